@@ -1,0 +1,12 @@
+"""Names for the array types that pass between modules."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Image: TypeAlias = NDArray[np.uint8]
+"""Grey (height, width) or BGR (height, width, 3) pixels."""
+
+Floats: TypeAlias = NDArray[np.float32] | NDArray[np.float64]
+Point: TypeAlias = tuple[float, float]

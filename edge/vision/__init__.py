@@ -1,0 +1,1 @@
+"""Frames to samples: detector, fusion, refiner, head pose and tracker."""

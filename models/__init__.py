@@ -1,0 +1,1 @@
+"""Labelling, training and export of the shipped networks."""

@@ -1,0 +1,1 @@
+"""Training of the two tinyYOLOv3 detectors."""

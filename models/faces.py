@@ -1,0 +1,144 @@
+"""Labelled faces and empty backgrounds for training."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from edge.arrays import Floats, Image
+
+SHUT_GAP = 0.1
+"""The labeller leaves a shut eye's lids up to this far apart, in eye widths."""
+
+_MIRRORED = np.r_[1, 0, 18:34, 2:18, 34:40]
+
+
+@dataclass(frozen=True)
+class Face:
+    """A face's labels in one image's pixels. Eye 0 is the person's right."""
+
+    points: Floats
+    iris_radius: Floats
+    head_deg: Floats
+    disagreement: Floats
+    size: float
+    """The distance between the eyes, had the face looked straight at the camera."""
+
+    @property
+    def pupils(self) -> Floats:
+        return self.points[:2]
+
+    @property
+    def lids(self) -> Floats:
+        """For each eye: outer corner 0, upper lid 1-7, inner corner 8, lower lid 9-15."""
+        return self.points[2:34].reshape(2, 16, 2)
+
+    @property
+    def midline(self) -> Floats:
+        """Forehead, bridge, nose tip, nose base, lips, chin."""
+        return self.points[34:]
+
+    @property
+    def centres(self) -> Floats:
+        """The point between each eye's corners."""
+        return (self.lids[:, 0] + self.lids[:, 8]) / 2
+
+    def warped(self, matrix: Floats) -> "Face":
+        """The labels after a similarity transform; a reflection swaps the eyes."""
+        determinant = float(matrix[0, 0] * matrix[1, 1] - matrix[0, 1] * matrix[1, 0])
+        scale = abs(determinant) ** 0.5
+        face = replace(
+            self,
+            points=self.points @ matrix[:, :2].T + matrix[:, 2],
+            iris_radius=self.iris_radius * scale,
+            size=self.size * scale,
+        )
+        if determinant > 0:
+            return face
+        return Face(
+            face.points[_MIRRORED],
+            face.iris_radius[::-1],
+            face.head_deg * (-1, 1, -1),
+            face.disagreement[::-1],
+            face.size,
+        )
+
+
+def read_grey(path: Path) -> Image:
+    image = cv2.imread(str(path), cv2.IMREAD_GRAYSCALE)
+    if image is None:
+        raise ValueError(f"cannot read the image {path}")
+    return np.asarray(image, np.uint8)
+
+
+def lid_gaps(lids: Floats) -> Floats:
+    """The gap between the lids in eye widths, for lids of shape (..., 16, 2)."""
+    gap = np.linalg.norm(lids[..., 4, :] - lids[..., 12, :], axis=-1)
+    return np.asarray(gap / np.linalg.norm(lids[..., 0, :] - lids[..., 8, :], axis=-1))
+
+
+class FaceSet:
+    """The faces in some `labels.npz` files. Images under a `val` folder are never used."""
+
+    def __init__(self, folders: Sequence[Path]) -> None:
+        self.images: list[Image] = []
+        self.faces: list[Face] = []
+        for folder in folders:
+            labels = dict(np.load(folder / "labels.npz"))
+            lids = labels["lids"]
+            points = np.concatenate([labels["pupils"], lids.reshape(-1, 32, 2), labels["midline"]], axis=1)
+            centres = (lids[:, :, 0] + lids[:, :, 8]) / 2
+            apart = np.linalg.norm(centres[:, 0] - centres[:, 1], axis=1)
+            sizes = apart / np.cos(np.radians(labels["head_deg"][:, 0].clip(-55, 55)))
+            for index, name in enumerate(labels["image"]):
+                if "val" in Path(name).parts:
+                    continue
+                self.images.append(read_grey(folder / name))
+                self.faces.append(
+                    Face(
+                        points[index],
+                        labels["iris_radius"][index],
+                        labels["head_deg"][index],
+                        labels["disagreement"][index].astype(np.float32),
+                        float(sizes[index]),
+                    )
+                )
+        self.gaps = lid_gaps(np.array([face.lids for face in self.faces]))
+        self._shut = np.flatnonzero(self.gaps.mean(axis=1) < SHUT_GAP)
+        # Pictures that show the shoulders are few, and they alone put a head in its surroundings.
+        self._wide = np.flatnonzero(
+            [len(image) > 4.5 * face.size for image, face in zip(self.images, self.faces, strict=True)]
+        )
+
+    def pick(self, rng: np.random.Generator, *, shut: float = 0, wide: float = 0) -> int:
+        """A random index; `shut` and `wide` are the shares kept for those scarce kinds."""
+        draw = rng.random()
+        pool = self._shut if draw < shut else self._wide if draw < shut + wide else ()
+        return int(pool[rng.integers(len(pool))] if len(pool) else rng.integers(len(self.faces)))
+
+
+def load_backgrounds(folder: Path) -> list[Image]:
+    return [read_grey(path) for path in sorted(folder.glob("*.jpg"))]
+
+
+def background_patch(
+    rng: np.random.Generator, backgrounds: Sequence[Image], size_wh: tuple[int, int]
+) -> Image:
+    """A piece of a background at a random scale, turn and handedness."""
+    image = backgrounds[rng.integers(len(backgrounds))]
+    centre = rng.uniform(0.1, 0.9, 2) * image.shape[::-1]
+    turn = rng.normal(0, 0.1) if rng.random() < 0.6 else rng.uniform(-np.pi, np.pi)
+    matrix = similarity(
+        centre, np.divide(size_wh, 2), np.exp(rng.uniform(-0.7, 0.8)), turn, rng.random() < 0.5
+    )
+    return np.asarray(cv2.warpAffine(image, matrix, size_wh, borderMode=cv2.BORDER_REFLECT), np.uint8)
+
+
+def similarity(source: Floats, target: Floats, scale: float, turn: float, mirror: bool) -> Floats:
+    """The transform that scales, turns and mirrors about `source` and puts it at `target`."""
+    cos, sin, sign = scale * np.cos(turn), scale * np.sin(turn), -1 if mirror else 1
+    matrix = np.array([[sign * cos, -sin, 0], [sign * sin, cos, 0]])
+    matrix[:, 2] = target - matrix[:, :2] @ source
+    return matrix

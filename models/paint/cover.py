@@ -1,0 +1,37 @@
+"""Things in front of a face: masks over its lower half, and patches over an eye."""
+
+import numpy as np
+
+from edge.arrays import Floats, Image
+from models.faces import Face
+from models.paint.canvas import Rng, blend, field, fill, stroke
+
+
+def cover(rng: Rng, image: Image, outline: Floats, texture: Image) -> None:
+    """Fill the outline with plain cloth or with the texture."""
+    mask = np.zeros_like(image)
+    fill(mask, outline, 255)
+    cloth = rng.uniform(10, 245) + field(rng, image.shape, 8) * rng.uniform(2, 20)
+    blend(image, texture if rng.random() < 0.4 else cloth, mask)
+
+
+def cover_lower_face(rng: Rng, image: Image, face: Face, texture: Image) -> None:
+    """A cloth or ventilator mask, from as high as the bridge of the nose, at times with straps."""
+    right, left = face.centres
+    across = left - right
+    axes = np.stack([across, (-across[1], across[0])])
+    peak, cheek, half = rng.uniform(-0.05, 0.5), rng.uniform(0.3, 0.9), rng.uniform(0.6, 1.3)
+    unit = [
+        (-half, cheek),
+        (-0.2, peak + 0.2),
+        (0, peak),
+        (0.2, peak + 0.2),
+        (half, cheek),
+        (half, 2.2),
+        (-half, 2.2),
+    ]
+    outline = (right + left) / 2 + np.array(unit) @ axes
+    cover(rng, image, outline, texture)
+    if rng.random() < 0.3:
+        strap = (right + left) / 2 + np.array([(0, peak + 0.1), (0, -1.2)]) @ axes
+        stroke(image, strap, rng.uniform(0, 255), rng.uniform(0.05, 0.25) * face.size)

@@ -1,0 +1,92 @@
+"""Each model's network, data and schedule."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from torch import nn
+
+from edge.arrays import Image
+from edge.vision.regions import Region
+from edge.vision.yolo import BOX_FIELDS
+from models.detector.network import TinyYolo
+from models.detector.task import DetectorTask, Head
+from models.faces import FaceSet
+from models.loop import Task
+
+
+@dataclass(frozen=True)
+class Material:
+    """What a task is made from."""
+
+    faces: FaceSet
+    backgrounds: Sequence[Image]
+    alpha: float
+    beta: float
+
+
+@dataclass(frozen=True)
+class Recipe:
+    network: Callable[[], nn.Module]
+    task: Callable[[Material], Task]
+    input_hw: tuple[int, int]
+    steps: int
+    rate: float
+
+
+def _default_task(material: Material) -> Task:
+    slots = {region: int(region) for region in Region}
+    return DetectorTask(
+        material.faces,
+        material.backgrounds,
+        heads=(Head(slots, (0, 84)), Head(slots, (68, np.inf))),
+        scene_sides=(128, 128, 160, 192),
+        batch_pixels=24 * 128**2,
+        face_sizes=(15, 150),
+        alpha=material.alpha,
+        beta=material.beta,
+        extent=None,
+    )
+
+
+def _paper_task(material: Material) -> Task:
+    # Three slots cannot hold nine boxes in one cell, so each slot has its own classes.
+    fine = {Region.P: 0, Region.ML: 1, Region.UL: 1, Region.MR: 2, Region.LR: 2}
+    coarse = {Region.UM: 0, Region.LM: 0, Region.UR: 1, Region.LL: 2}
+    return DetectorTask(
+        material.faces,
+        material.backgrounds,
+        heads=(Head(fine), Head(coarse)),
+        scene_sides=(128, 128, 160, 192),
+        batch_pixels=16 * 128**2,
+        face_sizes=(26, 130),
+        alpha=material.alpha,
+        beta=material.beta,
+        extent=416,
+    )
+
+
+RECIPES = {
+    "default": Recipe(
+        lambda: TinyYolo(
+            (16, 16, 32, 32, 64, 96, 128), (64, 96, 32, 64), len(Region), BOX_FIELDS, strided=True
+        ),
+        _default_task,
+        (256, 320),
+        steps=18000,
+        rate=4e-3,
+    ),
+    "paper": Recipe(
+        lambda: TinyYolo(
+            (16, 32, 64, 128, 256, 512, 1024),
+            (256, 512, 128, 256),
+            3,
+            BOX_FIELDS + len(Region),
+            strided=False,
+        ),
+        _paper_task,
+        (416, 416),
+        steps=4000,
+        rate=2e-3,
+    ),
+}
