@@ -1,0 +1,1 @@
+"""The setup page: aim the camera, calibrate, and try gaze selection in a browser."""
