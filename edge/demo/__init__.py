@@ -1,0 +1,1 @@
+"""The whole service with no camera and no broker to set up."""

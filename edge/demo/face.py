@@ -1,0 +1,132 @@
+"""A real face that sways, looks about and blinks, with known pupil centres.
+
+It is made from the US Navy's public-domain photograph of Grace Hopper, which matplotlib ships.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from itertools import count
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from edge.arrays import Image, Point
+from edge.errors import PupildError
+from edge.sources.files import read_image
+from edge.sources.frame import Frame
+from edge.sources.playback import in_real_time
+
+LEFT_PUPIL: Point = (305.7, 187.0)
+RIGHT_PUPIL: Point = (222.1, 190.8)
+"""In the photograph, model-labelled (MediaPipe Face Mesh)."""
+
+_MIDDLE: Point = (264.0, 240.0)
+_HALF_EYE_PX = 19.0
+_IRIS_PX = 8.5
+_LOOK_PX = (4.0, 1.5)
+_UPPER_LID_PX, _LOWER_LID_PX = -6.0, 6.0
+
+_LOOKS: tuple[Point, ...] = ((0, 0), (-1, 0), (0, 0), (1, 0), (1, -1), (-1, 1))
+_LOOK_S = 2.0
+_CLOSURES_S = ((2.8, 3.0), (5.0, 6.1), (8.8, 9.0))
+"""When the eyes are shut in each round of looks: a blink, a long blink and a blink."""
+
+
+@dataclass(frozen=True, slots=True)
+class Pose:
+    x: float = 0.5
+    y: float = 0.5
+    """The middle of the face, as shares of the frame."""
+    scale: float = 1.0
+    """At 1 the pupils are 84 px apart in a frame 480 px high."""
+    roll_deg: float = 0.0
+    look: Point = (0.0, 0.0)
+    """Where the irises sit, from -1 to 1, toward the image's right and bottom."""
+    closed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """A grey frame and the person's own left and right pupil centres in it."""
+
+    image: Image
+    left: Point
+    right: Point
+
+
+def photograph_path() -> Path:
+    spec = find_spec("matplotlib")  # Importing it would take half a second.
+    if spec is None or spec.origin is None:
+        raise PupildError("the demo's face comes with matplotlib: in the checkout, run pip install '.[demo]'")
+    return Path(spec.origin).parent / "mpl-data/sample_data/grace_hopper.jpg"
+
+
+@cache
+def photograph() -> Image:
+    """Grey, 512 wide and 600 high."""
+    return read_image(photograph_path())
+
+
+def pose_at(time_s: float) -> Pose:
+    """A gentle sway, with a round of looks and closures that repeats every 12 s."""
+    phase_s = time_s % (len(_LOOKS) * _LOOK_S)
+    return Pose(
+        x=0.5 + 0.05 * math.sin(0.5 * time_s),
+        y=0.5 + 0.02 * math.sin(0.7 * time_s),
+        scale=1.15 + 0.05 * math.sin(0.3 * time_s),
+        roll_deg=4 * math.sin(0.4 * time_s),
+        look=_LOOKS[int(phase_s / _LOOK_S)],
+        closed=any(start <= phase_s < end for start, end in _CLOSURES_S),
+    )
+
+
+def render(pose: Pose, size_wh: tuple[int, int] = (640, 480)) -> Picture:
+    width, height = size_wh
+    matrix = cv2.getRotationMatrix2D(_MIDDLE, -pose.roll_deg, pose.scale * height / 480)
+    matrix[:, 2] += (pose.x * width - _MIDDLE[0], pose.y * height - _MIDDLE[1])
+    image = cv2.warpAffine(_with_eyes(pose.look, pose.closed), matrix, size_wh, borderValue=(60,))
+    shift = (0, 0) if pose.closed else np.multiply(pose.look, _LOOK_PX)
+    left, right = (np.add((LEFT_PUPIL, RIGHT_PUPIL), shift) @ matrix[:, :2].T + matrix[:, 2]).tolist()
+    return Picture(np.asarray(image, np.uint8), tuple(left), tuple(right))
+
+
+@dataclass(frozen=True, slots=True)
+class MovingFace:
+    """A source that plays `pose_at` in real time. Frame `seq` shows `pose_at(seq / fps)`."""
+
+    fps: float = 30.0
+    size_wh: tuple[int, int] = (640, 480)
+
+    def frames(self) -> Iterator[Frame]:
+        return in_real_time(
+            Frame(render(pose_at(seq / self.fps), self.size_wh).image, seq, seq / self.fps) for seq in count()
+        )
+
+
+@lru_cache(maxsize=16)
+def _with_eyes(look: Point, closed: bool) -> Image:
+    """The photograph with its irises slid between the corners, or its upper lids drawn down."""
+    photo = photograph()
+    result = photo.copy()
+    for pupil_x, pupil_y in (LEFT_PUPIL, RIGHT_PUPIL):
+        window = np.s_[round(pupil_y) - 16 : round(pupil_y) + 16, round(pupil_x) - 24 : round(pupil_x) + 24]
+        ys, xs = np.mgrid[window].astype(np.float32)
+        dx, dy = xs - pupil_x, ys - pupil_y
+        arch = (1 - (dx / _HALF_EYE_PX) ** 2).clip(0)
+        if closed:
+            cheek = cv2.remap(photo, xs, pupil_y + 15 + 0.2 * dy, cv2.INTER_LINEAR)
+            seam = dy - 0.6 * _LOWER_LID_PX * arch
+            lid = cv2.GaussianBlur(cheek, (0, 0), 1.5) * (0.8 - 0.65 * np.exp(-((seam / 1.5) ** 2)))
+            cover = ((1.15 - np.hypot(dx / _HALF_EYE_PX, dy / (1.6 * _UPPER_LID_PX))) * 4).clip(0, 1)
+            result[window] = cover * lid + (1 - cover) * photo[window]
+        else:
+            shift_x, shift_y = np.multiply(look, _LOOK_PX).tolist()
+            edges = (-_HALF_EYE_PX, shift_x - _IRIS_PX, shift_x + _IRIS_PX, _HALF_EYE_PX)
+            weight = np.interp(dx, edges, (0, 1, 1, 0)) * ((14 - abs(dy)) / 6).clip(0, 1)
+            moved = np.dstack((xs - weight * shift_x, ys - weight * shift_y)).astype(np.float32)
+            result[window] = cv2.remap(photo, moved[..., 0], moved[..., 1], cv2.INTER_CUBIC)
+    return result

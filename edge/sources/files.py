@@ -1,0 +1,97 @@
+"""Which files are pictures, and the images and videos in them as upright grey pixels."""
+
+import os
+import re
+import stat
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from edge.arrays import Image
+from edge.errors import PupildError
+from edge.sources import video
+from edge.sources.frame import Frame
+
+MAX_IMAGE_PIXELS = 120_000_000
+_FORMATS = ("JPEG", "PNG", "PPM", "BMP", "TIFF", "WEBP")
+# HEIC and AVIF cannot be read, but a phone's photos must be reported, not passed over as stray files.
+_IMAGE = re.compile(r"\.(jpe?g|jpe|jfif|png|p[gpn]m|bmp|tiff?|webp|hei[cf]|avif)$", re.IGNORECASE)
+_VIDEO = re.compile(
+    r"\.(mp4|m4v|mov|3gp|mkv|webm|avi|wmv|flv|ogv|mpe?g|m2?ts|ts|h26[45]|mjpe?g|y4m|gif)$", re.IGNORECASE
+)
+_SENSOR_BITS = (8, 10, 12, 16)
+
+
+def is_video(path: Path) -> bool:
+    return bool(_VIDEO.search(path.name)) and not path.is_dir()
+
+
+def list_folder(folder: Path, *, videos: bool = False) -> list[Path]:
+    """The images directly in a folder, with 2 before 10. Hidden and other files are passed over."""
+    try:
+        with os.scandir(folder) as entries:
+            names = [entry.name for entry in entries if not (entry.name.startswith(".") or entry.is_dir())]
+    except OSError as error:
+        raise PupildError(f"{folder}: {error.strerror}") from error
+    names = [name for name in sorted(names) if _IMAGE.search(name) or (videos and _VIDEO.search(name))]
+    if not names:
+        raise PupildError(f"{folder}: no images{' or videos' * videos} directly in this folder")
+    names.sort(key=lambda name: re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name))
+    return [folder / name for name in names]
+
+
+def read_image(path: Path | str) -> Image:
+    """Grey and turned upright by its EXIF tag. Raises PupildError for a damaged or oversized file."""
+    import PIL.Image
+    import PIL.ImageOps
+
+    _check_file(path)
+    too_large = f"{path}: larger than the limit of {MAX_IMAGE_PIXELS // 10**6} megapixels"
+    try:
+        # Pillow warns of large images and odd EXIF fields, and neither harms the pixels.
+        with warnings.catch_warnings(action="ignore"), PIL.Image.open(path, formats=_FORMATS) as picture:
+            if picture.width * picture.height > MAX_IMAGE_PIXELS:
+                raise PupildError(too_large)
+            picture.draft("L", picture.size)  # A JPEG's colour is then never decoded.
+            PIL.ImageOps.exif_transpose(picture, in_place=True)
+            if picture.mode[0] in "IF":
+                return _to_8_bits(np.asarray(picture))
+            return np.asarray(picture if picture.mode == "L" else picture.convert("L"))
+    except PIL.Image.DecompressionBombError as error:
+        raise PupildError(too_large) from error
+    except PIL.UnidentifiedImageError as error:
+        raise PupildError(f"{path}: not a JPEG, PNG, PGM, BMP, TIFF or WebP image") from error
+    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        raise PupildError(f"{path}: damaged image: {error}") from error
+
+
+def read_video(path: Path | str) -> Iterator[Frame]:
+    """Every frame, grey and upright, with its own time in the file.
+
+    Raises PupildError for an unreadable file, and after the last good frame of one that is cut short.
+    """
+    _check_file(path)
+    return video.decode(Path(path))
+
+
+def _check_file(path: Path | str) -> None:
+    try:
+        status = Path(path).stat()
+    except OSError as error:
+        raise PupildError(f"{path}: {error.strerror}") from error
+    if not stat.S_ISREG(status.st_mode):
+        raise PupildError(f"{path}: not a regular file")
+    if not os.access(path, os.R_OK):
+        raise PupildError(f"{path}: Permission denied")
+    if status.st_size == 0:
+        raise PupildError(f"{path}: the file is empty")
+
+
+def _to_8_bits(pixels: np.ndarray) -> Image:
+    """Cameras save 8, 10 or 12 bits in 16-bit files unscaled, and float images run from 0 to 1."""
+    pixels = np.nan_to_num(pixels)
+    peak = float(pixels.max())
+    white = 1.0 if peak <= 1 else next((2**bits - 1 for bits in _SENSOR_BITS if peak < 2**bits), peak)
+    return np.asarray((pixels.clip(0).astype(np.float32) * (255 / white)).round(), np.uint8)

@@ -1,0 +1,82 @@
+"""A video, an image or a folder of images, played in real time and in a loop."""
+
+import logging
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from edge.errors import PupildError
+from edge.sources.files import is_video, list_folder, read_image, read_video
+from edge.sources.frame import Frame
+from edge.sources.settings import CameraSettings
+
+DEFAULT_FPS = 30.0
+MAX_GAP_S = 2.0
+"""A longer pause in a video is cut to this, so that it is not taken for a hang."""
+MAX_LATE_S = 0.25
+
+log = logging.getLogger(__name__)
+
+
+def in_real_time(frames: Iterable[Frame]) -> Iterator[Frame]:
+    """Release each frame when its time comes, stamped on the monotonic clock.
+
+    If the frames cannot be made that fast, play slows down rather than building up a delay.
+    """
+    due_s, position_s = 0.0, None
+    for frame in frames:
+        now_s = time.monotonic()
+        if position_s is not None:
+            due_s += min(frame.time_s - position_s, MAX_GAP_S)
+        if position_s is None or now_s - due_s > MAX_LATE_S:
+            due_s = now_s
+        position_s = frame.time_s
+        if due_s > now_s:
+            time.sleep(due_s - now_s)
+        yield Frame(frame.image, frame.seq, due_s)
+
+
+class Playback:
+    """Raises PupildError at once if there is no frame to play. `seq` counts on through the loops."""
+
+    def __init__(self, path: Path, settings: CameraSettings) -> None:
+        self._path = path
+        self._fps = settings.fps
+        self._step_s = 1 / (settings.fps or DEFAULT_FPS)
+        self._images = [] if is_video(path) else list_folder(path) if path.is_dir() else [path]
+        self._reported: set[str] = set()
+        next(self._once())
+
+    def frames(self) -> Iterator[Frame]:
+        return in_real_time(self._looped())
+
+    def _looped(self) -> Iterator[Frame]:
+        first_seq, start_s = 0, 0.0
+        while True:
+            for frame in self._once():
+                position_s = frame.time_s if self._fps is None else frame.seq * self._step_s
+                yield Frame(frame.image, first_seq + frame.seq, start_s + position_s)
+            first_seq += len(self._images) or frame.seq + 1
+            start_s += position_s + (position_s / frame.seq if frame.seq else self._step_s)
+
+    def _once(self) -> Iterator[Frame]:
+        """One pass, of at least one frame. What is damaged is left out, and logged once."""
+        errors: list[PupildError] = []
+        frame = None
+        try:
+            for frame in self._stills(errors) if self._images else read_video(self._path):
+                yield frame
+        except PupildError as error:
+            errors.append(error)
+        if frame is None:
+            raise errors[0]
+        for message in sorted({str(error) for error in errors} - self._reported):
+            log.warning("%s", message)
+            self._reported.add(message)
+
+    def _stills(self, errors: list[PupildError]) -> Iterator[Frame]:
+        for seq, path in enumerate(self._images):
+            try:
+                yield Frame(read_image(path), seq, seq * self._step_s)
+            except PupildError as error:
+                errors.append(error)
