@@ -1,0 +1,1 @@
+"""Benchmarks of speed, accuracy and endurance: `python -m bench --help`."""

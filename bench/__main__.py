@@ -1,0 +1,17 @@
+"""`python -m bench NAME` runs the module of that name."""
+
+import sys
+
+from edge.cli import dispatch
+
+COMMANDS = {
+    "accuracy": "pupil accuracy on labelled images",
+    "time": "detection time a frame, beside the paper's table",
+    "arm": "the aarch64 wheels on an emulated Cortex-A72, against this machine",
+    "gaze": "gaze error, blinks and selections",
+    "daemon": "the daemon's own CPU, memory, start time and latency",
+    "soak": "a million frames with broker restarts, and a fleet on one broker",
+}
+
+if __name__ == "__main__":
+    sys.exit(dispatch("python -m bench", "bench", COMMANDS, None))

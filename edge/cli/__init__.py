@@ -1,0 +1,49 @@
+"""The `pupild` command. Each subcommand is a module here, imported only when it is chosen."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Mapping, Sequence
+
+from edge.errors import PupildError
+
+COMMANDS = {
+    "run": "track pupils and publish them over MQTT",
+    "detect": "find pupils in images, folders or videos, and print JSON Lines",
+    "demo": "run the whole service with no camera and no broker to set up",
+    "watch": "show every device on a broker, live",
+    "doctor": "check the config, camera, models, broker, power and heat",
+    "pair": "open the setup page and the broker to a tablet on the local network",
+}
+_INTERRUPTED = 130
+
+
+def dispatch(prog: str, package: str, commands: Mapping[str, str], argv: Sequence[str] | None) -> int:
+    """Run the module of `package` that `argv` names, through its `add_arguments` and `run`."""
+    # Read when NumPy loads. Its matrices here are tiny, and OpenBLAS's idle threads spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    argv = sys.argv[1:] if argv is None else argv
+    parser = argparse.ArgumentParser(prog=prog)
+    subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
+    try:
+        for name, summary in commands.items():
+            subparser = subparsers.add_parser(name, help=summary, description=summary)
+            if name in argv[:1]:
+                command = importlib.import_module(f"{package}.{name}")
+                command.add_arguments(subparser)
+        args = parser.parse_args(argv)
+        return int(command.run(args))
+    except PupildError as error:
+        print(f"{prog}: {error}", file=sys.stderr)
+        return error.exit_code
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Without this, Python's last flush would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return dispatch("pupild", __name__, COMMANDS, argv)

@@ -1,0 +1,1 @@
+"""The MQTT side: the link to the broker, and what is sent over it."""
