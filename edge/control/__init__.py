@@ -1,0 +1,1 @@
+"""Requests, profiles and saved state: what stands between the gaze logic and the outside."""

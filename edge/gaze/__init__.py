@@ -1,0 +1,1 @@
+"""Samples to gaze points, events and visits. Nothing here touches a clock, thread, socket or file."""
