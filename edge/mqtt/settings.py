@@ -8,6 +8,12 @@ import msgspec
 _PORTS = {"mqtt": 1883, "mqtts": 8883, "ws": 80, "wss": 443}
 
 
+def hide_login(text: str) -> str:
+    """Even a malformed URL may hold a password."""
+    _, at, public = text.rpartition("@")
+    return (at and "***@") + public
+
+
 class Address(NamedTuple):
     """A broker's URL in parts. It prints without its credentials."""
 
@@ -72,16 +78,19 @@ class MqttSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
                 unquote(url.password) if url.password else self.password,
             )
         except (KeyError, ValueError):
-            _, at, public = self.broker.rpartition("@")
             raise ValueError(
                 f"broker must be mqtt://, mqtts://, ws:// or wss:// and HOST[:PORT], "
-                f"not {(at and '***@') + public!r}"
+                f"not {hide_login(self.broker)!r}"
             ) from None
 
 
 class Stream(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     enabled: bool = True
     max_hz: Annotated[float, msgspec.Meta(gt=0)] | None = None
+
+    @property
+    def gap_s(self) -> float:
+        return 1 / self.max_hz if self.max_hz else 0.0
 
 
 class StreamSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

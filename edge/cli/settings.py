@@ -1,0 +1,27 @@
+"""The flags that stand for settings, shared by the commands."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from edge import config
+
+_OPTIONS: dict[str, dict[str, Any]] = {
+    "source": {"metavar": "SRC", "help": "picamera[:N], /dev/videoN, a video file or an image folder"},
+    "broker": {"metavar": "URL", "help": "mqtt://, mqtts://, ws:// or wss:// and HOST[:PORT]"},
+    "device_id": {"metavar": "ID", "help": "the device's name in its topics"},
+    "model": {"metavar": "NAME", "help": "default or paper"},
+    "web": {"metavar": "HOST:PORT", "help": "where the setup page listens"},
+    "home_assistant": {"action": "store_const", "const": True, "help": "send Home Assistant's discovery"},
+}
+
+
+def add_flags(parser: argparse.ArgumentParser, *names: str) -> None:
+    """`--config`, and these of `config.FLAGS`."""
+    parser.add_argument("--config", type=Path, metavar="FILE", help=f"default: {config.DEFAULT_PATH}")
+    for name in names:
+        parser.add_argument("--" + name.replace("_", "-"), **_OPTIONS[name])
+
+
+def load(args: argparse.Namespace) -> config.Config:
+    return config.load(args.config, {key: getattr(args, name, None) for name, key in config.FLAGS.items()})

@@ -1,0 +1,5 @@
+"""The service: frames in, messages out, until it is stopped."""
+
+from edge.daemon.loop import serve
+
+__all__ = ["serve"]

@@ -1,0 +1,168 @@
+"""One connection to a broker, from CONNECT until it is lost.
+
+Each has a paho client of its own, so nothing that paho still holds is sent after a reconnect. paho's
+thread is not used: `publish` writes straight to the non-blocking socket, which spares a thread switch
+for each message, and `poll` does the reading.
+"""
+
+import select
+import socket
+import ssl
+import struct
+import threading
+
+from paho.mqtt.client import Client, MQTTMessage, MQTTMessageInfo, WebsocketConnectionError
+from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode
+from paho.mqtt.reasoncodes import ReasonCode
+
+from edge.errors import ConfigError, PupildError
+from edge.mqtt.settings import MqttSettings
+
+CONNECT_TIMEOUT_S = 2.0
+POLL_S = 1.0
+SEND_BUFFER_BYTES = 32 * 1024
+"""Small, as whatever waits in it behind a stalled broker arrives late."""
+MAX_UNACKNOWLEDGED = 32
+_LOGIN_REFUSALS = ("Not authorized", "Bad user name or password")
+
+
+class BrokerError(PupildError):
+    """The broker cannot be reached, refused us, or has gone."""
+
+
+def tls_context(settings: MqttSettings) -> ssl.SSLContext | None:
+    """It always verifies the broker's certificate and name. None if the URL has no TLS."""
+    if not settings.address.tls:
+        return None
+    files = f"mqtt.ca_file = {settings.ca_file!r}"
+    try:
+        context = ssl.create_default_context(cafile=settings.ca_file)
+        if settings.cert_file:
+            files = f"mqtt.cert_file = {settings.cert_file!r} with key_file = {settings.key_file!r}"
+            # Without a password, OpenSSL would stop and ask on the terminal for an encrypted key's.
+            context.load_cert_chain(settings.cert_file, settings.key_file, password="")
+    except OSError as error:
+        raise ConfigError(f"cannot load {files}: {error.strerror}") from None
+    return context
+
+
+class Connection:
+    """Any thread may `publish`. One thread calls `poll` again and again, and then `close`."""
+
+    def __init__(
+        self,
+        settings: MqttSettings,
+        tls: ssl.SSLContext | None,
+        client_id: str = "",
+        will: tuple[str, bytes] | None = None,
+    ) -> None:
+        """Returns once the broker has accepted us, or raises BrokerError."""
+        address = self._address = settings.address
+        self._lock = threading.Lock()
+        self._inbox: list[MQTTMessage] = []
+        answers: list[ReasonCode] = []
+        client = self._client = Client(
+            CallbackAPIVersion.VERSION2,
+            client_id,
+            userdata=self._inbox,
+            transport="websockets" if address.websockets else "tcp",
+            reconnect_on_failure=False,
+        )
+        client.on_connect = lambda _client, _inbox, _flags, reason, _properties: answers.append(reason)
+        client.on_message = lambda _client, inbox, message: inbox.append(message)
+        client.connect_timeout = CONNECT_TIMEOUT_S
+        client.max_inflight_messages = client.max_queued_messages = MAX_UNACKNOWLEDGED
+        client.ws_set_options(address.path)
+        client.username_pw_set(address.username, address.password)
+        if tls is not None:
+            client.tls_set_context(tls)
+        if will is not None:
+            client.will_set(*will, qos=1, retain=True)
+        self._socket = self._open(settings.keepalive_s)
+        try:
+            self._await_answer(answers)
+        except BrokerError:
+            self.close()
+            raise
+
+    def _open(self, keepalive_s: int) -> socket.socket:
+        """A second handle on paho's socket, which stays valid whichever thread sees the link fail."""
+        address = self._address
+        try:
+            self._client.connect(address.host, address.port, keepalive_s)
+        except ssl.SSLCertVerificationError as error:
+            raise BrokerError(
+                f"the certificate of {address} is not trusted ({error.verify_message}): "
+                "check mqtt.ca_file, the host name and the clock"
+            ) from None
+        except (OSError, WebsocketConnectionError) as error:
+            raise BrokerError(f"cannot reach {address}: {error.strerror or error}") from None
+        if (theirs := self._client.socket()) is None:
+            raise BrokerError(self._unanswered())
+        ours = socket.socket(fileno=socket.dup(theirs.fileno()))
+        ours.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER_BYTES)
+        # Closing discards what is unsent. Otherwise the kernel would go on to deliver old selections.
+        ours.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", True, 0))
+        return ours
+
+    def _await_answer(self, answers: list[ReasonCode]) -> None:
+        while not answers:
+            if not self._exchange(POLL_S) and not answers:
+                raise BrokerError(self._unanswered())
+        if answers[0].is_failure:
+            refusal = f"{self._address} refused the connection ({answers[0]})"
+            if str(answers[0]) in _LOGIN_REFUSALS:
+                user = f"user {self._address.username!r}" if self._address.username else "an anonymous user"
+                refusal += f": wrong credentials for {user}; check mqtt.username and mqtt.password"
+            raise BrokerError(refusal)
+
+    def _unanswered(self) -> str:
+        hint = "it may want a client certificate" if self._address.tls else "check the scheme and the port"
+        return f"{self._address} did not answer as a broker: {hint}"
+
+    def publish(
+        self, topic: str, payload: bytes, qos: int = 0, retain: bool = False
+    ) -> MQTTMessageInfo | None:
+        """Never waits. None means not sent: the socket is full or closed, or too much is unacknowledged."""
+        client = self._client
+        with self._lock:
+            if client.want_write() and (client.loop_write() or client.want_write()):
+                return None
+            info = client.publish(topic, payload, qos, retain)
+        return None if info.rc else info
+
+    def subscribe(self, *topics: str) -> None:
+        with self._lock:
+            self._client.subscribe([(topic, 1) for topic in topics])
+
+    def poll(self, timeout_s: float = POLL_S) -> list[MQTTMessage]:
+        """The messages that arrive next, if any do in time. Raises BrokerError once the link is lost."""
+        if not self._exchange(timeout_s):
+            raise BrokerError(f"lost the connection to {self._address}")
+        messages = self._inbox.copy()
+        self._inbox.clear()
+        return messages
+
+    def _exchange(self, timeout_s: float) -> bool:
+        """Read, write and keep alive, as paho's own loop does. False if the link is lost."""
+        client = self._client
+        with self._lock:
+            theirs = client.socket()
+            # TLS may hold bytes that it has decrypted already, which select cannot see.
+            pending = theirs is None or (hasattr(theirs, "pending") and theirs.pending())
+            writing = [self._socket] if client.want_write() else []
+        readable = pending or select.select([self._socket], writing, [], timeout_s)[0]
+        with self._lock:
+            failure = (readable and client.loop_read()) or (client.want_write() and client.loop_write())
+            return (failure or client.loop_misc()) == MQTTErrorCode.MQTT_ERR_SUCCESS
+
+    def close(self, *, politely: bool = False) -> None:
+        """Unless `politely`, the broker publishes the will."""
+        with self._lock:
+            if politely:
+                self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", False, 0))
+                self._client.disconnect()
+            if (theirs := self._client.socket()) is not None:
+                theirs.close()
+            self._socket.close()

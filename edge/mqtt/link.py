@@ -1,0 +1,171 @@
+"""A device's link to the broker: it connects for ever, and knows what must outlive an outage."""
+
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+
+from paho.mqtt.client import MQTTMessage, MQTTMessageInfo
+
+from edge.mqtt.connection import BrokerError, Connection, tls_context
+from edge.mqtt.settings import MqttSettings
+
+log = logging.getLogger(__name__)
+
+RETRY_S = 0.5
+RIVAL_RETRY_S = 10.0
+"""Two devices with one id throw each other off the broker. Waiting longer slows the flapping."""
+MAX_HELD = 1000
+FAREWELL_S = 1.0
+
+
+class Link:
+    """No call waits for the network. `receive` is called on the link's thread for each of `topics`.
+
+    `boot_id` tells our own `info` from that of another device with the same root.
+    """
+
+    def __init__(
+        self,
+        settings: MqttSettings,
+        root: str,
+        boot_id: str,
+        topics: Sequence[str],
+        receive: Callable[[MQTTMessage], None],
+        held_gap_s: float = 0.0,
+    ) -> None:
+        self._settings, self._root, self._topics, self._receive = settings, root, topics, receive
+        self._availability, self._info = f"{root}/availability", f"{root}/info"
+        self._boot_id = boot_id.encode()
+        self._tls = tls_context(settings)
+        self._connection: Connection | None = None
+        self._lock = threading.Lock()
+        """Guards what is kept and held."""
+        self._kept = {self._availability: b"online"}
+        self._unsent: dict[str, bytes] = {}
+        self._held: deque[tuple[str, bytes]] = deque(maxlen=MAX_HELD)
+        self._delivery: tuple[tuple[str, bytes], MQTTMessageInfo] | None = None
+        self._held_gap_s, self._held_due_s = held_gap_s, 0.0
+        self._announced = False
+        self._rival_until_s = 0.0
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="mqtt", daemon=True)
+        self.status = f"connecting to {settings.address}"
+        self.dropped = 0
+        """How many messages could not be sent."""
+
+    def start(self) -> None:
+        self._thread.start()
+
+    @property
+    def alive(self) -> bool:
+        return self._thread.is_alive()
+
+    def send(self, topic: str, payload: bytes) -> None:
+        """Now or never, at QoS 0."""
+        connection = self._connection
+        if connection is None or connection.publish(topic, payload) is None:
+            self.dropped += 1
+
+    def answer(self, topic: str, payload: bytes) -> None:
+        """At QoS 1, or at 0 when a flood of requests has the broker's acknowledgements queued behind it."""
+        connection = self._connection
+        if connection is None or connection.publish(topic, payload, 1) is None:
+            self.send(topic, payload)
+
+    def keep(self, topic: str, payload: bytes) -> None:
+        """Retained, and sent again on each connect."""
+        with self._lock:
+            self._kept[topic] = self._unsent[topic] = payload
+        self._flush()
+
+    def hold(self, topic: str, payload: bytes) -> None:
+        """At least once: it waits for the broker in a bounded queue, which loses its oldest first."""
+        with self._lock:
+            self.dropped += len(self._held) == MAX_HELD
+            self._held.append((topic, payload))
+        self._flush()
+
+    def close(self) -> None:
+        """Deliver what is held and say `offline`. If the broker is too slow, the will says it."""
+        self._closing.set()
+        self._held_gap_s = self._held_due_s = 0.0
+        self.keep(self._availability, b"offline")
+        if self._connection is not None:
+            self._thread.join(FAREWELL_S)
+
+    def _run(self) -> None:
+        while not self._closing.is_set():
+            try:
+                self._converse()
+            except BrokerError as error:
+                self._report(logging.WARNING, str(error))
+            except Exception as error:  # Whatever paho raises, the link must come back.
+                self._report(logging.ERROR, f"the MQTT client failed: {error!r}")
+            self._closing.wait(RIVAL_RETRY_S if time.monotonic() < self._rival_until_s else RETRY_S)
+
+    def _converse(self) -> None:
+        connection = Connection(self._settings, self._tls, self._root, (self._availability, b"offline"))
+        finished = False
+        try:
+            connection.subscribe(self._info, *self._topics)
+            with self._lock:
+                self._unsent, self._delivery = dict(self._kept), None
+                self._send_kept(connection)
+                self._connection = connection
+            self._report(logging.INFO, f"publishing under {self._root}/ on {self._settings.address}")
+            while not (self._closing.is_set() and not self._held and not self._unsent):
+                self._flush()
+                for message in connection.poll():
+                    self._dispatch(message)
+            farewell = connection.publish(self._availability, b"offline", 1, retain=True)
+            while farewell is not None and not (finished := farewell.is_published()):
+                connection.poll()
+        finally:
+            self._connection = None
+            connection.close(politely=finished)
+
+    def _flush(self) -> None:
+        with self._lock:
+            if (connection := self._connection) is None:
+                return
+            self._send_kept(connection)
+            if self._delivery is not None and self._delivery[1].is_published():
+                if self._held[0] is self._delivery[0]:
+                    self._held.popleft()
+                self._delivery = None
+            if self._delivery is None and self._held and time.monotonic() >= self._held_due_s:
+                info = connection.publish(*self._held[0], 1)
+                self._delivery = None if info is None else (self._held[0], info)
+                self._held_due_s = time.monotonic() + self._held_gap_s
+
+    def _send_kept(self, connection: Connection) -> None:
+        for topic, payload in list(self._unsent.items()):
+            if connection.publish(topic, payload, 1, retain=True) is not None:
+                del self._unsent[topic]
+
+    def _dispatch(self, message: MQTTMessage) -> None:
+        try:
+            if message.topic == self._info:
+                self._check_owner(message)
+            else:
+                self._receive(message)
+        except Exception:
+            log.exception("could not handle a message")
+
+    def _check_owner(self, info: MQTTMessage) -> None:
+        """MQTT 3.1.1 gives no reason for a takeover, but the rival leaves its `info` in place of ours."""
+        if not info.retain:
+            self._announced = True
+        elif self._announced and self._boot_id not in info.payload:
+            self._rival_until_s = time.monotonic() + 3 * RIVAL_RETRY_S
+            self._report(
+                logging.ERROR, f"another device has taken over {self._root}: give each its own device_id"
+            )
+
+    def _report(self, level: int, status: str) -> None:
+        """An outage logs its cause once, however long it lasts."""
+        if status != self.status:
+            self.status = status
+            log.log(level, status)
