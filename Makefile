@@ -3,7 +3,7 @@ DEMO_VENV ?= .venv-demo
 VENV ?= .venv
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: demo test lint packages
+.PHONY: demo test lint mediapipe packages
 
 # The whole service, with no root, camera or broker. SOURCE=/dev/video0 uses a webcam.
 demo: $(DEMO_VENV)/.demo
@@ -17,6 +17,11 @@ lint: $(VENV)/.lint
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
+
+# The labeller, and the peer in benchmarks. It needs NumPy 1 and Python 3.12 or older.
+mediapipe:
+	$(PYTHON) -m venv .venv-mediapipe
+	.venv-mediapipe/bin/pip install --quiet mediapipe==0.10.21
 
 $(DEMO_VENV)/.demo: pyproject.toml
 	$(PYTHON) -m venv $(DEMO_VENV)

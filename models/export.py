@@ -6,17 +6,19 @@ from pathlib import Path
 import litert_torch
 import numpy as np
 import torch
+from ai_edge_litert.interpreter import Interpreter
 from ai_edge_quantizer import quantizer, recipe
 from torch import Tensor, nn
 
 from edge.arrays import Floats
+from edge.vision.network import STEP, checksum
 from models.loop import Task
 
-_CALIBRATION_IMAGES = 200
+_CALIBRATION_INPUTS = 100
 
 
 class _Clamped(nn.Module):
-    """Holds the outputs to [-1, 1], which fixes their int8 scale."""
+    """Holds the outputs to [-1, 1], the range that int8 will give them."""
 
     def __init__(self, network: nn.Module) -> None:
         super().__init__()
@@ -26,28 +28,37 @@ class _Clamped(nn.Module):
         return tuple(output.clamp(-1, 1) for output in self.network(image))
 
 
-def _calibration_images(task: Task, size_hw: tuple[int, int]) -> list[Floats]:
-    """Training inputs, tiled to the size of the model's input."""
-    images: list[Floats] = []
+def _calibration_inputs(task: Task, shape_nhw: tuple[int, int, int]) -> list[Floats]:
+    """Mosaics of training images, in the shape of the model's input."""
+    count, height, width = shape_nhw
     rng = np.random.default_rng(0)
-    while len(images) < _CALIBRATION_IMAGES:
-        for image in task.batch(rng)[0][:, 0]:
-            images.append(np.tile(image, (4, 4))[None, : size_hw[0], : size_hw[1], None].copy())
-    for image in images:
-        # Every input spans the whole range, so that one int8 step is exactly 1/128.
-        image[0, 0, :2, 0] = -1, 127 / 128
-    return images[:_CALIBRATION_IMAGES]
+    inputs = []
+    for _ in range(_CALIBRATION_INPUTS):
+        images = task.batch(rng)[0][:, 0]
+        grid = count, -(-height // images.shape[1]), -(-width // images.shape[2])
+        tiles = images[rng.integers(len(images), size=grid)].transpose(0, 1, 3, 2, 4)
+        inputs.append(tiles.reshape(count, grid[1] * images.shape[1], -1, 1)[:, :height, :width].copy())
+    return inputs
 
 
-def export(network: nn.Module, task: Task, size_hw: tuple[int, int], path: Path) -> None:
-    """Write the int8 model to `path`."""
+def export(network: nn.Module, task: Task, shape_nhw: tuple[int, int, int], path: Path) -> None:
+    """Write the int8 model to `path`, and its checksum beside it."""
     network = _Clamped(network.to(memory_format=torch.contiguous_format)).eval()  # type: ignore[call-overload]
-    outputs = range(len(network(torch.zeros(1, 1, *size_hw))))
+    outputs = range(len(network(torch.zeros(shape_nhw)[:, None])))
     channels_last = litert_torch.to_channel_last_io(network, args=[0], outputs=list(outputs)).eval()
     with tempfile.TemporaryDirectory() as folder:
         floating = str(Path(folder, "float.tflite"))
-        litert_torch.convert(channels_last, (torch.zeros(1, *size_hw, 1),)).export(floating)
+        litert_torch.convert(channels_last, (torch.zeros(*shape_nhw, 1),)).export(floating)
         converter = quantizer.Quantizer(floating, recipe.static_wi8_ai8())
-        images = [{"args_0": image} for image in _calibration_images(task, size_hw)]
-        path.write_bytes(converter.quantize(converter.calibrate({"serving_default": images})).quantized_model)
+        inputs = [{"args_0": images} for images in _calibration_inputs(task, shape_nhw)]
+        ranges = converter.calibrate({"serving_default": inputs})
+        model = Interpreter(floating)
+        for end in model.get_input_details() + model.get_output_details():
+            ranges[end["name"]] = {
+                "min": np.full((1,) * 4, -128 * STEP),
+                "max": np.full((1,) * 4, 127 * STEP),
+            }
+        content = bytes(converter.quantize(ranges).quantized_model)
+    path.write_bytes(content)
+    path.with_suffix(".crc32").write_text(checksum(content) + "\n")
     print(f"wrote {path}")

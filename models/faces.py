@@ -9,7 +9,7 @@ import numpy as np
 
 from edge.arrays import Floats, Image
 
-SHUT_GAP = 0.1
+SHUT_GAP = 0.11
 """The labeller leaves a shut eye's lids up to this far apart, in eye widths."""
 
 _MIRRORED = np.r_[1, 0, 18:34, 2:18, 34:40]

@@ -7,12 +7,16 @@ import numpy as np
 from torch import nn
 
 from edge.arrays import Image
+from edge.vision import head, refiner
 from edge.vision.regions import Region
 from edge.vision.yolo import BOX_FIELDS
 from models.detector.network import TinyYolo
 from models.detector.task import DetectorTask, Head
 from models.faces import FaceSet
+from models.head import HeadNet, HeadTask
 from models.loop import Task
+from models.refiner.network import MiniUNet
+from models.refiner.task import RefinerTask
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class Material:
 class Recipe:
     network: Callable[[], nn.Module]
     task: Callable[[Material], Task]
-    input_hw: tuple[int, int]
+    input_nhw: tuple[int, int, int]
     steps: int
     rate: float
 
@@ -72,7 +76,7 @@ RECIPES = {
             (16, 16, 32, 32, 64, 96, 128), (64, 96, 32, 64), len(Region), BOX_FIELDS, strided=True
         ),
         _default_task,
-        (256, 320),
+        (1, 256, 320),
         steps=18000,
         rate=4e-3,
     ),
@@ -85,8 +89,22 @@ RECIPES = {
             strided=False,
         ),
         _paper_task,
-        (416, 416),
+        (1, 416, 416),
         steps=4000,
         rate=2e-3,
+    ),
+    "refiner": Recipe(
+        MiniUNet,
+        lambda material: RefinerTask(material.faces, material.backgrounds),
+        (2, *refiner.CROP_WH[::-1]),
+        steps=50000,
+        rate=4e-3,
+    ),
+    "head": Recipe(
+        HeadNet,
+        lambda material: HeadTask(material.faces, material.backgrounds),
+        (1, *head.CROP_WH[::-1]),
+        steps=12000,
+        rate=4e-3,
     ),
 }

@@ -44,7 +44,7 @@ def main() -> None:
 
     from models.export import export  # Its libraries take a while to load.
 
-    export(network, task, recipe.input_hw, args.out / f"{args.name}.tflite")
+    export(network, task, recipe.input_nhw, args.out / f"{args.name}.tflite")
 
 
 if __name__ == "__main__":

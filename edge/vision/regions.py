@@ -3,6 +3,9 @@
 from enum import IntEnum
 from typing import NamedTuple
 
+FACE_PER_PUPIL_BOX = 8
+"""The distance between the eyes over P's side, where P follows the face's size and α is 3."""
+
 
 class Region(IntEnum):
     """Upper, middle or lower row, then left, middle or right column. `P` is the centre."""

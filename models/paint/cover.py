@@ -35,3 +35,10 @@ def cover_lower_face(rng: Rng, image: Image, face: Face, texture: Image) -> None
     if rng.random() < 0.3:
         strap = (right + left) / 2 + np.array([(0, peak + 0.1), (0, -1.2)]) @ axes
         stroke(image, strap, rng.uniform(0, 255), rng.uniform(0.05, 0.25) * face.size)
+
+
+def cover_eye(rng: Rng, image: Image, face: Face, eye: int, texture: Image) -> None:
+    """An eye patch, a hand or hair."""
+    angles = np.linspace(0, 2 * np.pi, 7, endpoint=False) + rng.random()
+    outline = np.stack([np.cos(angles), np.sin(angles)], axis=1) * rng.uniform(0.27, 0.6, (7, 1))
+    cover(rng, image, face.centres[eye] + outline * face.size, texture)

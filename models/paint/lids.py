@@ -43,9 +43,9 @@ def lower_lids(rng: Rng, image: Image, face: Face, share: float, eyes: tuple[int
         edge = 0.07 * width
         start = was_up - edge - skin * width
         along = ((ys - start) / (up - edge - start).clip(1e-3)).clip(0, 1)
-        source_y = ys - along * (up - was_up + 0.02 * width * share) * (ys < up + 0.5)
+        source_y = ys - along * (up - was_up + 0.035 * width * share) * (ys < up + 0.5)
         below = ((ys - low) / (0.25 * width)).clip(0, 1)
-        source_y = np.where(ys >= low, ys + (1 - below) * (was_low - low + 0.03 * width * share**3), source_y)
+        source_y = np.where(ys >= low, ys + (1 - below) * (was_low - low + 0.06 * width * share**3), source_y)
         moved = cv2.remap(
             patch, xs + 0 * ys, source_y.astype(np.float32), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
         )

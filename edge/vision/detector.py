@@ -1,0 +1,96 @@
+"""tinyYOLOv3: a grey picture to region boxes, and those to pupils."""
+
+import math
+from dataclasses import dataclass
+from statistics import fmean
+
+import cv2
+import numpy as np
+
+from edge.arrays import Image
+from edge.vision.fusion import Pupil, fuse, group_eyes
+from edge.vision.network import STEP, Network
+from edge.vision.regions import FACE_PER_PUPIL_BOX, Box, Region
+from edge.vision.yolo import BOX_FIELDS, LOGIT, LOGIT_GAIN, STRIDES, decode_boxes
+
+_REGIONS = tuple(Region)
+_MAX_GAIN = 4
+_MAX_BOXES = 400
+_FACE_PER_SIDE_BOX = 3.0
+
+
+@dataclass(frozen=True)
+class Spec:
+    slots: int
+    min_objectness: float
+    min_confidence: float
+    max_overlap: float
+    pupil_box_follows_face: bool
+
+
+SPECS = {
+    "default": Spec(len(Region), 0.15, 0.15, 0.3, pupil_box_follows_face=True),
+    "paper": Spec(3, 0.25, 0.625, 0.875, pupil_box_follows_face=False),
+}
+
+
+class Detector:
+    def __init__(self, model: str, threads: int) -> None:
+        self.network = Network(model, threads)
+        self._spec = spec = SPECS[model]
+        self._min_output = int(math.log(spec.min_objectness / (1 - spec.min_objectness)) / LOGIT_GAIN / STEP)
+
+    def boxes(self, picture: Image) -> list[Box]:
+        """The boxes that survive NMS. The picture is no larger than the network's input."""
+        gain = min(_MAX_GAIN, 255 / max(1, int(picture.max())))
+        self.network.input()[:] = 0
+        self.network.input()[: picture.shape[0], : picture.shape[1]] = cv2.addWeighted(
+            picture, gain, picture, 0, -128, dtype=cv2.CV_8S
+        )
+        found = []
+        for grid, stride in zip(self.network.run(), STRIDES, strict=True):
+            slots = grid.reshape(-1, grid.shape[3] // self._spec.slots)
+            hits = np.flatnonzero(slots[:, LOGIT] >= self._min_output)
+            if not len(hits):
+                continue
+            y, x, slot = np.unravel_index(hits, (*grid.shape[1:3], self._spec.slots))
+            outputs = slots[hits] * STEP
+            scores = 1 / (1 + np.exp(-LOGIT_GAIN * outputs[:, LOGIT:]))
+            if slots.shape[1] > BOX_FIELDS:
+                slot = scores[:, 1:].argmax(axis=1)
+                scores[:, 0] *= scores[:, 1:].max(axis=1)
+            found.append(
+                np.column_stack([decode_boxes(outputs, np.array([x, y]).T, stride), scores[:, 0], slot])
+            )
+        if not found:
+            return []
+        rows = np.concatenate(found)
+        xywh = np.column_stack([rows[:, :2], rows[:, 2:4] - rows[:, :2]])
+        kept = cv2.dnn.NMSBoxesBatched(
+            xywh.tolist(),
+            rows[:, 4].tolist(),
+            rows[:, 5].astype(int).tolist(),
+            self._spec.min_confidence,
+            self._spec.max_overlap,
+            top_k=_MAX_BOXES,
+        )
+        return [Box(_REGIONS[int(row[5])], *row[:5]) for row in rows[list(kept)].tolist()]
+
+    def pupils(self, boxes: list[Box]) -> list[Pupil]:
+        pupils = []
+        for group in group_eyes(boxes):
+            box = fuse(group)
+            if box is not None and (size := self._face_size(box, group)) > 0:
+                point = complex(box.left + box.right, box.top + box.bottom) / 2
+                pupils.append(Pupil(point, box.confidence, "detected" if box is group[0] else "fused", size))
+        return pupils
+
+    def _face_size(self, pupil_box: Box, group: list[Box]) -> float:
+        sides = [box.right - box.left for box in group if box.region.column != 1]
+        if self._spec.pupil_box_follows_face and pupil_box is group[0]:
+            return (pupil_box.right - pupil_box.left) * FACE_PER_PUPIL_BOX
+        return (
+            fmean(sides) * _FACE_PER_SIDE_BOX
+            if sides
+            else (pupil_box.right - pupil_box.left) * FACE_PER_PUPIL_BOX
+        )

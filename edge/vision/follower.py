@@ -1,0 +1,107 @@
+"""Confirm a face with the two small networks, and follow it from its own eye corners."""
+
+import math
+from typing import NamedTuple
+
+from edge.arrays import Image
+from edge.vision.head import HeadPose, Pose
+from edge.vision.refiner import Reading, Refiner
+
+_SEEN = 0.5
+_CONFIRM_FIRST_LOOK = 0.1
+_CONFIRM_DOUBT = 0.3
+_HOLD_FACE_WITH_BOTH_EYES = 0.02
+_HOLD_FACE_WITH_ONE_EYE = 0.5
+# Moves of the eyes, in distances between them.
+_STEADY_MOVE = 0.02
+_SECOND_LOOK_MOVE = 0.1
+_EYE_WIDTHS = (0.15, 0.85)
+
+
+class Face(NamedTuple):
+    """Pairs are (image-left, image-right) as seen with the face upright."""
+
+    eyes: tuple[complex, complex]
+    """Where to cut the next crops."""
+    readings: tuple[Reading | None, Reading | None]
+    pose: Pose
+    across: complex
+    """From one eye's centre to the other's."""
+
+    @property
+    def size(self) -> float:
+        """The distance between the eyes, were the head not turned: larger is nearer."""
+        return abs(self.across) / math.cos(math.radians(min(abs(self.pose.yaw_deg), 50)))
+
+    @property
+    def doubt(self) -> float:
+        """How far the networks are from being sure of the face and of the eyes that they see."""
+        return 1 - self.pose.confidence + sum(1 - eye.confidence for eye in self.readings if eye)
+
+
+class Follower:
+    def __init__(self) -> None:
+        self.refiner = Refiner()
+        self.head = HeadPose()
+
+    def confirm(self, image: Image, eyes: tuple[complex, complex], needed: tuple[int, ...]) -> Face | None:
+        """The face at a detector's lead, if the networks are sure of it and of the `needed` eyes."""
+        first = self.refiner.read(image, eyes)
+        if any(first[index].confidence < _CONFIRM_FIRST_LOOK for index in needed):
+            return None
+        a, b = (
+            eye.centre if eye.confidence > _CONFIRM_FIRST_LOOK else old
+            for eye, old in zip(first, eyes, strict=True)
+        )
+        face = self.follow(image, (a, b))
+        return (
+            face
+            if face and face.doubt < _CONFIRM_DOUBT and all(face.readings[index] for index in needed)
+            else None
+        )
+
+    def follow(self, image: Image, eyes: tuple[complex, complex]) -> Face | None:
+        """The face near `eyes`, or None if it has gone."""
+        readings, centres = self._read(image, eyes)
+        if _move(eyes, centres) > _SECOND_LOOK_MOVE:
+            eyes = centres
+            readings, centres = self._read(image, eyes)
+        if not any(readings):
+            return None
+        # Crops that stay put while the face is still add no jitter of their own.
+        if _move(eyes, centres) > _STEADY_MOVE:
+            eyes = centres
+        pose = self.head.read(image, eyes)
+        if pose.confidence < (_HOLD_FACE_WITH_BOTH_EYES if all(readings) else _HOLD_FACE_WITH_ONE_EYE):
+            return None
+        if not all(readings):
+            guess = (pose.eyes[1] - pose.eyes[0] + centres[1] - centres[0]) / 2
+            eyes = centres = (
+                (centres[0], centres[0] + guess) if readings[0] else (centres[1] - guess, centres[1])
+            )
+        return Face(eyes, readings, pose, centres[1] - centres[0])
+
+    def _read(
+        self, image: Image, eyes: tuple[complex, complex]
+    ) -> tuple[tuple[Reading | None, Reading | None], tuple[complex, complex]]:
+        """The eyes that are seen, and both centres; an unseen eye moves with the other."""
+        height, width = image.shape[:2]
+        across = eyes[1] - eyes[0]
+        a, b = (
+            eye
+            if eye.confidence > _SEEN
+            and 0 <= eye.pupil.real <= width - 1
+            and 0 <= eye.pupil.imag <= height - 1
+            and _EYE_WIDTHS[0] * abs(across) < abs(eye.outer - eye.inner) < _EYE_WIDTHS[1] * abs(across)
+            else None
+            for eye in self.refiner.read(image, eyes)
+        )
+        if a and b:
+            return (a, b), (a.centre, b.centre)
+        if a:
+            return (a, b), (a.centre, a.centre + across)
+        return (a, b), (b.centre - across, b.centre) if b else eyes
+
+
+def _move(before: tuple[complex, complex], after: tuple[complex, complex]) -> float:
+    return max(abs(after[0] - before[0]), abs(after[1] - before[1])) / abs(before[1] - before[0])

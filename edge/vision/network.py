@@ -1,0 +1,59 @@
+"""One shipped int8 model on LiteRT."""
+
+import zlib
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.errors import PupildError
+
+try:
+    from ai_edge_litert.interpreter import Interpreter
+except ModuleNotFoundError:
+    from tflite_runtime.interpreter import Interpreter
+
+WEIGHTS = Path(__file__).parent.parent / "weights"
+STEP = 1 / 128
+"""The value of one int8 step, in every model's input and outputs."""
+
+
+def checksum(content: bytes) -> str:
+    return f"{zlib.crc32(content):08x}"
+
+
+def read_model(name: str) -> bytes:
+    """The model's bytes. A flipped bit would load well and give wrong pupils, hence the checksum."""
+    path = WEIGHTS / f"{name}.tflite"
+    try:
+        content, expected = path.read_bytes(), path.with_suffix(".crc32").read_bytes()
+    except OSError as error:
+        raise PupildError(f"cannot read the model file {error.filename}: {error.strerror}") from error
+    if checksum(content).encode() != expected.strip():
+        raise PupildError(f"the model file {path} is damaged: its checksum is wrong; install pupild again")
+    return content
+
+
+class Network:
+    """Fill `input()`, then `run()`. Views of either end must be dropped before the next run."""
+
+    def __init__(self, name: str, threads: int = 1) -> None:
+        content = read_model(name)
+        self.name = name
+        self.checksum = checksum(content)
+        self._interpreter = Interpreter(model_content=content, num_threads=threads)
+        self._interpreter.allocate_tensors()
+        (source,) = self._interpreter.get_input_details()
+        self.size_wh = int(source["shape"][2]), int(source["shape"][1])
+        self._input = self._interpreter.tensor(source["index"])
+        outputs = sorted(self._interpreter.get_output_details(), key=lambda output: output["name"])
+        self._outputs = [self._interpreter.tensor(output["index"]) for output in outputs]
+
+    def input(self, index: int = 0) -> NDArray[np.int8]:
+        """A view of one image of the input batch."""
+        image: NDArray[np.int8] = self._input()[index, :, :, 0]
+        return image
+
+    def run(self) -> list[NDArray[np.int8]]:
+        self._interpreter.invoke()
+        return [output() for output in self._outputs]

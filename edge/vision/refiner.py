@@ -1,0 +1,78 @@
+"""The Mini U-Net: sub-pixel landmarks and the state of both eyes, from a crop of each.
+
+For each landmark and each cell of a coarse grid, the network gives a logit and the offset from
+the cell to the landmark. The landmark is the mean of the cells' answers, weighted by softmax.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from edge.arrays import Image
+from edge.vision.crop import Window, cut, standardise
+from edge.vision.network import STEP, Network
+
+CROP_WH = (64, 48)
+CROP_SPAN = 0.8
+"""The crop's width over the distance between the eyes."""
+LANDMARKS = 5
+CELL_PX = 4
+LOGIT_GAIN = 8.0
+OFFSET_GAIN_PX = 8.0
+CELLS = np.stack(
+    np.meshgrid(*(np.arange(0, side, CELL_PX) + (CELL_PX - side) / 2 for side in CROP_WH)), axis=-1
+).reshape(-1, 2)
+"""The cells' centres, in crop pixels from the crop's centre."""
+
+_CELL_POINTS = (CELLS @ (1, 1j)).astype(np.complex64)[:, None]
+_EXP = np.exp(np.arange(256, dtype=np.uint8).view(np.int8) * (STEP * LOGIT_GAIN)).astype(np.float32)
+
+
+class Reading(NamedTuple):
+    """One eye, in frame pixels."""
+
+    pupil: complex
+    outer: complex
+    inner: complex
+    upper: complex
+    lower: complex
+    confidence: float
+    closed_probability: float
+
+    @property
+    def centre(self) -> complex:
+        return (self.outer + self.inner) / 2
+
+
+def eye_window(eyes: tuple[complex, complex], index: int) -> Window:
+    """The crop of one of an upright face's (image-left, image-right) eyes, outer corner to the left."""
+    return Window(eyes[index], (eyes[1] - eyes[0]) * (CROP_SPAN / CROP_WH[0]), CROP_WH, index == 1)
+
+
+def probability(output: float) -> float:
+    """The probability that an int8 logit stands for."""
+    return 1 / (1 + math.exp(-output * STEP * LOGIT_GAIN))
+
+
+class Refiner:
+    def __init__(self) -> None:
+        self.network = Network("refiner")
+
+    def read(self, image: Image, eyes: tuple[complex, complex]) -> tuple[Reading, Reading]:
+        """Look for each eye around the given centre."""
+        windows = eye_window(eyes, 0), eye_window(eyes, 1)
+        for index, window in enumerate(windows):
+            standardise(cut(image, window), self.network.input(index))
+        maps, flags = self.network.run()
+        maps = maps.reshape(2, len(CELLS), -1)
+        weights = _EXP.take(maps[..., :LANDMARKS].view(np.uint8))
+        offsets = (maps[..., LANDMARKS:] * np.float32(STEP * OFFSET_GAIN_PX)).view(np.complex64)
+        points = ((offsets + _CELL_POINTS) * weights).sum(axis=1) / weights.sum(axis=1)
+        first, second = (
+            Reading(*map(window.to_frame, landmarks), probability(seen), probability(closed))  # type: ignore[call-arg]
+            for window, landmarks, (seen, closed) in zip(
+                windows, points.tolist(), flags.reshape(2, 2).tolist(), strict=True
+            )
+        )
+        return first, second

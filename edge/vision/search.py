@@ -1,0 +1,85 @@
+"""Run the detector on a turned and zoomed view of a frame, and say where faces may be."""
+
+from typing import NamedTuple
+
+import cv2
+
+from edge.arrays import Image
+from edge.vision.crop import Window, cut
+from edge.vision.detector import Detector
+from edge.vision.fusion import Pupil, pair_eyes
+
+_MAX_ENLARGEMENT = 2.0
+
+
+class View(NamedTuple):
+    roll: complex = 1
+    """The direction, in the frame, of an upright face's line from eye to eye."""
+    zoom: float = 1
+
+
+class Area(NamedTuple):
+    """Whole pixels of a frame."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+
+    def holds(self, point: complex) -> bool:
+        return 0 <= point.real - self.left < self.width and 0 <= point.imag - self.top < self.height
+
+
+class Lead(NamedTuple):
+    """Where a face may be, in frame pixels. An eye without a pupil is a guess from the other."""
+
+    eyes: tuple[complex, complex]
+    pupils: tuple[Pupil | None, Pupil | None]
+    size: float
+
+
+def shrink(image: Image, size_wh: tuple[int, int]) -> Image:
+    """The image in grey at another size, at a cost that depends on that size alone."""
+    if image.shape[1] > 2.5 * size_wh[0]:
+        image = cv2.resize(image, (2 * size_wh[0], 2 * size_wh[1]))  # type: ignore[assignment]
+    small = cv2.resize(image, size_wh)
+    return cv2.cvtColor(small, cv2.COLOR_BGR2GRAY) if small.ndim == 3 else small  # type: ignore[return-value]
+
+
+def render(image: Image, area: Area, view: View, size_wh: tuple[int, int]) -> tuple[Image, Window]:
+    """The view as a picture that fits in `size_wh`, and where that picture lies in the frame."""
+    across = (area.width, area.height) if abs(view.roll.real) > 0.9 else (area.height, area.width)
+    scale = min(size_wh[0] / across[0], size_wh[1] / across[1], _MAX_ENLARGEMENT) * view.zoom
+    part = image[area.top : area.top + area.height, area.left : area.left + area.width]
+    width, height = max(1, round(area.width * scale)), max(1, round(area.height * scale))
+    small = shrink(part, (width, height))
+    centre = complex(area.left + (area.width - 1) / 2, area.top + (area.height - 1) / 2)
+    step = view.roll * max(area.width, area.height) / max(width, height)
+    if view.roll == 1 and view.zoom <= 1:
+        return small, Window(centre, step, (width, height))
+    turned = cut(small, Window(complex(width - 1, height - 1) / 2, view.roll, size_wh))
+    return turned, Window(centre, step, size_wh)
+
+
+def find_leads(detector: Detector, image: Image, area: Area, view: View) -> list[Lead]:
+    """Pairs of eyes, and both ways to complete each eye that has no partner."""
+    picture, window = render(image, area, view, detector.network.size_wh)
+    middle = complex(picture.shape[1] - 1, picture.shape[0] - 1) / 2
+    pupils = detector.pupils(detector.boxes(picture))
+    placed = {
+        pupil: pupil._replace(
+            point=window.to_frame(pupil.point - middle), face_size=pupil.face_size * abs(window.step)
+        )
+        for pupil in pupils
+    }
+    leads = []
+    for pair in pair_eyes(pupils):
+        a, b = map(placed.pop, pair)
+        leads.append(
+            Lead((a.point, b.point), (a, b), max(abs(b.point - a.point), (a.face_size + b.face_size) / 2))
+        )
+    for lone in placed.values():
+        across = view.roll * lone.face_size * 0.9
+        leads.append(Lead((lone.point, lone.point + across), (lone, None), lone.face_size))
+        leads.append(Lead((lone.point - across, lone.point), (None, lone), lone.face_size))
+    return leads

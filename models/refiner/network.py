@@ -1,0 +1,33 @@
+"""The Mini U-Net: three encoder blocks, a bottleneck and a decoder with skips."""
+
+from torch import Tensor, nn
+
+from edge.vision.refiner import CROP_WH, LANDMARKS
+from models.layers import conv
+
+
+class MiniUNet(nn.Module):
+    """The decoder stops at a quarter of the crop's resolution, where offsets take over."""
+
+    def __init__(
+        self, widths: tuple[int, int, int, int] = (16, 32, 48, 64), landmarks: int = LANDMARKS
+    ) -> None:
+        super().__init__()
+        a, b, c, d = widths
+        self.down_quarter = nn.Sequential(conv(1, a, 4, 2), conv(a, a), conv(a, b, 3, 2), conv(b, b))
+        self.down_eighth = nn.Sequential(conv(b, c, 3, 2), conv(c, c))
+        self.bottleneck = nn.Sequential(conv(c, d, 3, 2), conv(d, d))
+        self.lift_eighth, self.up_eighth = nn.ConvTranspose2d(d, c, 2, 2), conv(c, c)
+        self.lift_quarter, self.up_quarter = nn.ConvTranspose2d(c, b, 2, 2), conv(b, b)
+        self.maps = nn.Conv2d(b, 3 * landmarks, 1)
+        self.flags = nn.Sequential(
+            conv(d, d), nn.Conv2d(d, d, (CROP_WH[1] // 16, CROP_WH[0] // 16)), nn.ReLU(), nn.Conv2d(d, 2, 1)
+        )
+        self.maps.weight.data *= 0.2
+
+    def forward(self, crop: Tensor) -> tuple[Tensor, Tensor]:
+        quarter = self.down_quarter(crop)
+        eighth = self.down_eighth(quarter)
+        bottom = self.bottleneck(eighth)
+        eighth = self.up_eighth(eighth + self.lift_eighth(bottom))
+        return self.maps(self.up_quarter(quarter + self.lift_quarter(eighth))), self.flags(bottom)

@@ -1,0 +1,195 @@
+"""Batches and loss for the Mini U-Net.
+
+Each eye is shown twice, once plainly and once harshly, and the two answers must agree. That
+teaches steadiness, and seeing through glasses, more exactly than the labels could.
+"""
+
+import cmath
+import os
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from edge.arrays import Floats, Image
+from edge.vision.crop import Window
+from edge.vision.refiner import CELL_PX, CELLS, CROP_WH, LANDMARKS, LOGIT_GAIN, OFFSET_GAIN_PX, eye_window
+from models.faces import SHUT_GAP, Face, FaceSet, background_patch, lid_gaps
+from models.paint.canvas import Rng, log_uniform
+from models.paint.cover import cover_eye, cover_lower_face
+from models.paint.glance import glance
+from models.paint.glasses import draw_glasses
+from models.paint.iris import paint_iris
+from models.paint.lids import lower_lids
+from models.views import as_points, levelled, photograph
+
+_PAIRS, _NON_EYES = 28, 8
+_APART_PX = 80
+_PATCH_WH = (96, 80)
+_OPEN_GAP = 0.18
+_SHUT_SHARE = 0.07
+_MISLABELLED_PX = 5
+_CELLS = torch.from_numpy(CELLS).float()
+PAINT = float(os.environ.get("PAINT", 0.25))
+GLANCE = float(os.environ.get("GLANCE", 0.5))
+AGREE = float(os.environ.get("AGREE", 1))
+
+
+def _sharpness(image: Image, face: Face) -> float:
+    """Fine detail over coarse detail, around the eyes."""
+    patch, _ = levelled(image, face, face.centres.mean(axis=0), apart_px=64, size_wh=(96, 24), mirror=False)
+    soft = cv2.blur(patch, (3, 3))
+    return cv2.norm(patch, soft) / (cv2.norm(soft, cv2.blur(patch, (9, 9))) + 50)
+
+
+class RefinerTask:
+    def __init__(self, faces: FaceSet, backgrounds: Sequence[Image]) -> None:
+        self.faces, self.backgrounds = faces, backgrounds
+        # Sharp eyes with sure labels teach the most, and blur is easily added.
+        sharpness = np.array(list(map(_sharpness, faces.images, faces.faces)))
+        rank = sharpness.argsort().argsort()[:, None] / len(sharpness)
+        doubt = np.array([face.disagreement for face in faces.faces], float)
+        chance = (0.15 + rank**1.5) / (1 + (doubt / 0.025) ** 4)
+        shut = faces.gaps.mean(axis=1) < SHUT_GAP
+        chance[shut] *= _SHUT_SHARE * chance.sum() / max(chance[shut].sum(), 1)
+        self._cumulative = np.cumsum(chance) / chance.sum()
+
+    def batch(self, rng: Rng) -> tuple[Floats, ...]:
+        crops, points, steps, trust, closed = [], [], [], [], []
+        for _ in range(_PAIRS):
+            patch, face, weights, shut = self._eye(rng)
+            for harsh in (False, True):
+                if harsh and shut == 0 and rng.random() < GLANCE:
+                    patch, face = glance(rng, patch, face)
+                    harsh = rng.random() < 0.5
+                landmarks = as_points(np.vstack([face.pupils[0], face.lids[0, [0, 8, 4, 12]]]))
+                window = _misplaced(rng, face)
+                crops.append(self._view(rng, patch, face, window, harsh))
+                points.append([window.to_crop(point) for point in landmarks])
+                steps.append(window.step)
+                trust.append(weights)
+                closed.append(shut)
+        crops += [self._non_eye(rng) for _ in range(_NON_EYES)]
+        return (
+            np.stack(crops)[:, None],
+            np.array(points, np.complex64)[..., None].view(np.float32),
+            np.array(steps, np.complex64)[:, None].view(np.float32),
+            np.array(trust, np.float32),
+            np.array(closed, np.float32),
+        )
+
+    def _patch(self, rng: Rng, shift: complex = 0) -> tuple[Image, Face]:
+        """A level patch around eye 0, or around the point `shift` eye distances from it."""
+        index, eye = divmod(int(np.searchsorted(self._cumulative[:-1], rng.random())), 2)
+        face = self.faces.faces[index]
+        anchor = face.centres[eye] + np.array([shift.real * (1 - 2 * eye), shift.imag]) * face.size
+        return levelled(
+            self.faces.images[index], face, anchor, apart_px=_APART_PX, size_wh=_PATCH_WH, mirror=eye == 1
+        )
+
+    def _eye(self, rng: Rng) -> tuple[Image, Face, list[float], float]:
+        """An eye, how far to trust each landmark, and 1 if shut, 0 if open or -1 if unclear."""
+        patch, face = self._patch(rng)
+        gaps = lid_gaps(face.lids)
+        weights = [2, 1, 1, 0.7, 0.5]
+        shut = 1 if max(gaps[0], gaps.mean()) < SHUT_GAP else 0 if gaps[0] > _OPEN_GAP else -1
+        if gaps[0] > 0.2 and face.disagreement[0] < 0.02:
+            if rng.random() < PAINT:
+                face = paint_iris(rng, patch, face, 0)
+                weights[0] = 3
+            draw = rng.random()
+            if draw < 0.1:
+                face, shut = lower_lids(rng, patch, face, 1, eyes=(0,)), 1
+            elif draw < 0.22:
+                face = lower_lids(rng, patch, face, rng.uniform(0.1, 1 - 0.11 / gaps[0]), eyes=(0,))
+        if shut == 1:
+            weights[0] /= 3
+        return patch, face, weights, shut
+
+    def _view(self, rng: Rng, patch: Image, face: Face, window: Window, harsh: bool) -> Floats:
+        if not harsh:
+            return photograph(rng, patch, window, scale=1, harshness=0.1)
+        patch = patch.copy()
+        if rng.random() < 0.4:
+            draw_glasses(rng, patch, face)
+        if rng.random() < 0.05:
+            cover_lower_face(rng, patch, face, background_patch(rng, self.backgrounds, _PATCH_WH))
+        return photograph(
+            rng, patch, window, scale=min(1, log_uniform(rng, 0.33, 2)), harshness=rng.random() ** 1.5
+        )
+
+    def _non_eye(self, rng: Rng) -> Floats:
+        """A background, another part of a face, or an eye behind something."""
+        draw = rng.random()
+        texture = background_patch(rng, self.backgrounds, _PATCH_WH)
+        # Brows, nostrils and lips are what looks most like a shut eye.
+        elsewhere = complex(*rng.normal(0, 0.08, 2)) + rng.choice(
+            [-0.42j, 0.5j, 0.5, 0.4 + 0.65j, 0.5 + 1.1j, -0.5]
+        )
+        if draw < 0.35:
+            patch = texture
+        elif draw < 0.75 and max(abs(elsewhere.real), abs(elsewhere.imag)) > 0.3:
+            patch, _ = self._patch(rng, shift=elsewhere)
+        else:
+            patch, face = self._patch(rng)
+            if rng.random() < 0.5:
+                texture, _ = self._patch(rng, shift=0.1 + 0.75j)
+            cover_eye(rng, patch, face, 0, texture)
+        step = cmath.exp(complex(*rng.normal(0, 0.15, 2)))
+        window = Window(complex(*_PATCH_WH) / 2, step, CROP_WH)
+        return photograph(rng, patch, window, scale=min(1, log_uniform(rng, 0.3, 2)), harshness=rng.random())
+
+    def loss(self, outputs: tuple[Tensor, ...], targets: Sequence[Tensor]) -> dict[str, Tensor]:
+        points, steps, trust, closed = targets
+        eyes = len(points)
+        raw = outputs[0][:eyes].flatten(2)
+        maps = raw.clamp(-1, 1)
+        log_weights = (maps[:, :LANDMARKS] * LOGIT_GAIN).log_softmax(2)
+        votes = maps[:, LANDMARKS:].unflatten(1, (LANDMARKS, 2)).transpose(2, 3) * OFFSET_GAIN_PX + _CELLS
+        error = (log_weights.exp()[..., None] * votes).sum(2) - points
+        near = (-(_CELLS - points[:, :, None]).square().sum(3) / (2 * (0.6 * CELL_PX) ** 2)).softmax(2)
+        in_patch = torch.view_as_complex(error) * torch.view_as_complex(steps)[:, None]
+        plain, harsh = torch.view_as_real(in_patch).unflatten(0, (-1, 2)).unbind(1)
+        # The harsh view learns from the plain one more than the other way round.
+        apart = _robust(harsh - (0.3 * plain + 0.7 * plain.detach()), 0.05, 1)
+        logits = outputs[1].flatten(1) * LOGIT_GAIN
+        seen = (torch.arange(len(logits)) < eyes).float()
+        # Where even the plain view is far from its labels, they were a guess at a hidden eye.
+        visible = (error[::2].norm(dim=2).mean(1) < _MISLABELLED_PX).float().repeat_interleave(2)
+        return {
+            "points": (_robust(error, 0.3, 1.5) * trust).mean(),
+            "agree": AGREE * (apart * torch.tensor([2, 1, 1, 0.7, 0.7])).mean(),
+            "maps": 0.15 * -(near * log_weights).sum(2).mean()
+            + 0.1 * (near * _length(votes - points[:, :, None], 0.5)).sum(2).mean()
+            + (raw - maps).square().mean(),
+            "seen": 2
+            * functional.binary_cross_entropy_with_logits(
+                logits[:, 0], seen, functional.pad(visible, (0, _NON_EYES), value=1)
+            ),
+            "closed": 2
+            * functional.binary_cross_entropy_with_logits(
+                logits[:eyes, 1], closed.clamp(min=0), (closed >= 0) * visible
+            ),
+        }
+
+
+def _length(vectors: Tensor, rounding: float) -> Tensor:
+    return (vectors.square().sum(-1) + rounding**2).sqrt()
+
+
+def _robust(vectors: Tensor, rounding: float, knee: float) -> Tensor:
+    """Length up to about `knee` pixels, and its logarithm beyond, so that bad labels pull little."""
+    return knee * (_length(vectors, rounding) / knee).log1p()
+
+
+def _misplaced(rng: Rng, face: Face) -> Window:
+    """Eye 0's window as the tracker would place it: well, or roughly after a detection or a jerk."""
+    right, left = as_points(face.centres)
+    window = eye_window((right, left), 0)
+    rough = 1 if rng.random() < 0.2 else 0.3
+    shift = complex(*(rng.normal(0, (7, 5.5)).clip(-15, 15) * rough))
+    twist = cmath.exp(complex(*rng.normal(0, 0.05 + 0.08 * rough, 2)))
+    return window._replace(centre=window.centre + shift, step=window.step * twist)
