@@ -9,7 +9,7 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 demo: $(DEMO_VENV)/.demo
 	$(DEMO_VENV)/bin/pupild demo $(if $(SOURCE),--source "$$SOURCE")
 
-test: $(VENV)/.test
+test: $(VENV)/.test examples/kiosk/mqtt.min.js
 	$(VENV)/bin/python -m pytest $(ARGS)
 
 # The training code is type-checked too, which takes PyTorch.
@@ -22,6 +22,10 @@ lint: $(VENV)/.lint
 mediapipe:
 	$(PYTHON) -m venv .venv-mediapipe
 	.venv-mediapipe/bin/pip install --quiet mediapipe==0.10.21
+
+# MQTT.js, for the kiosk example.
+examples/kiosk/mqtt.min.js: | packages
+	cd $$(mktemp -d) && npm pack --silent mqtt@5.17.0 && tar xf mqtt-*.tgz && cp package/dist/mqtt.min.js "$(CURDIR)/$@"
 
 $(DEMO_VENV)/.demo: pyproject.toml
 	$(PYTHON) -m venv $(DEMO_VENV)
@@ -39,7 +43,7 @@ $(VENV)/.lint: $(VENV)/.test
 
 # What the tests run, and what systemd-python compiles against. apt is called only if something is missing.
 PACKAGES := mosquitto mosquitto-clients chromium ffmpeg openssl iproute2 gcc pkgconf libsystemd-dev \
-	python3-dev python3-venv
+	python3-dev python3-venv $(if $(shell command -v npm),,npm)
 packages:
 	@if ! command -v dpkg-query >/dev/null; then echo "No apt here. The tests need: $(PACKAGES)"; exit; fi; \
 	missing=$$(for name in $(PACKAGES); do \

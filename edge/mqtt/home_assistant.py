@@ -1,41 +1,127 @@
-"""Home Assistant's device discovery message."""
+"""Home Assistant's device discovery message. No entity listens to `pupils` or `gaze`."""
 
 import re
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import msgspec
 
 STATUS_TOPIC = "homeassistant/status"
 """Home Assistant publishes `online` here when it starts, and then wants the discovery message again."""
 
+_Entity: TypeAlias = dict[str, object]
+
 
 def discovery(prefix: str, device_id: str, version: str, profiles: Sequence[str]) -> tuple[str, bytes]:
     """The topic and payload. Send it on each connect, on `online`, and when the profiles change."""
     root = f"{prefix}/{device_id}"
+    # Discovery topics allow few characters. Spelling the others in hex keeps different ids apart.
     name = "pupild_" + re.sub(r"[^A-Za-z0-9-]", lambda match: f"_{ord(match[0]):x}_", device_id)
-    components = {
-        "presence": {
-            "platform": "binary_sensor",
-            "name": "Presence",
-            "device_class": "occupancy",
-            "state_topic": f"{root}/state",
-            "value_template": "{{ 'ON' if value_json.present else 'OFF' }}",
-        },
-        "profile": {
-            "platform": "select",
-            "name": "Profile",
-            "options": list(profiles),
-            "state_topic": f"{root}/state",
-            "value_template": "{{ value_json.profile }}",
-            "command_topic": f"{root}/request/profile/select",
-            "command_template": "{{ {'profile': value} | tojson }}",
-        },
-    }
+    entities = _controls(root, profiles) | _selections(root) | _diagnostics(root)
     return f"homeassistant/device/{name}/config", msgspec.json.encode(
         {
-            "device": {"identifiers": [name], "name": f"pupild {device_id}", "sw_version": version},
+            "device": {
+                "identifiers": [name],
+                "name": f"pupild {device_id}",
+                "model": "pupild eye tracker",
+                "sw_version": version,
+            },
             "origin": {"name": "pupild", "sw_version": version},
             "availability_topic": f"{root}/availability",
-            "components": {key: {"unique_id": f"{name}_{key}", **part} for key, part in components.items()},
+            "components": {key: {"unique_id": f"{name}_{key}", **entity} for key, entity in entities.items()},
         }
     )
+
+
+def _reading(platform: str, name: str, topic: str, value: str, **more: object) -> _Entity:
+    template = "{{ " + value + " }}"
+    return {"platform": platform, "name": name, "state_topic": topic, "value_template": template, **more}
+
+
+def _on_if(condition: str) -> str:
+    return f"'ON' if {condition} else 'OFF'"
+
+
+def _controls(root: str, profiles: Sequence[str]) -> dict[str, _Entity]:
+    state = f"{root}/state"
+    return {
+        "presence": _reading(
+            "binary_sensor", "Presence", state, _on_if("value_json.present"), device_class="occupancy"
+        ),
+        "pause": _reading(
+            "switch",
+            "Pause",
+            state,
+            _on_if("value_json.mode == 'paused'"),
+            icon="mdi:eye-off",
+            command_topic=f"{root}/request/mode/set",
+            command_template="{{ {'mode': 'paused' if value == 'ON' else 'active'} | tojson }}",
+            qos=1,
+        ),
+        "profile": _reading(
+            "select",
+            "Profile",
+            state,
+            "value_json.profile",
+            icon="mdi:account",
+            options=list(profiles),
+            command_topic=f"{root}/request/profile/select",
+            command_template="{{ {'profile': value} | tojson }}",
+            qos=1,
+        ),
+        "recentre": {
+            "platform": "button",
+            "name": "Recentre",
+            "icon": "mdi:crosshairs",
+            "command_topic": f"{root}/request/recentre",
+            "payload_press": '{"x": 0.5, "y": 0.5}',
+            "qos": 1,
+        },
+    }
+
+
+def _selections(root: str) -> dict[str, _Entity]:
+    """Home Assistant ignores an event whose template comes out empty."""
+    return {
+        kind: _reading(
+            "event",
+            name,
+            f"{root}/event",
+            f"value if value_json.event_type == '{kind}' else ''",
+            event_types=[kind],
+            icon="mdi:eye",
+        )
+        for kind, name in (("long_blink", "Long blink"), ("dwell", "Dwell"))
+    }
+
+
+def _diagnostics(root: str) -> dict[str, _Entity]:
+    def figure(name: str, value: str, unit: str, **more: object) -> _Entity:
+        measured = {
+            "unit_of_measurement": unit,
+            "state_class": "measurement",
+            "suggested_display_precision": 1,
+        }
+        return _reading("sensor", name, f"{root}/stats", value, **measured, **more)
+
+    state = f"{root}/state"
+    entities = {
+        "camera": _reading("sensor", "Camera", state, "value_json.camera", icon="mdi:camera"),
+        # Home Assistant reads the word "none" in some entities as no value.
+        "calibration": _reading(
+            "sensor", "Calibration", state, "value_json.calibration | replace('none', 'uncalibrated')"
+        ),
+        "fps": figure("Frame rate", "value_json.fps", "FPS"),
+        "latency": figure("Latency", "value_json.latency_ms.p50 if value_json.latency_ms else None", "ms"),
+        "cpu": figure("CPU", "value_json.cpu_percent", "%"),
+        "memory": figure("Memory", "value_json.memory_mb", "MB", device_class="data_size"),
+        "temperature": figure("Temperature", "value_json.temperature_c", "°C", device_class="temperature"),
+        "throttled": _reading(
+            "binary_sensor",
+            "Throttled",
+            f"{root}/stats",
+            f"None if value_json.throttling is none else ({_on_if('value_json.throttling')})",
+            device_class="problem",
+        ),
+    }
+    return {key: {**entity, "entity_category": "diagnostic"} for key, entity in entities.items()}

@@ -1,0 +1,166 @@
+"""`pupild pair`: open the page and the broker to a tablet, behind new credentials."""
+
+import argparse
+import ipaddress
+import re
+import secrets
+import socket
+import subprocess
+from pathlib import Path
+
+import ifaddr
+import segno
+from msgspec.structs import replace
+
+from edge.cli import settings
+from edge.config import Config
+from edge.errors import ConfigError, PupildError
+from edge.web.broker_listener import USER, BrokerListener
+from edge.web.listener import local_name, page_url
+from edge.web.pairing import FILE_NAME, Pairing, read_pairing, write_pairing
+
+_PAGE_PORT = 8481
+_BROKER_PORT = 9001
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    settings.add_flags(parser)
+    change = parser.add_mutually_exclusive_group()
+    change.add_argument("--revoke", action="store_true", help="close both again, and end the credentials")
+    change.add_argument("--renew", action="store_true", help="replace the credentials with new ones")
+    parser.add_argument(
+        "--host", type=_host, help=f"the name or address in the URL (default: {local_name()})"
+    )
+    parser.add_argument("--page-port", type=_port, metavar="PORT", help=f"default: {_PAGE_PORT}")
+    parser.add_argument("--broker-port", type=_port, metavar="PORT", help=f"default: {_BROKER_PORT}")
+    parser.add_argument(
+        "--mosquitto", type=Path, default="/etc/mosquitto", metavar="DIR", help="default: %(default)s"
+    )
+    parser.add_argument("--no-restart", action="store_true", help="leave restarting the services to you")
+
+
+def run(args: argparse.Namespace) -> int:
+    config, broker = settings.load(args), BrokerListener(args.mosquitto.absolute())
+    try:
+        if args.revoke:
+            _restart(_unpair(config, broker), args)
+            print("Revoked. The paired link and the broker's password no longer work.")
+        else:
+            _pair(config, broker, args)
+    except OSError as error:
+        hint = "; run it with sudo" if isinstance(error, PermissionError) else ""
+        raise PupildError(f"{error.filename or 'pair'}: {error.strerror}{hint}") from None
+    return 0
+
+
+def _pair(config: Config, broker: BrokerListener, args: argparse.Namespace) -> None:
+    if not config.web.enabled:
+        raise ConfigError("the page is switched off: set web.enabled = true")
+    try:
+        old = read_pairing(config.state_dir)
+    except PupildError as error:
+        raise PupildError(f"{error}; as root, `pupild pair --revoke` clears it") from None
+    obstacle = broker.obstacle(config.mqtt.address)
+    new = _wanted(old, args, with_broker=obstacle is None)
+    if new != old:
+        _check_ports(old, new, config)
+        try:
+            _restart(_install(new, config, broker), args)
+        except (PupildError, OSError):
+            # A broker that will not start would silence the device.
+            _restart(_install(old, config, broker) if old else _unpair(config, broker), args)
+            raise
+    _show(new, config, obstacle)
+
+
+def _wanted(old: Pairing | None, args: argparse.Namespace, with_broker: bool) -> Pairing:
+    """What is not asked for stays as it was, so that running this again only prints the link."""
+    fresh = Pairing(
+        host=args.host or (old.host if old else local_name()),
+        page_port=args.page_port or (old.page_port if old else _PAGE_PORT),
+        broker_port=(args.broker_port or (old and old.broker_port) or _BROKER_PORT) if with_broker else None,
+        token=secrets.token_urlsafe(18),
+        broker_password=secrets.token_hex(12),
+    )
+    if old is None or args.renew:
+        return fresh
+    return replace(fresh, token=old.token, broker_password=old.broker_password)
+
+
+def _check_ports(old: Pairing | None, new: Pairing, config: Config) -> None:
+    if new.page_port in (new.broker_port, config.web.port):
+        raise ConfigError(f"--page-port needs a port of its own, not {new.page_port}")
+    ours = (old.page_port, old.broker_port) if old else ()
+    for flag, port in (("--page-port", new.page_port), ("--broker-port", new.broker_port)):
+        if port is not None and port not in ours:
+            try:
+                socket.create_server(("", port)).close()
+            except OSError:
+                raise PupildError(f"port {port} is taken; choose another with {flag}") from None
+
+
+def _install(pairing: Pairing, config: Config, broker: BrokerListener) -> list[str]:
+    """Returns the services that must restart, as `_unpair` does."""
+    config.state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    write_pairing(config.state_dir, pairing)
+    if pairing.broker_port is None:
+        return ["mosquitto", "pupild"] if broker.close() else ["pupild"]
+    broker.open(pairing.broker_port, pairing.broker_password, config.root_topic, config.mqtt.address.port)
+    return ["mosquitto", "pupild"]
+
+
+def _unpair(config: Config, broker: BrokerListener) -> list[str]:
+    path = config.state_dir / FILE_NAME
+    was_paired = path.exists()
+    path.unlink(missing_ok=True)
+    return [name for name, changed in (("mosquitto", broker.close()), ("pupild", was_paired)) if changed]
+
+
+def _restart(services: list[str], args: argparse.Namespace) -> None:
+    if args.no_restart and services:
+        print(f"This takes full effect once you restart {' and '.join(services)}.")
+        return
+    for service in services:
+        # Mosquitto is started even if it is down, as it is after a failed attempt.
+        verb = "restart" if service == "mosquitto" else "try-restart"
+        done = subprocess.run(["systemctl", verb, service], capture_output=True, text=True)
+        if done.returncode:
+            reason = " ".join(done.stderr.split())
+            raise PupildError(f"could not restart {service} (--no-restart leaves that to you): {reason}")
+
+
+def _show(pairing: Pairing, config: Config, obstacle: str | None) -> None:
+    hosts = dict.fromkeys([pairing.host, *_addresses()])
+    url, *others = (f"{page_url(host, pairing.page_port)}?token={pairing.token}" for host in hosts)
+    segno.make_qr(url).terminal(compact=True)
+    print(f"Page      {url}")
+    for other in others:
+        print(f"  or      {other}")
+    if pairing.broker_port is None:
+        print(f"Broker    left alone: {obstacle}")
+    else:
+        print(f"Broker    {page_url(pairing.host, pairing.broker_port).replace('http', 'ws', 1)}")
+        print(f"User      {USER}\nPassword  {pairing.broker_password}\nTopics    {config.root_topic}/#")
+    print("\nAnyone with the link can see the camera's picture. `pupild pair --revoke` ends it.")
+
+
+def _addresses() -> list[str]:
+    found = (
+        ipaddress.ip_address(ip.ip)
+        for adapter in ifaddr.get_adapters()
+        for ip in adapter.ips
+        if isinstance(ip.ip, str)
+    )
+    return [str(address) for address in found if not address.is_loopback]
+
+
+def _host(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9_.-]{1,253}|[0-9A-Fa-f]*(:[0-9A-Fa-f]*){2,7}", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a host name or an address")
+    return text.lower()
+
+
+def _port(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) < 65536):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port, from 1 to 65535")
+    return int(text)

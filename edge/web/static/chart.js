@@ -1,0 +1,32 @@
+// The error picture: the screen, each target, and a line to where the gaze was measured.
+
+const WIDTH = 1000;
+
+function shape(tag, attributes) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  return made;
+}
+
+// Each mark has `x` and `y`, and may have a measured `point`, `bad` and `fresh`.
+export function drawChart(svg, marks, description) {
+  const height = Math.round((WIDTH * screen.height) / screen.width);
+  const unit = Math.max(WIDTH, height) / 100;
+  svg.setAttribute("viewBox", `0 0 ${WIDTH} ${height}`);
+  svg.setAttribute("aria-label", description);
+  svg.replaceChildren(
+    ...marks.map(({ x, y, point, bad, fresh }) => {
+      const group = shape("g", { class: bad ? "bad" : point ? "good" : "", "stroke-width": unit / 4 });
+      const [cx, cy, r] = [x * WIDTH, y * height, 1.4 * unit];
+      if (fresh) group.append(shape("rect", { x: cx - r, y: cy - r, width: 2 * r, height: 2 * r }));
+      else group.append(shape("circle", { cx, cy, r }));
+      if (bad) group.append(shape("circle", { cx, cy, r: 2 * r, "stroke-dasharray": unit / 2 }));
+      if (point) {
+        const [x2, y2] = [point[0] * WIDTH, point[1] * height];
+        group.append(shape("line", { x1: cx, y1: cy, x2, y2 }));
+        group.append(shape("circle", { class: "measured", cx: x2, cy: y2, r: r / 3 }));
+      }
+      return group;
+    }),
+  );
+}

@@ -1,0 +1,109 @@
+// The connection to the daemon: its messages by topic, and requests. It reconnects by itself.
+
+import { Heartbeat } from "./heartbeat.js";
+
+const RETRY_MS = 1000;
+const STALLED_MS = 6000;
+const ANSWER_MS = 20000;
+
+class Link extends EventTarget {
+  state = null;
+  // "connecting" until the first heartbeats, then "up", "down" or "revoked".
+  health = "connecting";
+  #socket = null;
+  #heartbeat = null;
+  #soundAt = 0;
+  #waiting = new Map();
+  #transaction = 0;
+
+  start() {
+    this.#connect();
+    setInterval(() => this.#review(), 250);
+  }
+
+  // Besides the daemon's topics there are "open", "lost" and "health". Late events never arrive.
+  on(topic, listener, signal) {
+    this.addEventListener(topic, (event) => listener(event.detail), { signal });
+  }
+
+  send(text) {
+    const open = this.#socket?.readyState === WebSocket.OPEN;
+    if (open) this.#socket.send(text);
+    return open;
+  }
+
+  // Resolves to the response's data, or rejects with its error.
+  request(name, body = {}) {
+    const transaction = ++this.#transaction;
+    return new Promise((resolve, reject) => {
+      if (!this.send(`request/${name} ${JSON.stringify({ ...body, transaction })}`)) {
+        throw new Error("There is no link to the device.");
+      }
+      this.#waiting.set(transaction, { resolve, reject });
+      setTimeout(() => reject(new Error("The device did not answer.")), ANSWER_MS);
+    }).finally(() => this.#waiting.delete(transaction));
+  }
+
+  #connect() {
+    const url = new URL(`live${location.search}`, location.href);
+    url.protocol = url.protocol.replace("http", "ws");
+    this.#heartbeat = new Heartbeat();
+    this.#soundAt = performance.now();
+    this.#socket = new WebSocket(url);
+    this.#socket.onopen = () => this.#emit("open");
+    this.#socket.onmessage = ({ data }) => this.#receive(data);
+    this.#socket.onclose = () => this.#lose();
+  }
+
+  #lose() {
+    this.#socket.onopen = this.#socket.onmessage = this.#socket.onclose = null;
+    this.#socket.close();
+    this.#socket = this.state = null;
+    for (const { reject } of this.#waiting.values()) reject(new Error("The link to the device dropped."));
+    if (this.health !== "revoked") this.#setHealth("down");
+    this.#emit("lost");
+    fetch(location.href, { method: "HEAD", signal: AbortSignal.timeout(RETRY_MS) })
+      .then(({ status }) => status === 401 && this.#setHealth("revoked"))
+      .catch(() => {});
+    setTimeout(() => this.#connect(), RETRY_MS);
+  }
+
+  #receive(message) {
+    const space = message.indexOf(" ");
+    const topic = message.slice(0, space);
+    const payload = JSON.parse(message.slice(space + 1));
+    if (topic.startsWith("response/")) {
+      const waiting = this.#waiting.get(payload.transaction);
+      if (payload.status === "ok") waiting?.resolve(payload.data);
+      else waiting?.reject(new Error(payload.error));
+      return;
+    }
+    if (topic === "state") this.state = payload;
+    if (topic === "event") {
+      if (!this.#heartbeat.isTimely(payload)) return;
+      this.#review();
+    }
+    this.#emit(topic, payload);
+  }
+
+  #review() {
+    if (!this.#socket) return;
+    if (this.#heartbeat.isAlive()) {
+      this.#soundAt = performance.now();
+      this.#setHealth("up");
+    } else if (performance.now() - this.#soundAt > STALLED_MS) this.#lose();
+    else if (this.health === "up") this.#setHealth("down");
+  }
+
+  #setHealth(health) {
+    if (health === this.health) return;
+    this.health = health;
+    this.#emit("health");
+  }
+
+  #emit(topic, detail) {
+    this.dispatchEvent(new CustomEvent(topic, { detail }));
+  }
+}
+
+export const link = new Link();

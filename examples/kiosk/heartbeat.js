@@ -1,0 +1,1 @@
+../../edge/web/static/heartbeat.js
