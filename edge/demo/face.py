@@ -86,7 +86,7 @@ def pose_at(time_s: float) -> Pose:
 
 def render(pose: Pose, size_wh: tuple[int, int] = (640, 480)) -> Picture:
     width, height = size_wh
-    matrix = cv2.getRotationMatrix2D(_MIDDLE, -pose.roll_deg, pose.scale * height / 480)
+    matrix = np.asarray(cv2.getRotationMatrix2D(_MIDDLE, -pose.roll_deg, pose.scale * height / 480), float)
     matrix[:, 2] += (pose.x * width - _MIDDLE[0], pose.y * height - _MIDDLE[1])
     image = cv2.warpAffine(_with_eyes(pose.look, pose.closed), matrix, size_wh, borderValue=(60,))
     shift = (0, 0) if pose.closed else np.multiply(pose.look, _LOOK_PX)

@@ -3,7 +3,7 @@
 import threading
 from pathlib import Path
 
-from edge.sources.frame import CameraBusyError, CameraState, Frame, Source
+from edge.sources.frame import CameraError, CameraState, Frame, Source
 from edge.sources.settings import PICAMERA, CameraSettings
 
 RETRY_S = 1.0
@@ -70,7 +70,7 @@ class Feed:
 
     def _capture(self) -> None:
         next_seq = 0
-        while not self._closed.is_set():
+        while not self._closed.is_set() and self.state != "hung":
             first_seq = next_seq
             state: CameraState = "missing"
             try:
@@ -80,8 +80,8 @@ class Feed:
                     next_seq = first_seq + frame.seq + 1
                     self._offer(Frame(frame.image, next_seq - 1, frame.time_s))
                 detail = f"{self._settings.source} stopped giving frames"
-            except CameraBusyError as error:
-                state, detail = "busy", str(error)
+            except CameraError as error:
+                state, detail = error.state, str(error)
             except Exception as error:  # Drivers raise anything, and a dead thread would say nothing.
                 detail = " ".join(str(error).split()) or repr(error)
             with self._changed:

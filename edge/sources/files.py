@@ -23,6 +23,9 @@ _VIDEO = re.compile(
 )
 _SENSOR_BITS = (8, 10, 12, 16)
 
+# Pillow warns of large images and odd EXIF fields, and neither harms the pixels.
+warnings.filterwarnings("ignore", module=r"PIL\.")
+
 
 def is_video(path: Path) -> bool:
     return bool(_VIDEO.search(path.name)) and not path.is_dir()
@@ -50,8 +53,7 @@ def read_image(path: Path | str) -> Image:
     _check_file(path)
     too_large = f"{path}: larger than the limit of {MAX_IMAGE_PIXELS // 10**6} megapixels"
     try:
-        # Pillow warns of large images and odd EXIF fields, and neither harms the pixels.
-        with warnings.catch_warnings(action="ignore"), PIL.Image.open(path, formats=_FORMATS) as picture:
+        with PIL.Image.open(path, formats=_FORMATS) as picture:
             if picture.width * picture.height > MAX_IMAGE_PIXELS:
                 raise PupildError(too_large)
             picture.draft("L", picture.size)  # A JPEG's colour is then never decoded.

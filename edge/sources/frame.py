@@ -1,5 +1,6 @@
 """What every source of frames provides."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, Protocol, TypeAlias
@@ -8,6 +9,7 @@ from edge.arrays import Image
 from edge.errors import PupildError
 
 CameraState: TypeAlias = Literal["ok", "missing", "busy", "hung"]
+_MAX_AGE_S = 10.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,8 +23,18 @@ class Frame:
     """When it was captured, on the monotonic clock; from `read_video`, its position in the file."""
 
 
-class CameraBusyError(PupildError):
-    """Another program holds the camera."""
+def capture_time_s(driver_s: float) -> float:
+    """The driver's timestamp, or the present if the driver gives none or keeps another clock."""
+    now_s = time.monotonic()
+    return driver_s if 0 <= now_s - driver_s < _MAX_AGE_S else now_s
+
+
+class CameraError(PupildError):
+    """A failure that is more than a missing camera, which any other exception stands for."""
+
+    def __init__(self, state: Literal["busy", "hung"], detail: str) -> None:
+        super().__init__(detail)
+        self.state = state
 
 
 class Source(Protocol):

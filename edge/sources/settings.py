@@ -6,6 +6,8 @@ from typing import Annotated, TypeAlias
 from msgspec import Meta, Struct
 
 PICAMERA = re.compile(r"picamera(?::([0-9]{1,3}))?")
+BEST_FPS = 60.0
+"""Asked of a camera by default. Faster frames are darker and tell little more about a gaze."""
 _Side: TypeAlias = Annotated[int, Meta(ge=64, le=8192)]
 
 

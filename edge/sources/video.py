@@ -43,6 +43,11 @@ def decode(path: Path) -> Iterator[Frame]:
         raise PupildError(f"{path}: damaged video: it ends at {time_s:.1f} s of {stated * step_s:.1f} s")
 
 
+def stated_frames(path: Path) -> int:
+    """What the file's header says, which may be a guess; 0 if it does not say."""
+    return max(0, int(_open(path).get(cv2.CAP_PROP_FRAME_COUNT))) if path.is_file() else 0
+
+
 def _open_grey(path: Path) -> tuple[cv2.VideoCapture, Callable[[MatLike], MatLike]]:
     """A capture with its first frame grabbed, and the cheapest way from its frames to grey.
 
@@ -60,7 +65,7 @@ def _open_grey(path: Path) -> tuple[cv2.VideoCapture, Callable[[MatLike], MatLik
     colour.release()
     planar = _open(path, cv2.CAP_PROP_CONVERT_RGB, 0)
     luma = planar.read()[1]
-    ways: list[Callable[[MatLike], MatLike]] = [np.asarray, _from_video_range]
+    ways: list[Callable[[MatLike], MatLike]] = [np.asarray, from_video_range]
     return planar, min(ways, key=lambda way: cv2.norm(way(luma), expected, cv2.NORM_L1))
 
 
@@ -82,5 +87,6 @@ def _from_bgr(image: MatLike) -> MatLike:
     return cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
 
 
-def _from_video_range(luma: MatLike) -> MatLike:
+def from_video_range(luma: MatLike) -> MatLike:
+    """Stretch luma that runs from 16 to 235 over 0 to 255."""
     return cv2.addWeighted(luma, 255 / 219, luma, 0, -16 * 255 / 219)

@@ -1,0 +1,95 @@
+"""Raspberry Pi cameras, through picamera2."""
+
+import atexit
+import os
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+from edge.errors import PupildError
+from edge.sources import sensor
+from edge.sources.frame import CameraError, Frame, capture_time_s
+from edge.sources.settings import CameraSettings
+
+_LUMA_FIRST = ("YUV420", "YVU420", "NV12", "NV21")
+_BUFFERS = 4
+# Otherwise libcamera logs a page at each start, and a line at each try of a busy camera.
+_LOG_LEVELS = "Camera:FATAL,MediaDevice:FATAL,*:ERROR"
+
+
+class PiCamera:
+    """Opens its camera once at most, because picamera2 leaks memory at each reopening."""
+
+    def __init__(self, number: int, settings: CameraSettings) -> None:
+        self._number = number
+        self._settings = settings
+        self._name = f"picamera:{number}"
+
+    def frames(self) -> Iterator[Frame]:
+        os.environ.setdefault("LIBCAMERA_LOG_LEVELS", _LOG_LEVELS)
+        try:
+            import picamera2
+        except ImportError as error:
+            raise PupildError(
+                f"{self._name}: {error}; on a Pi run deploy/install.sh, and elsewhere choose another source"
+            ) from error
+        except ValueError as error:
+            raise PupildError(
+                f"{self._name}: picamera2 needs apt's NumPy, which deploy/install.sh keeps: {error}"
+            ) from error
+        self._check_free(picamera2.Picamera2.global_camera_info())
+        try:
+            with picamera2.Picamera2(self._number) as camera:
+                # Closing a hung camera never returns, and would keep the process from ending.
+                atexit.unregister(camera.close)
+                self._start(camera)
+                for seq in count():
+                    request = camera.capture_request()
+                    try:
+                        with picamera2.MappedArray(request, "main", reshape=False, write=False) as mapped:
+                            image = _luma(mapped.array, request.config["main"])
+                        sensor_ns = request.get_metadata().get("SensorTimestamp", 0)
+                    finally:
+                        request.release()
+                    yield Frame(image, seq, capture_time_s(sensor_ns / 1e9))
+        except Exception as error:
+            raise CameraError("hung", f"{self._name}: {error.__cause__ or error}") from error
+
+    def _check_free(self, cameras: list[dict[str, Any]]) -> None:
+        """Asks libcamera itself: each failed `Picamera2()` leaks a file descriptor, and gives no reason."""
+        import libcamera
+
+        if self._number >= len(cameras):
+            raise PupildError(f"{self._name}: no such camera ({len(cameras)} found); check its ribbon cable")
+        camera = libcamera.CameraManager.singleton().cameras[cameras[self._number]["Num"]]
+        try:
+            camera.acquire()
+        except RuntimeError as error:
+            raise CameraError("busy", f"{self._name}: another program is using the camera") from error
+        camera.release()
+
+    def _start(self, camera: Any) -> None:
+        import libcamera
+
+        mode = sensor.choose_mode(camera.sensor_modes, self._settings)
+        size_wh = sensor.output_size(mode["size"] if mode else camera.sensor_resolution, self._settings)
+        camera.configure(
+            camera.create_video_configuration(
+                main={"format": "YUV420", "size": size_wh},
+                raw=None,
+                sensor={"output_size": mode["size"], "bit_depth": mode["bit_depth"]} if mode else {},
+                colour_space=libcamera.ColorSpace.Sycc(),  # Luma from 0 to 255, not video's 16 to 235.
+                buffer_count=_BUFFERS,
+            )
+        )
+        stream = camera.camera_configuration()["main"]  # libcamera may have changed it.
+        if stream["format"] not in _LUMA_FIRST:
+            raise PupildError(f"it gives only {stream['format']}; name a USB camera by its path under /dev")
+        camera.set_controls(sensor.controls(camera.camera_controls, stream["size"], self._settings))
+        camera.start()
+
+
+def _luma(buffer: Any, stream: dict[str, Any]) -> Any:
+    """A copy of the Y plane without its padding. The buffer goes back to the camera."""
+    (width, height), stride = stream["size"], stream["stride"]
+    return buffer[: height * stride].reshape(height, stride)[:, :width].copy()

@@ -1,0 +1,99 @@
+"""USB and other V4L2 cameras, through OpenCV."""
+
+import fcntl
+import os
+import struct
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+import cv2
+import numpy as np
+from cv2.typing import MatLike
+
+from edge.errors import PupildError
+from edge.sources.frame import CameraError, Frame, capture_time_s
+from edge.sources.settings import BEST_FPS, CameraSettings
+from edge.sources.video import from_video_range, silence_opencv
+
+DEFAULT_SIZE_WH = (1280, 720)
+_MJPG, _YUYV, _GREY = (cv2.VideoWriter.fourcc(*tag) for tag in ("MJPG", "YUYV", "GREY"))
+_MANUAL_EXPOSURE, _AUTOMATIC_EXPOSURE = 1, 3
+_BUFFERS = 2
+"""One is being filled while the other is read, so none can hold an old frame."""
+
+# From linux/videodev2.h: VIDIOC_QUERYCAP, the device_caps field of its answer, and two bits of that field.
+_QUERYCAP = 0x80685600
+_CAPABILITY = struct.Struct("88xI12x")
+_CAN_CAPTURE, _NEEDS_LIBCAMERA = 0x1, 0x20000000
+
+
+class UsbCamera:
+    """`path` may be a link under /dev/v4l/by-id, which is followed afresh at each opening."""
+
+    def __init__(self, path: Path, settings: CameraSettings) -> None:
+        self._path = path
+        self._settings = settings
+
+    def frames(self) -> Iterator[Frame]:
+        self._check_device()
+        silence_opencv()
+        capture = cv2.VideoCapture(str(self._path), cv2.CAP_V4L2)
+        try:
+            if not capture.isOpened():
+                raise CameraError("busy", f"{self._path}: another program is using the camera")
+            pixel_format = self._configure(capture)
+            for seq in count():
+                found, data = capture.read()
+                if not found:
+                    raise PupildError(f"{self._path}: the camera gives no frames; is it still plugged in?")
+                time_s = capture_time_s(capture.get(cv2.CAP_PROP_POS_MSEC) / 1000)
+                if (image := _to_grey(data, pixel_format)) is not None:
+                    yield Frame(np.asarray(image, np.uint8), seq, time_s)
+        finally:
+            capture.release()
+
+    def _check_device(self) -> None:
+        """OpenCV gives no reason for a failure, so the kernel is asked first."""
+        try:
+            device = os.open(self._path, os.O_RDWR | os.O_NONBLOCK | os.O_NOCTTY)
+        except OSError as error:
+            raise PupildError(f"{self._path}: {error.strerror}") from error
+        try:
+            (abilities,) = _CAPABILITY.unpack(fcntl.ioctl(device, _QUERYCAP, bytes(_CAPABILITY.size)))
+        except OSError:
+            abilities = 0
+        finally:
+            os.close(device)
+        if not abilities & _CAN_CAPTURE:
+            raise PupildError(f"{self._path}: not a camera; look in /dev/v4l/by-id for one ending in index0")
+        if abilities & _NEEDS_LIBCAMERA:
+            raise PupildError(f'{self._path}: a bare sensor; for a Pi camera, set the source to "picamera"')
+
+    def _configure(self, capture: cv2.VideoCapture) -> int:
+        """Ask for the settings, of which the driver takes the nearest, and return the pixel format."""
+        settings = self._settings
+        width, height = settings.size or DEFAULT_SIZE_WH
+        # USB 2 carries uncompressed 720p at only 10 FPS.
+        capture.set(cv2.CAP_PROP_FOURCC, _MJPG)
+        capture.set(cv2.CAP_PROP_FRAME_WIDTH, width)
+        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, height)
+        capture.set(cv2.CAP_PROP_FPS, settings.fps or BEST_FPS)
+        capture.set(cv2.CAP_PROP_BUFFERSIZE, _BUFFERS)
+        if settings.exposure_ms is None:
+            capture.set(cv2.CAP_PROP_AUTO_EXPOSURE, _AUTOMATIC_EXPOSURE)
+        else:
+            capture.set(cv2.CAP_PROP_AUTO_EXPOSURE, _MANUAL_EXPOSURE)
+            capture.set(cv2.CAP_PROP_EXPOSURE, round(settings.exposure_ms * 10))  # In units of 100 µs.
+        pixel_format = int(capture.get(cv2.CAP_PROP_FOURCC))
+        capture.set(cv2.CAP_PROP_CONVERT_RGB, pixel_format not in (_MJPG, _YUYV, _GREY))
+        return pixel_format
+
+
+def _to_grey(data: MatLike, pixel_format: int) -> MatLike | None:
+    """None for a JPEG that was damaged on the cable."""
+    if pixel_format == _MJPG:
+        return cv2.imdecode(data, cv2.IMREAD_GRAYSCALE)
+    if pixel_format == _YUYV:
+        return from_video_range(cv2.extractChannel(data, 0))
+    return data if pixel_format == _GREY else cv2.cvtColor(data, cv2.COLOR_BGR2GRAY)
