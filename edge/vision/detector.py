@@ -29,7 +29,7 @@ class Spec:
 
 
 SPECS = {
-    "default": Spec(len(Region), 0.15, 0.15, 0.3, pupil_box_follows_face=True),
+    "default": Spec(len(Region), 0.5, 0.5, 0.3, pupil_box_follows_face=True),
     "paper": Spec(3, 0.25, 0.625, 0.875, pupil_box_follows_face=False),
 }
 
