@@ -184,9 +184,9 @@ def _checked(given: _Given) -> object:
         raise ConfigError(f"{origin}: {key} must be a table, headed [{key}]")
     if key not in KEYS:
         raise ConfigError(f"{origin}: unknown key {key!r}{_suggestion(key, [*KEYS, *_TABLES])}")
-    if not typed and isinstance(value, str) and value.startswith("["):
+    if not typed and key not in SECRETS and isinstance(value, str) and value.startswith("["):
         with contextlib.suppress(msgspec.DecodeError):
-            return msgspec.json.decode(value, type=KEYS[key])
+            value = msgspec.json.decode(value)
     try:
         return msgspec.convert(value, KEYS[key], strict=typed, dec_hook=_path)
     except msgspec.ValidationError as error:

@@ -6,7 +6,6 @@ import time
 from importlib.metadata import version
 
 from msgspec.structs import astuple, replace
-from paho.mqtt.client import MQTTMessage
 
 from edge import payloads
 from edge.config import Config
@@ -15,6 +14,7 @@ from edge.control.responses import Response, refusal
 from edge.daemon.events import HEARTBEAT, HEARTBEAT_S, THINNED, Stamper
 from edge.gaze.output import GazeState, Output
 from edge.mqtt import home_assistant
+from edge.mqtt.connection import Message
 from edge.mqtt.gate import Gate
 from edge.mqtt.link import Link
 from edge.mqtt.settings import Stream
@@ -133,7 +133,7 @@ class Outputs:
         self.link.keep(f"{self._root}/{name}", payload)
         self._page.publish(name, payload)
 
-    def _receive(self, message: MQTTMessage) -> None:
+    def _receive(self, message: Message) -> None:
         """Called on the link's thread."""
         before, _, name = message.topic.partition(f"{self._root}/request/")
 

@@ -10,6 +10,7 @@ import socket
 import ssl
 import struct
 import threading
+from typing import NamedTuple
 
 from paho.mqtt.client import Client, MQTTMessage, MQTTMessageInfo, WebsocketConnectionError
 from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode
@@ -19,7 +20,7 @@ from edge.errors import ConfigError, PupildError
 from edge.mqtt.settings import MqttSettings
 
 CONNECT_TIMEOUT_S = 2.0
-POLL_S = 1.0
+POLL_S = 0.5
 SEND_BUFFER_BYTES = 32 * 1024
 """Small, as whatever waits in it behind a stalled broker arrives late."""
 MAX_UNACKNOWLEDGED = 32
@@ -28,6 +29,13 @@ _LOGIN_REFUSALS = ("Not authorized", "Bad user name or password")
 
 class BrokerError(PupildError):
     """The broker cannot be reached, refused us, or has gone."""
+
+
+class Message(NamedTuple):
+    topic: str
+    payload: bytes
+    retain: bool
+    """Whether it came from the broker's retained store, rather than from a publisher just now."""
 
 
 def tls_context(settings: MqttSettings) -> ssl.SSLContext | None:
@@ -136,11 +144,11 @@ class Connection:
         with self._lock:
             self._client.subscribe([(topic, 1) for topic in topics])
 
-    def poll(self, timeout_s: float = POLL_S) -> list[MQTTMessage]:
+    def poll(self, timeout_s: float = POLL_S) -> list[Message]:
         """The messages that arrive next, if any do in time. Raises BrokerError once the link is lost."""
         if not self._exchange(timeout_s):
             raise BrokerError(f"lost the connection to {self._address}")
-        messages = self._inbox.copy()
+        messages = [Message(each.topic, bytes(each.payload), each.retain) for each in self._inbox]
         self._inbox.clear()
         return messages
 

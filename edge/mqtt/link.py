@@ -6,9 +6,9 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 
-from paho.mqtt.client import MQTTMessage, MQTTMessageInfo
+from paho.mqtt.client import MQTTMessageInfo
 
-from edge.mqtt.connection import BrokerError, Connection, tls_context
+from edge.mqtt.connection import BrokerError, Connection, Message, tls_context
 from edge.mqtt.settings import MqttSettings
 
 log = logging.getLogger(__name__)
@@ -32,7 +32,7 @@ class Link:
         root: str,
         boot_id: str,
         topics: Sequence[str],
-        receive: Callable[[MQTTMessage], None],
+        receive: Callable[[Message], None],
         held_gap_s: float = 0.0,
     ) -> None:
         self._settings, self._root, self._topics, self._receive = settings, root, topics, receive
@@ -145,7 +145,7 @@ class Link:
             if connection.publish(topic, payload, 1, retain=True) is not None:
                 del self._unsent[topic]
 
-    def _dispatch(self, message: MQTTMessage) -> None:
+    def _dispatch(self, message: Message) -> None:
         try:
             if message.topic == self._info:
                 self._check_owner(message)
@@ -154,7 +154,7 @@ class Link:
         except Exception:
             log.exception("could not handle a message")
 
-    def _check_owner(self, info: MQTTMessage) -> None:
+    def _check_owner(self, info: Message) -> None:
         """MQTT 3.1.1 gives no reason for a takeover, but the rival leaves its `info` in place of ours."""
         if not info.retain:
             self._announced = True

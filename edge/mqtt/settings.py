@@ -46,7 +46,7 @@ class MqttSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     cert_file: str | None = None
     key_file: str | None = None
     prefix: Annotated[str, msgspec.Meta(max_length=200)] = "pupild"
-    keepalive_s: Annotated[int, msgspec.Meta(ge=1, le=3600)] = 3
+    keepalive_s: Annotated[int, msgspec.Meta(ge=2, le=3600)] = 3
     """A broker that is silent for twice this long is dropped."""
     home_assistant: bool = False
 

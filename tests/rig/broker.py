@@ -41,6 +41,7 @@ class Broker:
         self.port, self.ws_port = free_port(), free_port()
         self.url = f"mqtt://127.0.0.1:{self.port}"
         self.ws_url = f"ws://127.0.0.1:{self.ws_port}"
+        self._last_port = self.ws_port if websockets else self.port
         self.log = folder / "mosquitto.log"
         self._config = folder / "mosquitto.conf"
         self._process: subprocess.Popen[bytes] | None = None
@@ -64,7 +65,7 @@ class Broker:
             raise PupildError("Mosquitto is not installed: sudo apt install mosquitto")
         with self.log.open("ab") as log:
             process = self._process = subprocess.Popen([program, "-c", self._config], stderr=log)
-        until(lambda: process.poll() is not None or listening(self.port), "Mosquitto")
+        until(lambda: process.poll() is not None or listening(self._last_port), "Mosquitto")
         assert process.poll() is None, self.log.read_text()
 
     def kill(self) -> None:
