@@ -1,7 +1,7 @@
 """Debian's Chromium, driven by Playwright, and kept off the network."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from playwright.sync_api import Browser, Page, expect, sync_playwright
@@ -41,3 +41,16 @@ def tab(browser: Browser, url: str, size_wh: tuple[int, int] = DESKTOP) -> Itera
         page.goto(url)
         yield page
     assert not faults, faults
+
+
+def follow(page: Page, selector: str, look: Callable[[float, float], None]) -> None:
+    """Tell `look` where on the screen the element is, whenever it moves."""
+    page.expose_function("look", look)
+    page.locator(selector).evaluate("""(node) => {
+        let last;
+        setInterval(() => {
+            const { x, y, width, height } = node.getBoundingClientRect();
+            const at = [(x + width / 2) / innerWidth, (y + height / 2) / innerHeight];
+            if (width && last !== (last = String(at))) look(...at);
+        }, 100);
+    }""")

@@ -1,0 +1,145 @@
+"""`pupild run` as a process: real frames in, the shipped models, and a real Mosquitto out."""
+
+import math
+import os
+import socket
+import subprocess
+import sys
+import time
+from itertools import pairwise
+
+import cv2
+import pytest
+
+from edge.demo import face
+from tests.rig.broker import Broker
+from tests.rig.subscriber import Subscriber
+from tests.rig.waiting import until
+
+POSES = [face.pose_at(step / 10) for step in (*range(10), *range(10, 0, -1))]
+HANGING = """
+import atexit, sys, time
+from edge.cli import main
+from edge.sources.playback import Playback
+
+def frames(self, play=Playback.frames):
+    for frame in play(self):
+        yield frame
+        if frame.seq == 15:
+            time.sleep(1000)
+
+Playback.frames = frames
+atexit.register(time.sleep, 1000)
+sys.exit(main())
+"""
+
+
+@pytest.fixture(scope="module")
+def frames(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("frames")
+    for number, pose in enumerate(POSES):
+        cv2.imwrite(str(folder / f"{number:02}.pgm"), face.render(pose).image)
+    return folder
+
+
+def test_the_right_pupils_come_out_and_offline_follows_sigkill(broker, subscriber, start_daemon, frames):
+    daemon = start_daemon(broker.url, frames)
+    subscriber.wait("pupils", count=40)
+    daemon.kill()
+    subscriber.wait("availability", "offline".__eq__)
+
+    heard = subscriber.on("pupils")
+    for message in heard:
+        pupils = message.value
+        truth = face.render(POSES[pupils["seq"] % len(POSES)])
+        assert (pupils["status"], message.qos) == ("tracking", 0)
+        for side, point in (("left", truth.left), ("right", truth.right)):
+            error_px = math.dist((pupils[side]["x"], pupils[side]["y"]), point)
+            assert error_px < 0.05 * math.dist(truth.left, truth.right)
+        assert (
+            0 < pupils["inference_ms"] <= pupils["latency_ms"] <= (message.time - pupils["time"]) * 1000 + 50
+        )
+    assert all(before.value["seq"] < after.value["seq"] for before, after in pairwise(heard))
+    assert subscriber.wait("gaze", lambda gaze: gaze["x"] is not None)["calibrated"] is False
+    with Subscriber(broker.port) as latecomer:
+        assert latecomer.wait("availability") == "offline"
+        assert latecomer.wait("info")["frame"] == {"width": 640, "height": 480}
+        assert latecomer.wait("state", camera="ok", present=True, mode="active")
+        assert len(latecomer.messages) == 3
+
+
+def test_under_systemd_from_ready_to_a_clean_stop(tmp_path, start_daemon, frames):
+    """The password is a credential, the broker comes late, and steady state writes nothing."""
+    broker = Broker(tmp_path / "broker", passwords={"eyes": "s3cret-word"})
+    (tmp_path / "mqtt-password").write_text("s3cret-word\n")
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        name = f"pupild-test-{os.getpid()}"
+        systemd.bind(f"\0{name}")
+        systemd.settimeout(60)
+        env = {
+            "NOTIFY_SOCKET": f"@{name}",
+            "WATCHDOG_USEC": "2000000",
+            "CREDENTIALS_DIRECTORY": str(tmp_path),
+        }
+        daemon = start_daemon(broker.url, frames, config='mqtt.username = "eyes"', env=env)
+
+        def told(text):
+            return until(lambda: text in systemd.recv(4096).decode(), text)
+
+        assert systemd.recv(4096) == b"READY=1"
+        told(f"STATUS=camera ok | cannot reach {broker.url}")
+        with broker, Subscriber(broker.port, login=("eyes", "s3cret-word")) as subscriber:
+            told("STATUS=camera ok | publishing")
+            subscriber.wait("state", present=True)
+            log = daemon.log
+            for _ in range(3):
+                told("WATCHDOG=1")
+            assert daemon.log == log
+            daemon.process.terminate()
+            told("STOPPING=1")
+            assert daemon.process.wait(60) == 0
+            subscriber.wait("availability", "offline".__eq__)
+    assert not any(file.is_file() for file in daemon.state_dir.rglob("*"))
+    assert "s3cret" not in daemon.log + str(subscriber.messages)
+
+
+def test_a_hung_camera_ends_the_process_though_its_clean_up_hangs(broker, subscriber, start_daemon, frames):
+    program = (sys.executable, "-c", HANGING)
+    daemon = start_daemon(broker.url, frames, config="camera.timeout_s = 1", program=program)
+    assert daemon.process.wait(60) == 1
+    assert "no frame for 1 s" in subscriber.wait("state", camera="hung")["camera_detail"]
+    subscriber.wait("availability", "offline".__eq__)
+    assert "camera hung" in daemon.log
+
+
+@pytest.mark.parametrize(
+    ("flags", "config", "code", "cause"),
+    [
+        (["--source", "absent.mp4"], "", 1, "absent.mp4"),
+        (["--model", "huge"], "", 2, "tracker.model = 'huge'"),
+        ([], "[mqtt]\nport = 1", 2, "unknown key 'mqtt.port'"),
+    ],
+)
+def test_a_bad_start_is_one_line(broker, start_daemon, frames, flags, config, code, cause):
+    daemon = start_daemon(broker.url, frames, *flags, config=config)
+    assert daemon.process.wait(60) == code
+    (line,) = daemon.log.splitlines()
+    assert cause in line
+
+
+@pytest.mark.parametrize("disk", ["ro", "size=4k"])
+def test_a_read_only_or_full_disk_does_not_stop_it(broker, subscriber, start_daemon, frames, tmp_path, disk):
+    unshare = ("unshare", "--user", "--map-root-user", "--mount")
+    if subprocess.run([*unshare, "mount", "-t", "tmpfs", "disk", tmp_path], capture_output=True).returncode:
+        pytest.skip("this user may not mount a disk in a namespace")
+    script = (
+        f'mkdir "$PUPILD_STATE_DIR" && mount -t tmpfs -o {disk} disk "$PUPILD_STATE_DIR" || exit;'
+        'head -c 4096 /dev/zero > "$PUPILD_STATE_DIR/filler"; exec "$0" -m edge "$@"'
+    )
+    start_daemon(broker.url, frames, program=(*unshare, "sh", "-c", script, sys.executable))
+    subscriber.wait("pupils")
+    assert subscriber.request("mode/set", mode="resting")["data"] == {"mode": "resting", "saved": False}
+    state = subscriber.wait("state", lambda state: state["problem"], mode="resting")
+    assert ("Read-only" if disk == "ro" else "No space") in state["problem"]
+    now = time.time()
+    subscriber.wait("pupils", lambda pupils: pupils["time"] > now, status="tracking")

@@ -1,0 +1,228 @@
+"""The loop with scripted sources: streams, requests, modes and faults."""
+
+import json
+import threading
+import time
+from itertools import count, pairwise
+
+import numpy as np
+import pytest
+
+from edge import Tracker
+from edge.daemon import stats
+from edge.daemon.loop import HungError
+from edge.demo import face
+from edge.mqtt.home_assistant import STATUS_TOPIC
+from edge.mqtt.link import Link
+from edge.sources.frame import CameraError, Frame
+from edge.sources.playback import in_real_time
+from tests.rig.service import Service
+from tests.rig.waiting import until
+
+FPS = 30
+
+
+class Stage:
+    """Shows `image` until the test changes it. An exception is raised instead, and None ends the frames."""
+
+    def __init__(self):
+        self.image = face.render(face.Pose()).image
+
+    def frames(self):
+        return in_real_time(self._script())
+
+    def _script(self):
+        for seq in count():
+            image = self.image
+            if image is None:
+                return
+            if isinstance(image, Exception):
+                raise image
+            yield Frame(image, seq, seq / FPS)
+
+
+@pytest.fixture
+def stage():
+    return Stage()
+
+
+@pytest.fixture
+def service(tmp_path, broker, subscriber, stage, monkeypatch):
+    monkeypatch.setattr(stats, "PERIOD_S", 0.5)
+    monkeypatch.setattr("edge.sources.feed.RETRY_S", 0.05)
+    return lambda settings=None: Service(tmp_path, broker.url, stage, settings)
+
+
+def after(subscriber, name, **fields):
+    """The first message about a frame that is captured from now on."""
+    now = time.time()
+    return subscriber.wait(name, lambda message: message["time"] > now, **fields)
+
+
+def test_events_are_stamped_and_stats_add_up(service, subscriber):
+    with service():
+        arrived = subscriber.wait("event", event_type="arrived")
+        subscriber.wait("event", event_type="heartbeat", count=2)
+        report = subscriber.wait("stats", lambda report: report["fps"], count=2)
+    events = subscriber.values("event")
+    assert [event["event_seq"] for event in events] == list(range(len(events)))
+    assert {event["boot_id"] for event in events} == {subscriber.wait("info")["boot_id"]}
+    assert arrived["time"] == pytest.approx(subscriber.wait("pupils", seq=arrived["seq"])["time"], abs=0.1)
+    assert report["fps"] < 2 * FPS
+    assert 0 < report["latency_ms"]["p50"] <= report["latency_ms"]["p95"] <= report["latency_ms"]["p99"]
+    assert min(report["stages_ms"]["inference"], report["cpu_percent"], report["memory_mb"]) > 0
+    states = subscriber.values("state")
+    assert all(before != following for before, following in pairwise(states))
+
+
+def test_a_pause_leaves_only_the_heartbeat_and_survives_a_restart(service, subscriber):
+    with service():
+        subscriber.wait("pupils")
+        assert subscriber.request("mode/set", mode="paused")["status"] == "ok"
+        subscriber.wait("state", mode="paused")
+        subscriber.clear()
+    with service():
+        subscriber.wait("event", count=2)
+        assert subscriber.wait("state")["mode"] == "paused"
+        assert {event["event_type"] for event in subscriber.values("event")} == {"heartbeat"}
+        assert subscriber.on("pupils") == subscriber.on("gaze") == []
+        subscriber.request("mode/set", mode="active")
+        subscriber.wait("pupils", status="tracking")
+
+
+def test_a_kiosk_sends_events_visits_and_stats(service, subscriber, stage):
+    with service({"preset": "kiosk"}):
+        subscriber.wait("event", event_type="arrived")
+        stage.image = np.full((480, 640), 128, np.uint8)
+        assert subscriber.wait("visit")["duration_ms"] > 0
+        subscriber.wait("stats")
+    names = {message.topic.rpartition("/")[2] for message in subscriber.messages}
+    assert names == {"availability", "info", "state", "event", "visit", "stats"}
+    assert subscriber.on("visit")[0].qos == 1
+
+
+def test_caps_and_off_switches(service, subscriber):
+    with service(
+        {"streams.pupils.max_hz": 5, "streams.event.enabled": False, "streams.stats.enabled": False}
+    ):
+        subscriber.wait("pupils", count=7)
+    times = [pupils["time"] for pupils in subscriber.values("pupils")]
+    assert times[6] - times[0] > 1.0
+    assert subscriber.on("event") == subscriber.on("stats") == []
+    assert len(subscriber.on("gaze")) > len(times)
+
+
+def test_bad_requests_get_errors_and_change_nothing(service, subscriber):
+    pause = {"mode": "paused"}
+    topic = f"{subscriber.base}request/mode/set"
+    subscriber.client.publish(
+        topic, json.dumps(pause | {"transaction": 7}), 1, retain=True
+    ).wait_for_publish()
+    with service():
+        assert "retained" in subscriber.wait("response/mode/set", status="error", transaction=7)["error"]
+        assert "too large" in subscriber.request("mode/set", **pause, padding="x" * 300_000)["error"]
+        assert subscriber.request("no/such", **pause)["status"] == "error"
+        assert subscriber.request("calibration/start", profile="../x")["status"] == "error"
+        for body in (b"\xff\x00", b"[]", b'{"mode": "paused"', b"[" * 100_000, b"x" * 5_000_000):
+            subscriber.client.publish(topic, body, 1)
+        subscriber.wait("response/mode/set", status="error", count=7)
+        after(subscriber, "pupils")
+    assert {state["mode"] for state in subscriber.values("state")} == {"active"}
+    assert subscriber.values("availability")[:2] in (["online"], ["online", "offline"])
+
+
+def test_each_request_of_a_flood_is_answered_while_frames_flow(service, subscriber):
+    with service({"mqtt.keepalive_s": 60}):
+        subscriber.wait("pupils")
+        for number in range(900):
+            subscriber.client.publish(
+                f"{subscriber.base}request/profile/list", json.dumps({"transaction": number})
+            )
+        until(lambda: len(subscriber.on("response/profile/list")) >= 900)
+        after(subscriber, "pupils")
+    assert sorted(each["transaction"] for each in subscriber.values("response/profile/list")) == [*range(900)]
+
+
+def test_a_source_that_is_busy_ends_and_changes_size(service, subscriber, stage, caplog):
+    image, stage.image = stage.image, CameraError("busy", "held by another program")
+    with service():
+        assert subscriber.wait("state", camera="busy")["camera_detail"] == "held by another program"
+        assert subscriber.wait("info")["frame"] is None
+        assert subscriber.wait("event", event_type="heartbeat")["seq"] is None
+        assert subscriber.request("profile/list")["status"] == "ok"
+        assert caplog.text.count("camera busy") == 1
+        stage.image = image
+        subscriber.wait("pupils", status="tracking")
+        stage.image = None
+        subscriber.wait("state", camera="missing")
+        larger = face.render(face.Pose(), (1280, 720))
+        stage.image = larger.image
+        size = {"width": 1280, "height": 720}
+        subscriber.wait("info", frame=size)
+        left = subscriber.wait("pupils", frame=size, status="tracking", count=3)["left"]
+        assert (left["x"], left["y"]) == pytest.approx(larger.left, abs=6)
+    numbers = [pupils["seq"] for pupils in subscriber.values("pupils")]
+    assert numbers == sorted(set(numbers))
+
+
+@pytest.mark.parametrize("jump_s", [-1e9, 1e6])
+def test_a_jump_of_the_wall_clock_moves_only_the_stamps(service, subscriber, monkeypatch, jump_s):
+    with service():
+        first = subscriber.wait("event", event_type="arrived")
+        wall = time.time
+        monkeypatch.setattr(time, "time", lambda: wall() + jump_s)
+
+        def jumped(message):
+            return abs(message["time"] - first["time"] - jump_s) < 120
+
+        assert 0 < subscriber.wait("pupils", jumped, count=3)["latency_ms"] < 60_000
+        heartbeat = subscriber.wait("event", jumped, event_type="heartbeat")
+        assert 0 < heartbeat["uptime_ms"] - first["uptime_ms"] < 60_000
+        assert not {"long_blink", "dwell"} & {event["event_type"] for event in subscriber.values("event")}
+    assert len(subscriber.on("info")) == 1
+
+
+def test_a_slow_tracker_drops_frames_and_builds_no_queue(service, subscriber, monkeypatch):
+    process = Tracker.process
+    monkeypatch.setattr(Tracker, "process", lambda *args: time.sleep(0.15) or process(*args))
+    with service():
+        eighth = subscriber.wait("pupils", count=8)
+        assert subscriber.wait("stats", lambda report: report["dropped_frames"])
+    assert eighth["seq"] > 14
+
+
+def test_frames_are_tracked_while_the_broker_is_frozen(service, subscriber, broker, monkeypatch):
+    process, tracked = Tracker.process, []
+    monkeypatch.setattr(Tracker, "process", lambda *args: tracked.append(1) or process(*args))
+    monkeypatch.setattr("edge.daemon.outputs.encode", lambda _: b" " * 50_000)
+    with service():
+        subscriber.wait("pupils")
+        broker.freeze()
+        tracked.clear()
+        assert until(lambda: len(tracked) > 30)
+        broker.thaw()
+
+
+def test_a_dead_mqtt_thread_ends_the_daemon(service, monkeypatch):
+    monkeypatch.setattr(Link, "_run", lambda _: None)
+    with pytest.raises(HungError, match="MQTT thread"), service() as running:
+        running.ended.exception(60)
+
+
+def test_home_assistant_is_told_again_when_it_comes_online(service, subscriber):
+    def told():
+        return [message.value for message in subscriber.messages if message.topic.endswith("/config")]
+
+    with service({"mqtt.home_assistant": True}):
+        until(told)
+        subscriber.client.publish(STATUS_TOPIC, "online")
+        until(lambda: len(told()) == 2)
+    assert told()[0] == told()[1]
+    assert told()[0]["availability_topic"] == f"{subscriber.base}availability"
+
+
+def test_a_stop_leaves_no_thread(service, subscriber):
+    before = set(threading.enumerate())
+    with service():
+        subscriber.wait("pupils")
+    assert until(lambda: set(threading.enumerate()) <= before)
