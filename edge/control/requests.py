@@ -81,6 +81,8 @@ class SetPreferences(Named):
     """Fields that are left out keep their values. With no name, it changes the preferences in force."""
 
     profile: str | None = None
+    create: bool = False
+    """Make the profile if there is none, for someone who selects by blinks alone."""
     eye: EyeChoice | UnsetType = UNSET
     dwell_ms: DurationMs | UnsetType = UNSET
     long_blink_min_ms: DurationMs | UnsetType = UNSET
@@ -103,20 +105,24 @@ REQUESTS: dict[str, type[Request]] = {
     "profile/set": SetPreferences,
 }
 
-_UNREADABLE = (msgspec.MsgspecError, UnicodeError, RecursionError)
+UNREADABLE = (msgspec.MsgspecError, UnicodeError, RecursionError)
 
 
-def read(name: str, body: bytes) -> Request:
-    """The checked request. An empty body stands for `{}`."""
+def check(name: str, body: bytes) -> None:
+    """Refuse what is not worth reading."""
     if name not in REQUESTS:
         raise RequestError(f"there is no request {name[:60]!r}; there are {', '.join(REQUESTS)}")
     if len(body) > MAX_REQUEST_BYTES:
         raise RequestError(
             f"the request is too large: {len(body)} bytes, over {MAX_REQUEST_BYTES // 1024} KB"
         )
+
+
+def read(name: str, body: bytes) -> Request:
+    """The request in a body that has passed `check`. An empty one stands for `{}`."""
     try:
         return msgspec.json.decode(body or b"{}", type=REQUESTS[name])
-    except _UNREADABLE as error:
+    except UNREADABLE as error:
         raise RequestError(f"bad {name} request: {str(error)[:300]}") from None
 
 
@@ -130,5 +136,5 @@ def transaction_of(body: bytes) -> Transaction:
         return None
     try:
         return msgspec.json.decode(body, type=_Envelope).transaction
-    except _UNREADABLE:
+    except UNREADABLE:
         return None

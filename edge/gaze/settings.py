@@ -38,8 +38,6 @@ class GazeSettings(Preferences, frozen=True, forbid_unknown_fields=True):
     camera_x: _Place = 0.5
     """The lens as a screen point: (0.5, 0) is the middle of the top edge."""
     camera_y: _Place = -0.05
-    camera_tilt_deg: Annotated[float, msgspec.Meta(ge=-60, le=60)] = 0
-    """How far the camera points up (+) or down (-) from square to the screen."""
     camera_fov_deg: Annotated[float, msgspec.Meta(ge=10, le=140)] = 62
     """The field of view along the frame's longer side."""
 

@@ -12,6 +12,8 @@ import msgspec
 MAX_ZONES = 2000
 EDGE_REACH = 0.1
 """A point this far beyond the screen's edge still counts for the zone at that edge."""
+_EDGE = 0.005
+"""A side this near the screen's edge is on it, as when thirds are written 0.333."""
 
 Coordinate: TypeAlias = Annotated[float, msgspec.Meta(ge=-10, le=10)]
 _Extent: TypeAlias = Annotated[float, msgspec.Meta(gt=0, le=20)]
@@ -26,6 +28,14 @@ class Zone(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     width: _Extent
     height: _Extent
     role: Literal["rest", "wake"] | None = None
+
+    def is_near_border(self, point: complex, margin: float, most_share: float) -> bool:
+        """Whether a point is within `margin` of a side that is not the screen's own edge."""
+        for value, start, length in ((point.real, self.x, self.width), (point.imag, self.y, self.height)):
+            reach, end = min(margin, most_share * length), start + length
+            if (start > _EDGE and value < start + reach) or (end < 1 - _EDGE and value > end - reach):
+                return True
+        return False
 
 
 Zones: TypeAlias = Annotated[tuple[Zone, ...], msgspec.Meta(max_length=MAX_ZONES)]
@@ -64,7 +74,7 @@ class ZoneMap:
 
 
 def _onto_screen(value: float) -> float:
-    return min(max(value, 1e-6), 1 - 1e-6) if -EDGE_REACH <= value <= 1 + EDGE_REACH else value
+    return min(max(value, _EDGE), 1 - _EDGE) if -EDGE_REACH <= value <= 1 + EDGE_REACH else value
 
 
 class Layout:

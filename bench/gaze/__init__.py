@@ -1,0 +1,1 @@
+"""Gaze, blink and selection benchmarks."""

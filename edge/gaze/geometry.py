@@ -1,0 +1,157 @@
+"""The geometry of eye, head and screen.
+
+Points are complex numbers as the person sees them: real to their right, imaginary down.
+A direction of gaze is the tangent of its angle from the line to the camera, along the face's own
+axes. Wherever the head is and however it is rolled, 0 then lands on the camera, and any other
+direction lands in proportion to the distance.
+"""
+
+import cmath
+import math
+from typing import NamedTuple, TypeAlias
+
+from edge.gaze.settings import GazeSettings
+from edge.sample import Eye, Sample
+
+EyeWidths: TypeAlias = tuple[float, float]
+"""The distance between the eyes in widths of the left eye, and of the right."""
+
+EYE_DISTANCE_MM = 63.0
+TYPICAL_WIDTHS: EyeWidths = (2.3, 2.3)
+
+PUPIL_TRAVEL_MM = 8.5 + 4.0j
+"""How far a pupil moves against the corners for a radian of gaze. Up and down, the corners follow it."""
+PUPIL_REST_MM = -1.5j
+"""Where the pupil sits against the corners in a look straight at the camera."""
+HEAD_SHARE = 0.65
+"""The corners turn with the head, at this share of the pupil's distance from the eyeball's centre."""
+
+
+class EyeShape(NamedTuple):
+    """Millimetres from the midpoint of the corners, along the face's axes."""
+
+    pupil_x: float
+    pupil_y: float
+    upper_y: float
+    lower_y: float
+    lids_x: float
+    outer_x: float
+    outer_y: float
+
+
+class Pose(NamedTuple):
+    """Where a face is and how it is turned."""
+
+    centre: complex
+    """Between the eyes, in pixels."""
+    across: complex
+    """From the left eye to the right, in pixels, as long as if the face were turned to the camera."""
+    facing: complex
+    """The sines of the nose's angles to the right and down."""
+    frame_px: int
+    """The frame's longer side."""
+
+
+class Face(NamedTuple):
+    """An eye that is unseen or shut has no shape."""
+
+    pose: Pose
+    left: EyeShape | None
+    right: EyeShape | None
+
+    @property
+    def squint(self) -> complex | None:
+        """From the left pupil's place in its eye to the right's. It stays the same while they move together."""
+        if self.left and self.right:
+            return complex(self.right.pupil_x - self.left.pupil_x, self.right.pupil_y - self.left.pupil_y)
+        return None
+
+
+def is_shut(eye: Eye) -> bool:
+    """Whether the lids hide the pupil. Low lids, as in a look down, do not."""
+    return eye.state == "closed" and ((eye.openness or 0) < 0.2 or (eye.closed_probability or 1) > 0.9)
+
+
+def measure(sample: Sample, widths: EyeWidths = TYPICAL_WIDTHS) -> Face | None:
+    """The face in a sample, or None without a refined eye. `widths` gives the scale when one is unseen."""
+    head = sample.head
+    if head is None:
+        return None
+    flip = 1 if sample.mirrored else -1
+    facing = complex(flip * math.sin(math.radians(head.yaw_deg)), -math.sin(math.radians(head.pitch_deg)))
+    left, right = _corners(sample.left, flip), _corners(sample.right, flip)
+    if left and right:
+        centre = (left[0] + right[0]) / 2
+        across = right[0] - left[0]
+    elif only := left or right:
+        across = cmath.rect(2 * abs(only[1]) * widths[0 if left else 1], flip * math.radians(head.roll_deg))
+        centre = only[0] + (across if left else -across) / 2
+    else:
+        return None
+    across /= math.sqrt(max(1 - facing.real**2, 0.25))
+    if not (cmath.isfinite(across + centre + facing) and abs(across) > 1):
+        return None
+    to_mm = EYE_DISTANCE_MM / across
+    return Face(
+        Pose(centre, across, facing, max(sample.width, sample.height)),
+        _shape(sample.left, left, flip, to_mm),
+        _shape(sample.right, right, flip, to_mm),
+    )
+
+
+def _corners(eye: Eye | None, flip: int) -> tuple[complex, complex] | None:
+    """The corners' midpoint, and the way from there to the outer one."""
+    if eye is None or eye.outline is None:
+        return None
+    (outer_x, outer_y), (inner_x, inner_y) = eye.outline.outer, eye.outline.inner
+    middle = complex(flip * (outer_x + inner_x) / 2, (outer_y + inner_y) / 2)
+    return middle, complex(flip * outer_x, outer_y) - middle
+
+
+def _shape(
+    eye: Eye | None, corners: tuple[complex, complex] | None, flip: int, to_mm: complex
+) -> EyeShape | None:
+    if eye is None or eye.outline is None or corners is None or is_shut(eye):
+        return None
+    middle, outer = corners[0], corners[1] * to_mm
+    (upper_x, upper_y), (lower_x, lower_y) = eye.outline.upper, eye.outline.lower
+    pupil = (complex(flip * eye.x, eye.y) - middle) * to_mm
+    upper = (complex(flip * upper_x, upper_y) - middle) * to_mm
+    lower = (complex(flip * lower_x, lower_y) - middle) * to_mm
+    if not cmath.isfinite(pupil + upper + lower):
+        return None
+    lids_x = (upper.real + lower.real) / 2
+    return EyeShape(pupil.real, pupil.imag, upper.imag, lower.imag, lids_x, outer.real, outer.imag)
+
+
+def between(left: EyeShape, right: EyeShape) -> EyeShape:
+    """The mean of two eyes, in which what is mirrored between them cancels."""
+    return EyeShape._make([(a + b) / 2 for a, b in zip(left, right, strict=True)])
+
+
+def typical_direction(shape: EyeShape, pose: Pose) -> complex:
+    """Where a typical face with this shape of eye would be looking."""
+    pupil = complex(shape.pupil_x, shape.pupil_y) - PUPIL_REST_MM
+    turned = complex(pupil.real / PUPIL_TRAVEL_MM.real, pupil.imag / PUPIL_TRAVEL_MM.imag)
+    return turned + HEAD_SHARE * pose.facing
+
+
+class Screen:
+    """Turns directions of gaze into screen points, and back."""
+
+    def __init__(self, settings: GazeSettings) -> None:
+        self._width_mm, self._height_mm = settings.screen_width_mm, settings.screen_height_mm
+        self._camera = complex(settings.camera_x, settings.camera_y)
+        self._focal_frames = 0.5 / math.tan(math.radians(settings.camera_fov_deg) / 2)
+
+    def point(self, direction: complex, pose: Pose) -> complex:
+        offset_mm = direction * self._reach_mm(pose)
+        return self._camera + complex(offset_mm.real / self._width_mm, offset_mm.imag / self._height_mm)
+
+    def direction(self, point: complex, pose: Pose) -> complex:
+        offset = point - self._camera
+        return complex(offset.real * self._width_mm, offset.imag * self._height_mm) / self._reach_mm(pose)
+
+    def _reach_mm(self, pose: Pose) -> complex:
+        """The face's distance, turned by its roll."""
+        return self._focal_frames * pose.frame_px * EYE_DISTANCE_MM / pose.across.conjugate()

@@ -1,0 +1,59 @@
+"""The thresholds that decide events and keep selecting safe. Distances are shares of the screen."""
+
+FRAME_GAP_S = 0.4
+"""A longer wait for a frame resets every timer. One dropped frame at 6 FPS does not."""
+
+ARRIVE_S = 0.3
+DEPART_S = 2.0
+ATTEND_S = 0.3
+LOOK_AWAY_S = 0.7
+ATTEND_REACH = 0.25 + 0.6j
+"""How far beyond the screen's sides, and its top and bottom, an uncalibrated point still attends."""
+CALIBRATED_ATTEND_REACH = 0.15 + 0.25j
+
+SETTLE_S = 0.1
+"""The gaze has entered or left a zone after this long."""
+FIXATION_S = 0.25
+FIXATION_RADIUS = 0.06
+
+GRACE_S = 0.55
+"""A dwell survives a blink or an excursion of this length."""
+MOST_AWAY = 0.6
+"""A dwell starts again once its excursions add up to this share of its time."""
+PROGRESS_STEPS = 10
+BORDER_ERRORS = 0.5
+BORDER_SHARE = 0.15
+"""A point is unsure this many held-out errors from its zone's border, up to this share of the zone."""
+ANCHOR_S = 0.25
+MOVED = 0.1
+MOVED_S = 0.2
+"""After a reset the gaze is noted for `ANCHOR_S`, and must then stay `MOVED` from there for `MOVED_S`."""
+
+REOPEN_S = 0.12
+"""Eyes have reopened when they stay open this long, so that a flutter does not end a closure."""
+STEADY_S = 0.25
+"""An eye must have been open this long for its closure to select."""
+AWAKE_S = 2.0
+"""And the eyes this long, after a closure that was too long to select."""
+SHUT_SHARE = 0.7
+"""The eyes must be fully shut for this share of a closure for it to select."""
+DIP = 0.6
+DIP_CUTOFF_HZ = 0.6
+"""Lids below `DIP` of their recent gap are in mid-blink, and give no gaze."""
+NOD_DEG = 15.0
+NOD_CUTOFF_HZ = 0.15
+"""A closure selects nothing if the head is `NOD_DEG` from its recent pose."""
+
+MOST_YAW_DEG = 45.0
+MOST_PITCH_DEG = 38.0
+LEAST_CONFIDENCE = 0.6
+"""Past any of these three, an eye is not seen well enough to select with."""
+SQUINT_MM = 2.0
+"""The eyes disagree when one's pupil is this far from where the other's puts it."""
+WEAK_EYE_ERRORS = 2.0
+WEAK_EYE_ERROR = 0.15
+"""An eye cannot dwell alone if its held-out error is this many times the best, and over this."""
+
+PLACE_SIZE = 1.35
+PLACE_SHIFT = 2.5
+"""A face selects only within this factor of the calibrated size, and this many eye distances of its place."""
