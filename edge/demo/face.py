@@ -28,7 +28,9 @@ _MIDDLE: Point = (264.0, 240.0)
 _HALF_EYE_PX = 19.0
 _IRIS_PX = 8.5
 _LOOK_PX = (4.0, 1.5)
-_UPPER_LID_PX, _LOWER_LID_PX = -6.0, 6.0
+_LID_PX = 9.6
+_SEAM_PX = 3.6
+"""Half the height of a shut lid, and how far below the pupil its lashes lie."""
 
 _LOOKS: tuple[Point, ...] = ((0, 0), (-1, 0), (0, 0), (1, 0), (1, -1), (-1, 1))
 _LOOK_S = 2.0
@@ -101,6 +103,9 @@ class MovingFace:
     fps: float = 30.0
     size_wh: tuple[int, int] = (640, 480)
 
+    def __post_init__(self) -> None:
+        photograph()  # Its absence is an error now, not a missing camera later.
+
     def frames(self) -> Iterator[Frame]:
         return in_real_time(
             Frame(render(pose_at(seq / self.fps), self.size_wh).image, seq, seq / self.fps) for seq in count()
@@ -109,7 +114,7 @@ class MovingFace:
 
 @lru_cache(maxsize=16)
 def _with_eyes(look: Point, closed: bool) -> Image:
-    """The photograph with its irises slid between the corners, or its upper lids drawn down."""
+    """The photograph with its irises slid between the corners, or its eyes covered by lids."""
     photo = photograph()
     result = photo.copy()
     for pupil_x, pupil_y in (LEFT_PUPIL, RIGHT_PUPIL):
@@ -119,9 +124,9 @@ def _with_eyes(look: Point, closed: bool) -> Image:
         arch = (1 - (dx / _HALF_EYE_PX) ** 2).clip(0)
         if closed:
             cheek = cv2.remap(photo, xs, pupil_y + 15 + 0.2 * dy, cv2.INTER_LINEAR)
-            seam = dy - 0.6 * _LOWER_LID_PX * arch
+            seam = dy - _SEAM_PX * arch
             lid = cv2.GaussianBlur(cheek, (0, 0), 1.5) * (0.8 - 0.65 * np.exp(-((seam / 1.5) ** 2)))
-            cover = ((1.15 - np.hypot(dx / _HALF_EYE_PX, dy / (1.6 * _UPPER_LID_PX))) * 4).clip(0, 1)
+            cover = ((1.15 - np.hypot(dx / _HALF_EYE_PX, dy / _LID_PX)) * 4).clip(0, 1)
             result[window] = cover * lid + (1 - cover) * photo[window]
         else:
             shift_x, shift_y = np.multiply(look, _LOOK_PX).tolist()

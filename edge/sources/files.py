@@ -28,7 +28,11 @@ warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
 def is_video(path: Path) -> bool:
-    return bool(_VIDEO.search(path.name)) and not path.is_dir()
+    return bool(_VIDEO.search(path.name))
+
+
+def is_folder(path: Path | str) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises for a name that is too long or forbidden.
 
 
 def list_folder(folder: Path, *, videos: bool = False) -> list[Path]:
@@ -53,7 +57,8 @@ def read_image(path: Path | str) -> Image:
     _check_file(path)
     too_large = f"{path}: larger than the limit of {MAX_IMAGE_PIXELS // 10**6} megapixels"
     try:
-        with PIL.Image.open(path, formats=_FORMATS) as picture:
+        # Given a name, Pillow maps the file, and then misreads a TIFF that is stored on its side.
+        with Path(path).open("rb") as file, PIL.Image.open(file, formats=_FORMATS) as picture:
             if picture.width * picture.height > MAX_IMAGE_PIXELS:
                 raise PupildError(too_large)
             picture.draft("L", picture.size)  # A JPEG's colour is then never decoded.
@@ -66,7 +71,7 @@ def read_image(path: Path | str) -> Image:
     except PIL.UnidentifiedImageError as error:
         raise PupildError(f"{path}: not a JPEG, PNG, PGM, BMP, TIFF or WebP image") from error
     except (OSError, ValueError, SyntaxError, EOFError) as error:
-        raise PupildError(f"{path}: damaged image: {error}") from error
+        raise PupildError(f"{path}: damaged or unsupported image: {error}") from error
 
 
 def read_video(path: Path | str) -> Iterator[Frame]:
@@ -76,6 +81,15 @@ def read_video(path: Path | str) -> Iterator[Frame]:
     """
     _check_file(path)
     return video.decode(Path(path))
+
+
+def count_frames(path: Path) -> int:
+    """What the file's header says, which may be a guess; 0 if it does not say."""
+    try:
+        _check_file(path)
+    except PupildError:
+        return 0
+    return video.stated_frames(path) if is_video(path) else 1
 
 
 def _check_file(path: Path | str) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from edge.errors import PupildError
-from edge.sources.files import is_video, list_folder, read_image, read_video
+from edge.sources.files import is_folder, is_video, list_folder, read_image, read_video
 from edge.sources.frame import Frame
 from edge.sources.settings import CameraSettings
 
@@ -43,7 +43,7 @@ class Playback:
         self._path = path
         self._fps = settings.fps
         self._step_s = 1 / (settings.fps or DEFAULT_FPS)
-        self._images = [] if is_video(path) else list_folder(path) if path.is_dir() else [path]
+        self._images = list_folder(path) if is_folder(path) else [] if is_video(path) else [path]
         self._reported: set[str] = set()
         next(self._once())
 

@@ -44,8 +44,7 @@ def decode(path: Path) -> Iterator[Frame]:
 
 
 def stated_frames(path: Path) -> int:
-    """What the file's header says, which may be a guess; 0 if it does not say."""
-    return max(0, int(_open(path).get(cv2.CAP_PROP_FRAME_COUNT))) if path.is_file() else 0
+    return max(0, int(_open(path).get(cv2.CAP_PROP_FRAME_COUNT)))
 
 
 def _open_grey(path: Path) -> tuple[cv2.VideoCapture, Callable[[MatLike], MatLike]]:

@@ -1,0 +1,64 @@
+"""`pupild demo`: the whole service, with its own face, broker and subscriber."""
+
+import argparse
+import logging
+import signal
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from edge.config import Config
+from edge.daemon import serve
+from edge.demo.broker import HOST, embedded_broker
+from edge.demo.face import MovingFace
+from edge.demo.subscriber import Subscriber
+from edge.errors import ConfigError
+from edge.gaze.settings import GazeSettings
+from edge.mqtt.settings import MqttSettings
+from edge.sources.feed import open_source
+from edge.sources.settings import CameraSettings
+from edge.web.settings import WebSettings
+
+POLL_S = 0.1
+FACES_SCREEN = GazeSettings(screen_width_mm=200, screen_height_mm=200, camera_x=0.5, camera_y=0.6)
+"""The photograph looks into the lens, so its screen is taken to be a small one around the lens."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--source", metavar="SRC", help="a webcam such as /dev/video0, or a file, in place of the moving face"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    """Reads no config and keeps no state, so it cannot disturb an installed service."""
+    try:
+        camera = CameraSettings(source=args.source or "the demo's face")
+    except ValueError as error:
+        raise ConfigError(str(error)) from None
+    source = open_source(camera) if args.source else MovingFace()
+    logging.basicConfig(stream=sys.stdout, format="%(message)s")
+    logging.getLogger("edge").setLevel(logging.INFO)  # The daemon logs the page's address.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        port = stack.enter_context(embedded_broker())
+        config = Config(
+            device_id="demo",
+            state_dir=Path(stack.enter_context(TemporaryDirectory(prefix="pupild-demo-"))),
+            camera=camera,
+            gaze=GazeSettings() if args.source else FACES_SCREEN,
+            mqtt=MqttSettings(broker=f"mqtt://{HOST}:{port}"),
+            web=WebSettings(port=0),
+        )
+        print("This is the pupild demo. Ctrl-C stops it.", flush=True)
+        subscriber = stack.enter_context(closing(Subscriber(HOST, port, config.root_topic)))
+        stop = threading.Event()
+        service = stack.enter_context(ThreadPoolExecutor(1)).submit(serve, config, source, stop)
+        stack.callback(stop.set)
+        while not service.done():
+            subscriber.poll(POLL_S)
+        service.result()
+    return 0
