@@ -43,7 +43,7 @@ class Subscriber:
         if (name, message.payload) == ("availability", b"online"):
             client.publish(f"{self._root}/request/zones/set", json.dumps({"zones": ZONES}))
         try:
-            text = describe(name, message.payload)
+            text = describe(name, bytes(message.payload))
         except (ValueError, KeyError, TypeError):  # The user's own experiments arrive here too.
             text = repr(message.payload)
         if text is not None and (line := f"{name:12}  {text}") != self._last_line:

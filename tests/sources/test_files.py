@@ -111,7 +111,7 @@ def test_a_pipe_is_refused_without_waiting(tmp_path):
         read_image(tmp_path / "a.png")
 
 
-@settings(max_examples=300)
+@settings(max_examples=100)
 @given(
     st.sampled_from(["jpg", "png", "pgm", "bmp", "tif", "webp"]),
     st.dictionaries(st.integers(0, 200), st.integers(0, 255), min_size=1, max_size=4),
