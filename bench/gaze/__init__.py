@@ -1,1 +1,53 @@
-"""Gaze, blink and selection benchmarks."""
+"""Gaze error, blinks and selections, each as a table. Nothing is kept from one run to the next."""
+
+import argparse
+import os
+from pathlib import Path
+
+from bench.gaze import blinks, error, motion, selection, speed
+from bench.gaze.sets import Sets
+from bench.peer import ROOT, add_peer_argument
+from edge.errors import PupildError
+
+ROWS = {
+    "targets36": error.targets36,
+    "free-head": error.free_head,
+    "sittings": error.other_sittings,
+    "thirds": error.thirds,
+    "motion": motion.head_movement,
+    "dwell": selection.dwells,
+    "blinks": blinks.f1,
+    "long-blinks": blinks.scripted,
+    "false-blinks": blinks.false_long_blinks,
+    "speed": speed.times,
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    data = Path(os.environ.get("PUPIL_DATA", ROOT.parent / "shared/data"))
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(ROWS)} (default: all)")
+    parser.add_argument(
+        "--data", type=Path, default=data, help="the folder with gaze/free_head.csv and video/"
+    )
+    parser.add_argument("--targets36", type=Path, help="the folder of T__R.jpg (default: DATA/targets36)")
+    parser.add_argument("--blinks", type=Path, help="the folder of labelled clips (default: DATA/blinks)")
+    add_peer_argument(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if unknown := [name for name in args.rows if name not in ROWS]:
+        raise PupildError(f"there is no row {unknown[0]!r}; there are {', '.join(ROWS)}")
+    sets = Sets(
+        args.data,
+        args.targets36 or args.data / "targets36",
+        args.blinks or args.data / "blinks",
+        args.mediapipe,
+    )
+    failed = False
+    for name in args.rows or ROWS:
+        try:
+            report = ROWS[name](sets)
+        except PupildError as problem:
+            report, failed = f"Not measured: {problem}\n", True
+        print(f"## {name}\n\n{ROWS[name].__doc__}\n\n{report}", flush=True)
+    return int(failed)

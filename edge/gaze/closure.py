@@ -15,6 +15,7 @@ class Signal(NamedTuple):
     """`began` and `slept`, a closure that has gone on too long, are not published."""
 
     kind: Literal["began", "switch_armed", "slept", "blink", "long_blink"]
+    start_s: float = 0.0
     duration_s: float = 0.0
 
 
@@ -135,5 +136,7 @@ class Lids:
         self._closure = None
         duration_s = closure.end_s - closure.start_s
         if duration_s < self._shortest_s:
-            return Signal("blink", duration_s)
-        return Signal("long_blink", duration_s) if self._selects(closure, duration_s) else None
+            return Signal("blink", closure.start_s, duration_s)
+        return (
+            Signal("long_blink", closure.start_s, duration_s) if self._selects(closure, duration_s) else None
+        )

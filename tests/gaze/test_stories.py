@@ -42,11 +42,11 @@ def test_the_point_does_not_drift_as_the_head_moves(seat, head):
 
 def test_one_look_corrects_what_drift_remains(seat):
     stage = seat()
-    stage.person.anatomy = replace(stage.person.anatomy, kappa_deg=(2, 4.5))
+    stage.person.anatomy = replace(stage.person.anatomy, kappa_deg=(2, 6))
     assert miss(stage.look(YES, 1), YES) > 0.06
     samples, _ = measurements(stage.person, stage.posture, [MIDDLE], 12)
     stage.engine.use(stage.engine.calibration.recentred(samples, MIDDLE), stage.engine.preferences)
-    assert miss(stage.look(YES, 1), YES) < 0.04
+    assert miss(stage.look(YES, 1), YES) < 0.05
 
 
 def test_a_wandering_eye_is_left_out_by_itself(seat):

@@ -1,0 +1,151 @@
+"""The measuring sets, as samples from our tracker or from MediaPipe."""
+
+import csv
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from bench.accuracy import read_colour
+from bench.peer import Peer
+from edge import Tracker
+from edge.arrays import Floats, Image, Point
+from edge.errors import PupildError
+from edge.sample import Eye, Head, Outline, Sample
+from edge.sources.files import read_video
+from models import mesh
+
+_SIDE, _ROUNDS = 6, 5
+_PARTS = ("pupil", "outer", "inner", "upper", "lower")
+_MESH_PARTS = np.column_stack([mesh.PUPILS, mesh.LIDS[:, [0, 8, 4, 12]]])
+
+
+class Sitting(NamedTuple):
+    """One frame for each dot of a grid, which is the unit square."""
+
+    person: str
+    samples: list[Sample]
+    targets: list[Point]
+
+
+class Clip(NamedTuple):
+    path: Path
+    times_s: list[float]
+    blinks: list[tuple[int, int]]
+    """The first and last frame of each, as labelled."""
+
+    def images(self) -> Iterator[Image]:
+        return (frame.image for frame in read_video(self.path))
+
+
+def track(images: Iterable[Image], times_s: Iterable[float], tracker: Tracker | None = None) -> list[Sample]:
+    tracker = tracker or Tracker()
+    tracker.reset()
+    return [tracker.process(image, time_s) for image, time_s in zip(images, times_s, strict=False)]
+
+
+def runs(flags: Iterable[object]) -> list[tuple[int, int]]:
+    """The first and last index of each run of true flags."""
+    edges = np.flatnonzero(np.diff([0, *map(bool, flags), 0])).tolist()
+    return [(first, end - 1) for first, end in zip(edges[::2], edges[1::2], strict=True)]
+
+
+@dataclass
+class Sets:
+    data: Path
+    targets36_folder: Path
+    blinks_folder: Path
+    mediapipe: Path | None
+
+    @cached_property
+    def targets36_images(self) -> list[list[Image]]:
+        folder = _existing(self.targets36_folder, "--targets36")
+        dots, rounds = range(1, _SIDE**2 + 1), range(1, _ROUNDS + 1)
+        return [[read_colour(folder / f"{dot}__{number}.jpg") for dot in dots] for number in rounds]
+
+    @cached_property
+    def targets36(self) -> list[Sitting]:
+        tracker = Tracker()
+        return [
+            _round([track([image], [0.0], tracker)[0] for image in images])
+            for images in self.targets36_images
+        ]
+
+    @cached_property
+    def targets36_by_mediapipe(self) -> list[Sitting] | None:
+        if self.mediapipe is None:
+            return None
+        with Peer(self.mediapipe, static=True) as peer:
+            meshes = np.array([[peer.points(image) for image in images] for images in self.targets36_images])
+        angles = mesh.head_angles(np.concatenate(meshes)).reshape(_ROUNDS, -1, 3)
+        return [
+            _round(list(map(_sample, *pair)))
+            for pair in zip(meshes[:, :, _MESH_PARTS, :2], angles, strict=True)
+        ]
+
+    @cached_property
+    def free_head(self) -> list[Sitting]:
+        with _existing(self.data / "gaze/free_head.csv", "--data").open(encoding="utf-8-sig") as file:
+            groups = groupby(csv.DictReader(file), lambda row: (row["person"], row["sitting"]))
+            return [_sitting(person, list(rows)) for (person, _), rows in groups]
+
+    @cached_property
+    def clips(self) -> list[Clip]:
+        """Those that have a label for each frame."""
+        clips = []
+        for path in sorted(_existing(self.blinks_folder, "--blinks").glob("*.avi")):
+            labels = path.with_name(f"{path.stem}_ideal.csv").read_text("utf-8-sig").split()
+            stamps = json.loads(path.with_name(f"{path.stem}_timestamps.txt").read_text())
+            if len(labels) == len(stamps):
+                times = list(map(datetime.fromisoformat, stamps))
+                times_s = [(time - times[0]).total_seconds() for time in times]
+                clips.append(Clip(path, times_s, runs(map(int, labels))))
+        return clips
+
+    @cached_property
+    def tracked_clips(self) -> list[list[Sample]]:
+        return [track(clip.images(), clip.times_s) for clip in self.clips]
+
+    @property
+    def videos(self) -> list[Path]:
+        return sorted(_existing(self.data / "video", "--data").iterdir())
+
+
+def _existing(path: Path, flag: str) -> Path:
+    if not path.exists():
+        raise PupildError(f"{path} is missing; say where it is with {flag}")
+    return path
+
+
+def _round(samples: list[Sample]) -> Sitting:
+    steps = np.linspace(0, 1, _SIDE).tolist()
+    return Sitting("", samples, [(x, y) for y in steps for x in steps])
+
+
+def _sitting(person: str, rows: list[dict[str, str]]) -> Sitting:
+    def point(row: dict[str, str], name: str) -> Point:
+        return float(row[f"{name}_x"]), float(row[f"{name}_y"])
+
+    samples = [
+        _sample(
+            np.array([[point(row, f"{side}_{part}") for part in _PARTS] for side in ("right", "left")]),
+            np.array([float(row[f"{name}_deg"]) for name in ("yaw", "pitch", "roll")]),
+        )
+        for row in rows
+    ]
+    return Sitting(person, samples, [point(row, "target") for row in rows])
+
+
+def _sample(eyes: Floats, angles_deg: Floats) -> Sample:
+    """From the five points of the right eye and of the left, in a 640×480 frame."""
+    right, left = (
+        Eye(x, y, 1.0, "refined", "open", 1.0, 0.0, Outline(*map(tuple, outline)))
+        for (x, y), *outline in eyes.tolist()
+    )
+    return Sample(0.0, 640, 480, "tracking", left, right, Head(*angles_deg.tolist()), 1)
