@@ -13,6 +13,7 @@ COMMANDS = {
     "detect": "pupild detect on one image, a large folder and a long video",
     "daemon": "the daemon's own CPU, memory, start time and latency",
     "soak": "a million frames with broker restarts, and a fleet on one broker",
+    "page": "what the setup page costs the daemon, with no viewer and with five",
 }
 
 if __name__ == "__main__":
