@@ -79,9 +79,8 @@ def _run(
         stepped_s = monotonic()
         camera, detail = feed.state, feed.detail
         outputs.describe(sample, output.state, camera, detail)
-        outputs.events(output, None if frame is None else frame.seq, time_s)
-        if frame is not None and sample is not None:
-            outputs.frame(frame, sample, output, tracked_s - taken_s)
+        outputs.publish(frame, sample, output, time_s, tracked_s - taken_s)
+        if frame is not None:
             meter.add(frame.seq, (frame.time_s, taken_s, tracked_s, stepped_s, monotonic()))
         if output.eye != tracker.eye:
             tracker.eye = output.eye

@@ -11,19 +11,21 @@ from edge import payloads
 from edge.config import Config
 from edge.control.controller import Controller
 from edge.control.responses import Response, refusal
-from edge.daemon.events import HEARTBEAT, HEARTBEAT_S, THINNED, Stamper
+from edge.daemon.events import Stamper
 from edge.gaze.output import GazeState, Output
 from edge.mqtt import home_assistant
 from edge.mqtt.connection import Message
 from edge.mqtt.gate import Gate
 from edge.mqtt.link import Link
-from edge.mqtt.settings import Stream
 from edge.payloads import encode
 from edge.sample import Sample
 from edge.sources.frame import CameraState, Frame
 from edge.web.page import Page
 
 log = logging.getLogger(__name__)
+
+MAX_NAME_LETTERS = 200
+"""A request with a longer name gets no answer, whose topic might not fit in a packet."""
 
 
 class Outputs:
@@ -40,9 +42,7 @@ class Outputs:
         self.link = Link(config.mqtt, root, boot_id, topics, self._receive, streams.visit.gap_s)
         self._page = Page(config.web, config.state_dir, controller.submit, tracker.rotation, tracker.mirrored)
         self._pupils, self._gaze, self._stats = Gate(streams.pupils), Gate(streams.gaze), Gate(streams.stats)
-        self._thinned = Gate(Stream(max_hz=streams.event.max_hz))
-        self._stamper = Stamper(boot_id, started_s)
-        self._heartbeat_due_s = started_s
+        self._stamper = Stamper(boot_id, started_s, streams.event.max_hz)
         self._info = payloads.Info(
             payloads.VERSION,
             version("pupild"),
@@ -81,39 +81,33 @@ class Outputs:
             self._discovery = home_assistant.discovery(prefix, device_id, self._info.version, state.profiles)
             self.link.keep(*self._discovery)
 
-    def frame(self, frame: Frame, sample: Sample, output: Output, inference_s: float) -> None:
-        if output.state.mode == "paused":
-            return
-        seq, time_s = frame.seq, frame.time_s
+    def publish(
+        self, frame: Frame | None, sample: Sample | None, output: Output, time_s: float, inference_s: float
+    ) -> None:
+        """Send the step's events, pupils and gaze together, and then its visits."""
         latency_s = time.monotonic() - time_s
         unix_s = time.time() - latency_s
-        if self._pupils.opens(time_s):
-            pupils = payloads.pupils(
-                sample, seq=seq, time=unix_s, latency_ms=latency_s * 1000, inference_ms=inference_s * 1000
-            )
-            self.link.send(f"{self._root}/pupils", encode(pupils))
-        wanted, watched = self._gaze.opens(time_s), self._page.watched
-        if wanted or watched:
+        batch: list[tuple[str, bytes]] = []
+        for event in self._stamper.stamp(output.events, None if frame is None else frame.seq, time_s, unix_s):
+            payload = encode(event)
+            self._page.publish("event", payload)
+            if self._config.streams.event.enabled:
+                batch.append((f"{self._root}/event", payload))
+        if frame is not None and sample is not None and output.state.mode != "paused":
+            seq = frame.seq
+            if self._pupils.opens(time_s):
+                pupils = payloads.pupils(
+                    sample, seq=seq, time=unix_s, latency_ms=latency_s * 1000, inference_ms=inference_s * 1000
+                )
+                batch.append((f"{self._root}/pupils", encode(pupils)))
             gaze = encode(payloads.gaze(output.gaze, seq=seq, time=unix_s))
-            if wanted:
-                self.link.send(f"{self._root}/gaze", gaze)
-            if watched:
+            if self._gaze.opens(time_s):
+                batch.append((f"{self._root}/gaze", gaze))
+            if self._page.watched:
                 self._page.publish("gaze", gaze)
                 self._page.show(frame, sample)
-
-    def events(self, output: Output, seq: int | None, time_s: float) -> None:
-        """Send the step's events and visits, and a heartbeat if one is due."""
-        events = output.events
-        if time_s >= self._heartbeat_due_s:
-            self._heartbeat_due_s = max(self._heartbeat_due_s + HEARTBEAT_S, time_s + HEARTBEAT_S / 2)
-            events = [HEARTBEAT, *events]
-        for event in events:
-            if event.event_type not in THINNED or self._thinned.opens(time_s):
-                unix_s = time.time() - (time.monotonic() - time_s)
-                payload = encode(self._stamper.stamp(event, seq, time_s, unix_s))
-                if self._config.streams.event.enabled:
-                    self.link.send(f"{self._root}/event", payload)
-                self._page.publish("event", payload)
+        if batch:
+            self.link.send(*batch)
         for visit in output.visits:
             if self._config.streams.visit.enabled:
                 self.link.hold(f"{self._root}/visit", encode(visit))
@@ -121,7 +115,7 @@ class Outputs:
     def stats(self, stats: payloads.Stats, time_s: float) -> None:
         payload = encode(stats)
         if self._stats.opens(time_s):
-            self.link.send(f"{self._root}/stats", payload)
+            self.link.send((f"{self._root}/stats", payload))
         self._page.publish("stats", payload)
 
     def close(self) -> None:
@@ -143,7 +137,7 @@ class Outputs:
         if message.topic == home_assistant.STATUS_TOPIC:
             if message.payload == b"online" and self._discovery is not None:
                 self.link.keep(*self._discovery)
-        elif before:
+        elif before or len(name) > MAX_NAME_LETTERS:
             return
         elif message.retain:
             reply(refusal(message.payload, "ignored: it was replayed from the broker's retained store"))

@@ -14,6 +14,8 @@ class Gate:
         """Whether a message at `time_s` may go, which uses up its turn."""
         if time_s < self._due_s:
             return False
-        # Turns keep to a grid, with half a turn of slack, so that jitter does not lower the rate.
-        self._due_s = max(self._due_s + self._gap_s, time_s + self._gap_s / 2)
+        # Turns keep to a grid, so that waiting for a frame does not lower the rate, unless one was missed.
+        self._due_s += self._gap_s
+        if self._due_s <= time_s:
+            self._due_s = time_s + self._gap_s
         return True

@@ -62,17 +62,17 @@ class Link:
     def alive(self) -> bool:
         return self._thread.is_alive()
 
-    def send(self, topic: str, payload: bytes) -> None:
-        """Now or never, at QoS 0."""
+    def send(self, *messages: tuple[str, bytes]) -> None:
+        """Topics and their payloads, now or never, at QoS 0."""
         connection = self._connection
-        if connection is None or connection.publish(topic, payload) is None:
-            self.dropped += 1
+        if connection is None or not connection.send(messages):
+            self.dropped += len(messages)
 
     def answer(self, topic: str, payload: bytes) -> None:
         """At QoS 1, or at 0 when a flood of requests has the broker's acknowledgements queued behind it."""
         connection = self._connection
-        if connection is None or connection.publish(topic, payload, 1) is None:
-            self.send(topic, payload)
+        if connection is None or connection.publish(topic, payload) is None:
+            self.send((topic, payload))
 
     def keep(self, topic: str, payload: bytes) -> None:
         """Retained, and sent again on each connect."""
@@ -119,7 +119,7 @@ class Link:
                 self._flush()
                 for message in connection.poll():
                     self._dispatch(message)
-            farewell = connection.publish(self._availability, b"offline", 1, retain=True)
+            farewell = connection.publish(self._availability, b"offline", retain=True)
             while farewell is not None and not (finished := farewell.is_published()):
                 connection.poll()
         finally:
@@ -136,13 +136,13 @@ class Link:
                     self._held.popleft()
                 self._delivery = None
             if self._delivery is None and self._held and time.monotonic() >= self._held_due_s:
-                info = connection.publish(*self._held[0], 1)
+                info = connection.publish(*self._held[0])
                 self._delivery = None if info is None else (self._held[0], info)
                 self._held_due_s = time.monotonic() + self._held_gap_s
 
     def _send_kept(self, connection: Connection) -> None:
         for topic, payload in list(self._unsent.items()):
-            if connection.publish(topic, payload, 1, retain=True) is not None:
+            if connection.publish(topic, payload, retain=True) is not None:
                 del self._unsent[topic]
 
     def _dispatch(self, message: Message) -> None:

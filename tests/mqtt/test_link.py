@@ -45,7 +45,7 @@ def test_an_outage_keeps_state_and_visits_and_nothing_else(tmp_path, start_link,
     for outage in ("absent", "killed"):
         link.keep(f"{ROOT}/state", b"old")
         link.keep(f"{ROOT}/state", outage.encode())
-        link.send(f"{ROOT}/event", b"stale")
+        link.send((f"{ROOT}/event", b"stale"))
         link.answer(f"{ROOT}/response/x", b"stale")
         for number in range(MAX_HELD + 5):
             link.hold(f"{ROOT}/visit", b"%d" % number)
@@ -74,7 +74,7 @@ def test_a_frozen_broker_costs_no_memory_and_is_dropped(broker, subscriber, star
     frozen_s = time.monotonic()
     tracemalloc.start()
     for number in range(5000):
-        link.send(f"{ROOT}/pupils", b"%4000d" % number)
+        link.send((f"{ROOT}/pupils", b"%4000d" % number))
     link.keep(f"{ROOT}/state", b"changed meanwhile")
     link.hold(f"{ROOT}/visit", b"made meanwhile")
     held_bytes, _ = tracemalloc.get_traced_memory()
