@@ -6,13 +6,18 @@ import stat
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+import cv2
 import numpy as np
 
 from edge.arrays import Image
 from edge.errors import PupildError
 from edge.sources import video
 from edge.sources.frame import Frame
+
+if TYPE_CHECKING:
+    import PIL.Image
 
 MAX_IMAGE_PIXELS = 120_000_000
 _FORMATS = ("JPEG", "PNG", "PPM", "BMP", "TIFF", "WEBP")
@@ -52,25 +57,19 @@ def list_folder(folder: Path, *, videos: bool = False) -> list[Path]:
 def read_image(path: Path | str) -> Image:
     """Grey and turned upright by its EXIF tag. Raises PupildError for a damaged or oversized file."""
     import PIL.Image
-    import PIL.ImageOps
 
     _check_file(path)
-    too_large = f"{path}: larger than the limit of {MAX_IMAGE_PIXELS // 10**6} megapixels"
     try:
         # Given a name, Pillow maps the file, and then misreads a TIFF that is stored on its side.
         with Path(path).open("rb") as file, PIL.Image.open(file, formats=_FORMATS) as picture:
             if picture.width * picture.height > MAX_IMAGE_PIXELS:
-                raise PupildError(too_large)
-            picture.draft("L", picture.size)  # A JPEG's colour is then never decoded.
-            PIL.ImageOps.exif_transpose(picture, in_place=True)
-            if picture.mode[0] in "IF":
-                return _to_8_bits(np.asarray(picture))
-            return np.asarray(picture if picture.mode == "L" else picture.convert("L"))
+                raise PIL.Image.DecompressionBombError
+            return _decode_jpeg(path) if picture.format in ("JPEG", "MPO") else _decode(picture)
     except PIL.Image.DecompressionBombError as error:
-        raise PupildError(too_large) from error
+        raise PupildError(f"{path}: over the limit of {MAX_IMAGE_PIXELS // 10**6} megapixels") from error
     except PIL.UnidentifiedImageError as error:
         raise PupildError(f"{path}: not a JPEG, PNG, PGM, BMP, TIFF or WebP image") from error
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
+    except Exception as error:  # Pillow's decoders have no common error.
         raise PupildError(f"{path}: damaged or unsupported image: {error}") from error
 
 
@@ -103,6 +102,25 @@ def _check_file(path: Path | str) -> None:
         raise PupildError(f"{path}: Permission denied")
     if status.st_size == 0:
         raise PupildError(f"{path}: the file is empty")
+
+
+def _decode_jpeg(path: Path | str) -> Image:
+    """OpenCV decodes only the luma, straight into the array: quicker than Pillow, in a third of the memory."""
+    image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_GRAYSCALE)
+    if image is None:
+        raise ValueError("its data is cut short or corrupt")
+    return np.asarray(image, np.uint8)
+
+
+def _decode(picture: "PIL.Image.Image") -> Image:
+    from PIL.ImageOps import exif_transpose
+
+    picture.load()
+    if picture.format != "TIFF":  # Pillow turns those as it loads them.
+        picture = exif_transpose(picture)
+    if picture.mode[0] in "IF":
+        return _to_8_bits(np.asarray(picture))
+    return np.asarray(picture if picture.mode == "L" else picture.convert("L"))
 
 
 def _to_8_bits(pixels: np.ndarray) -> Image:

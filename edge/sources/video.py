@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
-from typing import cast
 
 import cv2
 import numpy as np
@@ -71,9 +70,12 @@ def _open_grey(path: Path) -> tuple[cv2.VideoCapture, Callable[[MatLike], MatLik
 def _open(path: Path, *parameters: int) -> cv2.VideoCapture:
     silence_opencv()
     # An absolute path cannot be taken for one of FFmpeg's protocols, such as "concat:". A name that is not
-    # UTF-8 crashes OpenCV unless it is given as bytes.
-    name = cast(str, os.fsencode(path.absolute()))
-    capture = cv2.VideoCapture(name, cv2.CAP_FFMPEG, parameters)
+    # UTF-8 would crash OpenCV, so that file goes by its descriptor.
+    name = str(path.absolute())
+    with path.open("rb") as file:
+        capture = cv2.VideoCapture(
+            name if name.isprintable() else f"/dev/fd/{file.fileno()}", cv2.CAP_FFMPEG, parameters
+        )
     capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
     return capture
 
