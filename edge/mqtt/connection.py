@@ -2,7 +2,6 @@
 
 Each has a paho client of its own, so nothing that paho still holds is sent after a reconnect. paho runs
 in its external-loop mode: callers write straight to the non-blocking socket, and `poll` does the reading.
-QoS 0 packets are framed here, as paho's `publish` costs as much a frame as all the rest of the daemon.
 """
 
 import select
@@ -11,15 +10,15 @@ import ssl
 import struct
 import threading
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
-from paho.mqtt.client import Client, MQTTMessage, MQTTMessageInfo, WebsocketConnectionError
-from paho.mqtt.enums import CallbackAPIVersion, MessageType
+from paho.mqtt.client import MQTTMessage, MQTTMessageInfo, WebsocketConnectionError
+from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
 from edge.errors import ConfigError, PupildError
 from edge.mqtt.settings import MqttSettings
+from edge.mqtt.wire import BufferedClient
 
 CONNECT_TIMEOUT_S = 2.0
 POLL_S = 0.5
@@ -56,20 +55,8 @@ def tls_context(settings: MqttSettings) -> ssl.SSLContext | None:
     return context
 
 
-@lru_cache(maxsize=256)
-def _publish_header(topic: str, payload_bytes: int) -> bytes:
-    """What precedes the payload of a QoS 0 PUBLISH, by sections 2.2 and 3.3 of MQTT 3.1.1."""
-    name = topic.encode()
-    header = bytearray([MessageType.PUBLISH])
-    remaining = 2 + len(name) + payload_bytes
-    while remaining > 0x7F:
-        header.append(remaining & 0x7F | 0x80)
-        remaining >>= 7
-    return bytes(header) + struct.pack("!BH", remaining, len(name)) + name
-
-
 class Connection:
-    """Any thread may `send` and `publish`, which never wait. One thread calls `poll` again and again, and then `close`."""
+    """Any thread may `send` and `publish`, which never wait. One thread does all the rest."""
 
     def __init__(
         self,
@@ -82,10 +69,8 @@ class Connection:
         address = self._address = settings.address
         self._lock = threading.Lock()
         self._inbox: list[MQTTMessage] = []
-        self._unwritten = bytearray()
-        self._mid_packet = False
         answers: list[ReasonCode] = []
-        client = self._client = Client(
+        client = self._client = BufferedClient(
             CallbackAPIVersion.VERSION2,
             client_id,
             userdata=self._inbox,
@@ -94,7 +79,6 @@ class Connection:
         )
         client.on_connect = lambda _client, _inbox, _flags, reason, _properties: answers.append(reason)
         client.on_message = lambda _client, inbox, message: inbox.append(message)
-        client.on_socket_register_write = lambda *_: None  # With this set, paho writes only in `loop_write`.
         client.connect_timeout = CONNECT_TIMEOUT_S
         client.max_inflight_messages = client.max_queued_messages = MAX_UNACKNOWLEDGED
         client.ws_set_options(address.path)
@@ -122,8 +106,8 @@ class Connection:
             ) from None
         except (OSError, WebsocketConnectionError) as error:
             raise BrokerError(f"cannot reach {address}: {error.strerror or error}") from None
-        theirs = self._client.socket()
-        assert theirs is not None
+        if (theirs := self._client.socket()) is None:
+            raise BrokerError(self._unanswered())
         ours = socket.socket(fileno=socket.dup(theirs.fileno()))
         ours.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER_BYTES)
@@ -149,22 +133,18 @@ class Connection:
     def send(self, messages: Iterable[tuple[str, bytes]]) -> bool:
         """At QoS 0, in one write. False means not sent, as the link is stalled or lost."""
         with self._lock:
-            if len(self._unwritten) > MAX_UNWRITTEN_BYTES:
-                return False
-            for topic, payload in messages:
-                self._unwritten += _publish_header(topic, len(payload)) + payload
-            return self._write()
+            client = self._client
+            return client.flush() and len(client.unwritten) <= MAX_UNWRITTEN_BYTES and client.send(messages)
 
     def publish(self, topic: str, payload: bytes, *, retain: bool = False) -> MQTTMessageInfo | None:
         """At QoS 1. None means not sent, as the link is lost or too much is unacknowledged."""
         with self._lock:
             info = self._client.publish(topic, payload, 1, retain)
-            return info if not info.rc and self._write() else None
+        return None if info.rc else info
 
     def subscribe(self, *topics: str) -> None:
         with self._lock:
             self._client.subscribe([(topic, 1) for topic in topics])
-            self._write()
 
     def poll(self, timeout_s: float = POLL_S) -> list[Message]:
         """The messages that arrive next, if any do in time. Raises BrokerError once the link is lost."""
@@ -181,27 +161,10 @@ class Connection:
             theirs = client.socket()
             # TLS may hold bytes that it has decrypted already, which select cannot see.
             pending = theirs is None or (hasattr(theirs, "pending") and theirs.pending())
-            writing = [self._socket] if self._unwritten or client.want_write() else []
+            writing = [self._socket] if client.unwritten else []
         readable = pending or select.select([self._socket], writing, [], timeout_s)[0]
         with self._lock:
-            return not (readable and client.loop_read()) and not client.loop_misc() and self._write()
-
-    def _write(self) -> bool:
-        """Write what the socket takes, never starting paho's packets inside ours or ours inside paho's."""
-        client = self._client
-        if not self._mid_packet and client.want_write() and client.loop_write():
-            return False
-        if (theirs := client.socket()) is None:
-            return False
-        if self._unwritten and (self._mid_packet or not client.want_write()):
-            try:
-                del self._unwritten[: theirs.send(self._unwritten)]
-            except (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError):
-                pass
-            except OSError:
-                return False
-            self._mid_packet = bool(self._unwritten)
-        return True
+            return not ((readable and client.loop_read()) or client.loop_misc()) and client.flush()
 
     def close(self, *, politely: bool = False) -> None:
         """Unless `politely`, the broker publishes the will."""
@@ -209,7 +172,6 @@ class Connection:
             if politely:
                 self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", False, 0))
                 self._client.disconnect()
-                self._write()
             if (theirs := self._client.socket()) is not None:
                 theirs.close()
             self._socket.close()

@@ -44,6 +44,7 @@ class Link:
         """Guards what is kept and held."""
         self._kept = {self._availability: b"online"}
         self._unsent: dict[str, bytes] = {}
+        self._last_kept = MQTTMessageInfo(0)
         self._held: deque[tuple[str, bytes]] = deque(maxlen=MAX_HELD)
         self._delivery: tuple[tuple[str, bytes], MQTTMessageInfo] | None = None
         self._held_gap_s, self._held_due_s = held_gap_s, 0.0
@@ -89,9 +90,11 @@ class Link:
 
     def close(self) -> None:
         """Deliver what is held and say `offline`. If the broker is too slow, the will says it."""
-        self._closing.set()
-        self._held_gap_s = self._held_due_s = 0.0
-        self.keep(self._availability, b"offline")
+        with self._lock:
+            self._closing.set()
+            self._held_gap_s = self._held_due_s = 0.0
+            self._kept[self._availability] = self._unsent[self._availability] = b"offline"
+        self._flush()
         if self._connection is not None:
             self._thread.join(FAREWELL_S)
 
@@ -115,21 +118,19 @@ class Link:
                 self._send_kept(connection)
                 self._connection = connection
             self._report(logging.INFO, f"publishing under {self._root}/ on {self._settings.address}")
-            while not (self._closing.is_set() and not self._held and not self._unsent):
-                self._flush()
+            while not finished:
                 for message in connection.poll():
                     self._dispatch(message)
-            farewell = connection.publish(self._availability, b"offline", retain=True)
-            while farewell is not None and not (finished := farewell.is_published()):
-                connection.poll()
+                finished = self._flush()
         finally:
             self._connection = None
             connection.close(politely=finished)
 
-    def _flush(self) -> None:
+    def _flush(self) -> bool:
+        """Send what is waiting. True once we are closing, and the broker has acknowledged it all."""
         with self._lock:
             if (connection := self._connection) is None:
-                return
+                return False
             self._send_kept(connection)
             if self._delivery is not None and self._delivery[1].is_published():
                 if self._held[0] is self._delivery[0]:
@@ -139,10 +140,13 @@ class Link:
                 info = connection.publish(*self._held[0])
                 self._delivery = None if info is None else (self._held[0], info)
                 self._held_due_s = time.monotonic() + self._held_gap_s
+            waiting = self._held or self._unsent
+            return self._closing.is_set() and not waiting and self._last_kept.is_published()
 
     def _send_kept(self, connection: Connection) -> None:
         for topic, payload in list(self._unsent.items()):
-            if connection.publish(topic, payload, retain=True) is not None:
+            if (info := connection.publish(topic, payload, retain=True)) is not None:
+                self._last_kept = info
                 del self._unsent[topic]
 
     def _dispatch(self, message: Message) -> None:

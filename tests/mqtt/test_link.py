@@ -115,7 +115,8 @@ def test_a_restart_is_not_taken_for_a_rival(broker, subscriber, start_link, capl
         link = start_link(broker.url, boot_id=boot_id)
         until(lambda link=link: link._announced)
         link.close()
-    assert subscriber.wait("availability", "offline".__eq__, count=2)
+    subscriber.wait("availability", "offline".__eq__, count=2)
+    assert subscriber.values("availability") == ["online", "offline"] * 2
     assert [record for record in caplog.records if record.levelno > logging.INFO] == []
 
 

@@ -36,7 +36,8 @@ def tab(browser: Browser, url: str, size_wh: tuple[int, int] = DESKTOP) -> Itera
         page.set_default_timeout(_PATIENCE_MS)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on(
-            "request", lambda ask: None if ask.url.startswith((origin, "data:")) else faults.append(ask.url)
+            "request",
+            lambda ask: None if ask.url.startswith((origin, "data:", "blob:")) else faults.append(ask.url),
         )
         page.goto(url)
         yield page

@@ -53,7 +53,7 @@ class Subscriber:
 
     def _record(self, _client: Client, _data: None, message: MQTTMessage) -> None:
         self.messages.append(
-            Message(message.topic, message.payload, message.qos, message.retain, time.time())
+            Message(message.topic, bytes(message.payload), message.qos, message.retain, time.time())
         )
 
     def on(self, name: str) -> list[Message]:
