@@ -1,0 +1,130 @@
+"""What the daemon costs beyond the tracker: CPU, memory, start time and latency, with a real Mosquitto."""
+
+import argparse
+import compileall
+import multiprocessing
+import re
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from statistics import median
+
+import cv2
+import numpy as np
+
+from bench import daemon_cpu
+from bench.daemon_cpu import FPS, WARM_UP_S, Batch, Cost
+from tests.rig.broker import Broker
+from tests.rig.daemon import ROOT, Daemon
+from tests.rig.subscriber import Message, Subscriber
+
+STARTS = 5
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--seconds", type=float, default=daemon_cpu.CLIP_S, help="of each CPU measurement")
+    parser.add_argument("--rounds", type=int, default=3, help="interleaved; the median is given")
+
+
+def run(args: argparse.Namespace) -> int:
+    print(f"The demo face at 640×480 and {FPS} FPS.\n\n| Measure | Result | Goal (aim) |\n|---|---|---|")
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Broker(Path(folder)) as broker,
+        Subscriber(broker.port) as subscriber,
+    ):
+        _cpu_and_latency(broker, subscriber, args.seconds, args.rounds)
+        for name, source in _sources(Path(folder)).items():
+            _start_and_memory(Path(folder), broker, subscriber, name, source)
+    return 0
+
+
+def _row(measure: str, result: str, goal: str = "") -> None:
+    print(f"| {measure} | {result} | {goal} |", flush=True)
+
+
+def _apart(program: Callable[..., Cost], *arguments: object) -> Cost:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(program, *arguments).result()
+
+
+def _cpu_and_latency(broker: Broker, subscriber: Subscriber, seconds: float, rounds: int) -> None:
+    costs: dict[str, list[float]] = defaultdict(list)
+    latencies_ms: list[float] = []
+    for _ in range(rounds):
+        subscriber.clear()
+        cost = _apart(daemon_cpu.daemon, broker.url, "face", seconds)
+        heard = subscriber.on("pupils")[round(WARM_UP_S * FPS) :]
+        latencies_ms += [(message.time - message.value["time"]) * 1000 for message in heard]
+        batches = _batches(
+            [each for each in subscriber.messages if heard[0].time <= each.time <= heard[-1].time]
+        )
+        costs["tracking"].append(cost.total)
+        costs["tracker"].append(cost.tracker)
+        costs["other"].append(cost.total - cost.tracker)
+        costs["bare"].append(_apart(daemon_cpu.bare_paho, broker.port, batches, True).total)
+        costs["unthreaded"].append(_apart(daemon_cpu.bare_paho, broker.port, batches, False).total)
+        for scene in ("nobody", "no camera"):
+            costs[scene].append(_apart(daemon_cpu.daemon, broker.url, scene, seconds).total)
+    cost_of = {name: median(values) for name, values in costs.items()}
+    for name, measure in {
+        "tracker": "CPU a frame: the tracker",
+        "other": "CPU a frame: the rest of the daemon",
+        "bare": "CPU a frame: a bare paho loop (`loop_start`)",
+        "unthreaded": "CPU a frame: paho's `publish` alone, never reading",
+    }.items():
+        _row(measure, f"{cost_of[name] / FPS:.3f} ms")
+    ratios = [other / bare for other, bare in zip(costs["other"], costs["bare"], strict=True)]
+    spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
+    _row("The rest of the daemon against the bare loop", f"{median(ratios):.2f}× ({spread})", "1.5× (1.2×)")
+    for name, goal in {
+        "tracking": "",
+        "nobody": "no more than tracking",
+        "no camera": "no thread spins",
+    }.items():
+        _row(f"Share of one core: {name}", f"{cost_of[name] / 10:.2f}%", goal)
+    percentiles = np.percentile(latencies_ms, (50, 95, 99))
+    _row("Capture to subscriber: p50, p95, p99", ", ".join(f"{each:.1f}" for each in percentiles) + " ms")
+
+
+def _batches(messages: list[Message]) -> list[Batch]:
+    """Each `pupils` message starts a frame's batch."""
+    batches: list[list[tuple[str, bytes, int]]] = []
+    for message in messages:
+        if message.topic.endswith("/pupils"):
+            batches.append([])
+        batches[-1].append((message.topic, message.payload, message.qos))
+    return list(batches)
+
+
+def _sources(folder: Path) -> dict[str, Path]:
+    images, video = folder / "images", folder / "video.mp4"
+    images.mkdir()
+    writer = cv2.VideoWriter(str(video), cv2.VideoWriter.fourcc(*"mp4v"), FPS, (640, 480), False)
+    for seq, image in enumerate(daemon_cpu.clip()):
+        cv2.imwrite(str(images / f"{seq:04}.jpg"), image)
+        writer.write(image)
+    writer.release()
+    return {"a folder of JPEGs": images, "a video": video}
+
+
+def _start_and_memory(folder: Path, broker: Broker, subscriber: Subscriber, name: str, source: Path) -> None:
+    compileall.compile_dir(ROOT / "edge", quiet=1)  # As an install does.
+    starts_s = []
+    for start in range(1, STARTS + 1):
+        subscriber.clear()
+        before = time.time()
+        with Daemon(folder / "daemon", broker.url, source, "--home-assistant") as daemon:
+            subscriber.wait("pupils")
+            starts_s.append(subscriber.on("pupils")[0].time - before)
+            if start == STARTS:
+                subscriber.wait("stats")
+                status = Path(f"/proc/{daemon.process.pid}/status").read_text()
+            daemon.stop()
+        subscriber.wait("availability", "offline".__eq__)
+    peak_kib = int(re.findall(r"VmHWM:\s*(\d+)", status)[0])
+    _row(f"`pupild run` to its first `pupils`, from {name}", f"{median(starts_s):.2f} s", "1 s (0.5)")
+    _row(f"Peak resident memory, from {name}", f"{peak_kib * 1024 / 1e6:.0f} MB", "110 MB (90)")
