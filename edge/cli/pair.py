@@ -92,11 +92,16 @@ def _check_ports(old: Pairing | None, new: Pairing, config: Config) -> None:
         raise ConfigError(f"--page-port needs a port of its own, not {new.page_port}")
     ours = (old.page_port, old.broker_port) if old else ()
     for flag, port in (("--page-port", new.page_port), ("--broker-port", new.broker_port)):
-        if port is not None and port not in ours:
-            try:
-                socket.create_server(("", port)).close()
-            except OSError:
-                raise PupildError(f"port {port} is taken; choose another with {flag}") from None
+        if port is not None and port not in ours and not _is_free(port):
+            raise PupildError(f"port {port} is taken; choose another with {flag}")
+
+
+def _is_free(port: int) -> bool:
+    try:
+        socket.create_server(("", port)).close()
+    except OSError:
+        return False
+    return True
 
 
 def _install(pairing: Pairing, config: Config, broker: BrokerListener) -> list[str]:
@@ -121,9 +126,9 @@ def _restart(services: list[str], args: argparse.Namespace) -> None:
         print(f"This takes full effect once you restart {' and '.join(services)}.")
         return
     for service in services:
-        # Mosquitto is started even if it is down, as it is after a failed attempt.
-        verb = "restart" if service == "mosquitto" else "try-restart"
-        done = subprocess.run(["systemctl", verb, service], capture_output=True, text=True)
+        # After a failed attempt, systemd's limit on starts would refuse the one that undoes it.
+        subprocess.run(["systemctl", "reset-failed", service], capture_output=True)
+        done = subprocess.run(["systemctl", "restart", service], capture_output=True, text=True)
         if done.returncode:
             reason = " ".join(done.stderr.split())
             raise PupildError(f"could not restart {service} (--no-restart leaves that to you): {reason}")

@@ -47,7 +47,8 @@ def picture(source_image: Image, sample: Sample, rotation: Rotation, mirrored: b
 
 def _shrunk(image: Image) -> Image:
     scale = _LONGEST_SIDE_PX / max(image.shape[:2])
-    return image if scale >= 1 else np.asarray(cv2.resize(image, None, fx=scale, fy=scale))
+    size_wh = [max(1, round(side * scale)) for side in image.shape[1::-1]]
+    return image if scale >= 1 else np.asarray(cv2.resize(image, size_wh))
 
 
 def _close_up(image: Image, eye: Eye, sample: Sample, flip: bool) -> CloseUp:

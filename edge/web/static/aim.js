@@ -30,7 +30,7 @@ function paint(canvas, image, zoom) {
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const pen = canvas.getContext("2d");
   pen.drawImage(image, 0, 0, width, height);
-  Object.assign(pen, { lineWidth: 3, lineCap: "round", lineJoin: "round" });
+  Object.assign(pen, { lineWidth: Math.max(3, (1.5 * width) / (canvas.clientWidth || width)), lineCap: "round", lineJoin: "round" });
   return (colour, points, path) => {
     pen.strokeStyle = colour;
     pen.stroke(new Path2D(path(...points.map(([x, y]) => [x * width, y * height]))));

@@ -15,6 +15,7 @@ const GAZE_STALE_MS = 500;
 
 let page = 0;
 let buttons = new Map(); // By zone name.
+let sizedTo; // The error that the board was laid out for.
 let revision = null; // Of our zones; null while they are being set.
 let setting = Promise.resolve();
 let staleTimer;
@@ -62,6 +63,7 @@ function zoneOf(cell, node) {
 
 function showPage() {
   const planned = plan();
+  sizedTo = link.state?.calibration_error;
   page %= planned.pages.length;
   const cells = [...planned.pages[page], WAKE];
   const focused = [...buttons.values()].find(({ node }) => node === document.activeElement)?.cell;
@@ -138,9 +140,9 @@ async function play(signal) {
   setText($("said"), "");
   link.on("event", onEvent, signal);
   link.on("gaze", showGaze, signal);
-  link.on("state", showState, signal);
+  link.on("state", (state) => (state.calibration_error === sizedTo ? showState() : showPage()), signal);
   link.on("health", showState, signal);
-  link.on("open", showPage, signal);
+  link.on("lost", () => (sizedTo = undefined), signal); // The next state then sets the zones again.
   window.addEventListener("resize", showPage, { signal });
   signal.addEventListener("abort", () => (revision === null ? setting.then(repay) : repay()));
   showPage();

@@ -13,6 +13,7 @@ export function drawChart(svg, marks, description) {
   const height = Math.round((WIDTH * screen.height) / screen.width);
   const unit = Math.max(WIDTH, height) / 100;
   svg.setAttribute("viewBox", `0 0 ${WIDTH} ${height}`);
+  svg.style.setProperty("--aspect", WIDTH / height);
   svg.setAttribute("aria-label", description);
   svg.replaceChildren(
     ...marks.map(({ x, y, point, bad, fresh }) => {

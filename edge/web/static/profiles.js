@@ -18,6 +18,12 @@ async function select(profile) {
   $("profiles-title").focus();
 }
 
+async function add() {
+  const { profile } = await link.request("profile/set", { profile: $("new-name").value, create: true });
+  $("add").reset();
+  await select(profile);
+}
+
 async function remove(profile) {
   if (!confirm(`Delete ${profile}? Its calibration and settings will be lost.`)) return;
   await link.request("profile/delete", { profile });
@@ -58,6 +64,7 @@ async function saveSettings() {
 }
 
 $("settings").onsubmit = reporting(saveSettings);
+$("add").onsubmit = reporting(add);
 $("no-profile").onclick = reporting(() => select(null));
 link.on("lost", () => (listed = null));
 // Someone coming or going changes the state too, and must not wipe a half-filled form.

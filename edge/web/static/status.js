@@ -15,7 +15,7 @@ export function status() {
   if (state.mode === "resting") return ["warn", "Resting"];
   if (state.calibration === "calibrating") return ["warn", "Calibrating"];
   if (state.calibration === "other_camera") return ["warn", "Camera changed: calibrate again"];
-  if (state.calibration === "none") return ["good", "Tracking, not calibrated"];
+  if (state.calibration === "none") return ["good", "Not calibrated yet"];
   if (state.in_place === false) return ["warn", "Too far from the calibrated place"];
   return ["good", state.profile ? `Tracking ${state.profile}` : "Tracking, not saved"];
 }

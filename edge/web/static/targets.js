@@ -25,7 +25,7 @@ export function grid(side) {
 // A ring that turns each round, so that a check never meets a target that was calibrated on.
 function freshTargets(round) {
   return Array.from({ length: CHECK_TARGETS }, (_, index) => {
-    const angle = 2 * Math.PI * (index / CHECK_TARGETS + 0.076 * round) - Math.PI / 2;
+    const angle = 2 * Math.PI * (index / CHECK_TARGETS + 0.076 * round + 0.025);
     const at = (wave) => Number((0.5 + 0.31 * wave).toFixed(3));
     return { x: at(Math.cos(angle)), y: at(Math.sin(angle)) };
   });

@@ -1,0 +1,93 @@
+"""Discovery, against Home Assistant's rules and with its templates run on the daemon's real messages."""
+
+import json
+import re
+
+import jinja2
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from edge.demo.face import photograph_path
+from edge.mqtt.home_assistant import STATUS_TOPIC, discovery
+from tests.rig.waiting import until
+
+TOPIC = "homeassistant/device/pupild_test/config"
+
+
+def render(template, value):
+    """As Home Assistant does, but stricter: a field that the message lacks is an error."""
+    variables = {"value": value, "value_json": json.loads(value) if value.startswith("{") else None}
+    return jinja2.Template(template, undefined=jinja2.StrictUndefined).render(variables)
+
+
+def entities(profiles=()):
+    return json.loads(discovery("pupild", "test", "1.0", profiles)[1])["components"]
+
+
+@given(st.lists(st.text(min_size=1, max_size=8), min_size=2, max_size=2, unique=True))
+def test_each_device_id_has_its_own_valid_topic(ids):
+    first, second = (discovery("pupild", name, "1.0", [])[0] for name in ids)
+    assert first != second
+    assert re.fullmatch(r"homeassistant/device/[a-zA-Z0-9_-]+/config", first)
+
+
+def test_nothing_listens_to_a_frame_rate_stream():
+    topics = {entity.get("state_topic") for entity in entities().values()} - {None}
+    assert topics == {"pupild/test/state", "pupild/test/stats", "pupild/test/event"}
+
+
+@pytest.mark.parametrize("kind", ["dwell", "long_blink"])
+def test_an_event_entity_passes_only_its_own_events(kind):
+    entity = entities()[kind]
+    assert entity["event_types"] == [kind]
+    for other in ("dwell", "long_blink", "dwell_progress", "blink", "heartbeat"):
+        event = json.dumps({"event_type": other, "zone": "{{ 1 }}"})
+        assert render(entity["value_template"], event) == (event if other == kind else "")
+
+
+def test_a_profile_name_stays_text():
+    name = 'Zoë "O\'Neil" {{ 1 }}'
+    select = entities([name])["profile"]
+    assert select["options"] == [name]
+    assert json.loads(render(select["command_template"], name)) == {"profile": name}
+
+
+def test_the_entities_work_on_a_real_daemon(broker, subscriber, start_daemon):
+    def announced():
+        return [message.value for message in subscriber.messages if message.topic == TOPIC]
+
+    def shown(name):
+        topic = parts[name]["state_topic"].removeprefix(subscriber.base)
+        return render(parts[name]["value_template"], subscriber.on(topic)[-1].payload.decode())
+
+    def command(name, value):
+        subscriber.client.publish(
+            parts[name]["command_topic"], render(parts[name]["command_template"], value)
+        )
+
+    start_daemon(broker.url, photograph_path(), "--home-assistant")
+    parts = until(announced)[0]["components"]
+    subscriber.wait("state", present=True)
+    assert (shown("presence"), shown("pause"), shown("camera")) == ("ON", "OFF", "ok")
+
+    for position in ("ON", "OFF"):
+        command("pause", position)
+        until(lambda position=position: shown("pause") == position)
+
+    subscriber.client.publish(parts["recentre"]["command_topic"], parts["recentre"]["payload_press"])
+    assert "bad recentre request" not in subscriber.wait("response/recentre").get("error", "")
+
+    count = len(announced())
+    subscriber.client.publish(STATUS_TOPIC, "online")
+    until(lambda: len(announced()) > count)
+
+    assert subscriber.request("profile/set", profile="anna", create=True)["status"] == "ok"
+    until(lambda: announced()[-1]["components"]["profile"]["options"] == ["anna"])
+    command("profile", "anna")
+    until(lambda: shown("profile") == "anna")
+
+    subscriber.wait("stats")
+    assert all(float(shown(name)) > 0 for name in ("fps", "latency", "cpu", "memory"))
+    assert shown("throttled") in ("ON", "OFF", "None")
+    assert re.fullmatch(r"None|[\d.]+", shown("temperature"))
