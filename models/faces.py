@@ -105,18 +105,38 @@ class FaceSet:
                         float(sizes[index]),
                     )
                 )
-        self.gaps = lid_gaps(np.array([face.lids for face in self.faces]))
-        self._shut = np.flatnonzero(self.gaps.mean(axis=1) < SHUT_GAP)
-        # Pictures that show the shoulders are few, and they alone put a head in its surroundings.
-        self._wide = np.flatnonzero(
-            [len(image) > 4.5 * face.size for image, face in zip(self.images, self.faces, strict=True)]
+        gaps = lid_gaps(np.array([face.lids for face in self.faces])).mean(axis=1)
+        sharpness = np.array(list(map(_sharpness, self.images, self.faces)))
+        doubt = np.array([face.disagreement.max() for face in self.faces])
+        sure = 1 / (1 + (doubt / 0.03) ** 4)
+        spans = np.array(
+            [len(image) / face.size for image, face in zip(self.images, self.faces, strict=True)]
         )
+        chances = {
+            "any": sure + 0.2,
+            "sharp": sure * (0.1 + (sharpness.argsort().argsort() / len(sharpness)) ** 1.5),
+            "shut": sure * ((gaps < SHUT_GAP) + 1e-9),
+            "shoulders": sure * ((spans > 4.5) + 1e-9),
+        }
+        self._cumulative = {kind: np.cumsum(chance) / chance.sum() for kind, chance in chances.items()}
 
-    def pick(self, rng: np.random.Generator, *, shut: float = 0, wide: float = 0) -> int:
-        """A random index; `shut` and `wide` are the shares kept for those scarce kinds."""
-        draw = rng.random()
-        pool = self._shut if draw < shut else self._wide if draw < shut + wide else ()
-        return int(pool[rng.integers(len(pool))] if len(pool) else rng.integers(len(self.faces)))
+    def pick(self, rng: np.random.Generator, **shares: float) -> tuple[Image, Face]:
+        """A random face, seldom one with doubtful labels.
+
+        `shares` sets aside draws for `sharp` faces, which teach precision best, and for the scarce
+        kinds: `shut` eyes, and pictures that reach the `shoulders`.
+        """
+        kind = [*shares, "any"][np.searchsorted(np.cumsum(list(shares.values())), rng.random())]
+        index = int(np.searchsorted(self._cumulative[kind][:-1], rng.random()))
+        return self.images[index], self.faces[index]
+
+
+def _sharpness(image: Image, face: Face) -> float:
+    """Fine detail over coarse detail, around the eyes."""
+    matrix = similarity(face.centres.mean(axis=0), np.array([48.0, 12]), 64 / face.size, 0, mirror=False)
+    patch = cv2.warpAffine(image, matrix, (96, 24), borderMode=cv2.BORDER_REPLICATE)
+    soft = cv2.blur(patch, (3, 3))
+    return cv2.norm(patch, soft) / (cv2.norm(soft, cv2.blur(patch, (9, 9))) + 50)
 
 
 def load_backgrounds(folder: Path) -> list[Image]:

@@ -10,17 +10,19 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from edge.arrays import Floats, Image
+from edge.vision.crop import Window, cut
 from edge.vision.head import ANGLE_GAINS_DEG, CROP_WH, EYE_GAIN_PX, head_window
 from edge.vision.refiner import LOGIT_GAIN
 from models.detector.scenes import disguise
 from models.faces import Face, FaceSet, background_patch
 from models.layers import conv
+from models.lookalikes import Lookalikes
 from models.paint.canvas import Rng, log_uniform
 from models.paint.cover import cover_eye
 from models.paint.iris import paint_iris
 from models.views import as_points, levelled, photograph
 
-_PAIRS, _NON_FACES = 24, 16
+_PAIRS, _NON_FACES = 22, 28
 _APART_PX = 40
 _PATCH_WH = (124, 104)
 
@@ -50,6 +52,7 @@ class HeadTask:
 
     faces: FaceSet
     backgrounds: Sequence[Image]
+    lookalikes: Lookalikes
 
     def batch(self, rng: Rng) -> tuple[Floats, ...]:
         crops, targets = [], []
@@ -75,11 +78,10 @@ class HeadTask:
         return np.stack(crops)[:, None], np.array(targets, np.float32)
 
     def _patch(self, rng: Rng) -> tuple[Image, Face]:
-        index = self.faces.pick(rng, shut=0.04, wide=0.02)
-        face = self.faces.faces[index]
+        image, face = self.faces.pick(rng, shut=0.04, shoulders=0.02)
         anchor = face.centres.mean(axis=0) + np.array([0, 0.1 * face.size])
         return levelled(
-            self.faces.images[index],
+            image,
             face,
             anchor,
             apart_px=_APART_PX,
@@ -89,14 +91,19 @@ class HeadTask:
 
     def _non_face(self, rng: Rng) -> Floats:
         """A background, a face upside down, an eye paired with something else, or two half faces."""
+        draw = rng.random()
+        if draw < 0.7:
+            image, eyes = self.lookalikes.pick(rng)
+            patch = cut(image, Window(sum(eyes) / 2, (eyes[1] - eyes[0]) / _APART_PX, _PATCH_WH, draw < 0.35))
+            middle = complex(*_PATCH_WH) / 2
+            return _crop(rng, patch, (middle - _APART_PX / 2, middle + _APART_PX / 2), rng.random())
         patch, face = self._patch(rng)
         first, second = as_points(face.centres)
-        draw = rng.random()
-        if draw < 0.55:
+        if draw < 0.78:
             patch = background_patch(rng, self.backgrounds, _PATCH_WH)
-        elif draw < 0.75:
+        elif draw < 0.86:
             first, second = second, first
-        elif draw < 0.92:
+        elif draw < 0.96:
             second = first + (second - first) * cmath.rect(
                 rng.uniform(0.5, 1.3), rng.uniform(0.7, 2 * np.pi - 0.7)
             )

@@ -14,8 +14,11 @@ from models.detector.network import TinyYolo
 from models.detector.task import DetectorTask, Head
 from models.faces import FaceSet
 from models.head import HeadNet, HeadTask
+from models.lookalikes import Lookalikes
 from models.loop import Task
 from models.refiner.network import MiniUNet
+from models.refiner.paper import PaperUNet, PaperUNetTask
+from models.refiner.paper_crop import SIDE
 from models.refiner.task import RefinerTask
 
 
@@ -77,7 +80,7 @@ RECIPES = {
         ),
         _default_task,
         (1, 256, 320),
-        steps=18000,
+        steps=20000,
         rate=4e-3,
     ),
     "paper": Recipe(
@@ -95,16 +98,19 @@ RECIPES = {
     ),
     "refiner": Recipe(
         MiniUNet,
-        lambda material: RefinerTask(material.faces, material.backgrounds),
+        lambda material: RefinerTask(material.faces, material.backgrounds, Lookalikes(material.backgrounds)),
         (2, *refiner.CROP_WH[::-1]),
-        steps=50000,
+        steps=45000,
         rate=4e-3,
     ),
     "head": Recipe(
         HeadNet,
-        lambda material: HeadTask(material.faces, material.backgrounds),
+        lambda material: HeadTask(material.faces, material.backgrounds, Lookalikes(material.backgrounds)),
         (1, *head.CROP_WH[::-1]),
         steps=12000,
         rate=4e-3,
+    ),
+    "paper-unet": Recipe(
+        PaperUNet, lambda material: PaperUNetTask(material.faces), (1, SIDE, SIDE), steps=1500, rate=3e-3
     ),
 }

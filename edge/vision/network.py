@@ -22,9 +22,9 @@ def checksum(content: bytes) -> str:
     return f"{zlib.crc32(content):08x}"
 
 
-def read_model(name: str) -> bytes:
+def read_model(name: str, folder: Path | None = None) -> bytes:
     """The model's bytes. A flipped bit would load well and give wrong pupils, hence the checksum."""
-    path = WEIGHTS / f"{name}.tflite"
+    path = (folder or WEIGHTS) / f"{name}.tflite"
     try:
         content, expected = path.read_bytes(), path.with_suffix(".crc32").read_bytes()
     except OSError as error:
@@ -37,8 +37,8 @@ def read_model(name: str) -> bytes:
 class Network:
     """Fill `input()`, then `run()`. Views of either end must be dropped before the next run."""
 
-    def __init__(self, name: str, threads: int = 1) -> None:
-        content = read_model(name)
+    def __init__(self, name: str, threads: int = 1, folder: Path | None = None) -> None:
+        content = read_model(name, folder)
         self.name = name
         self.checksum = checksum(content)
         self._interpreter = Interpreter(model_content=content, num_threads=threads)

@@ -12,6 +12,7 @@ from edge.sample import Eye, EyeChoice, Head, Sample, Status
 from edge.vision.choice import Place, displaces, rank
 from edge.vision.detector import Detector
 from edge.vision.follower import Face, Follower
+from edge.vision.network import Network
 from edge.vision.orientation import Orientation
 from edge.vision.report import detected_eye, head_of, refined_eye
 from edge.vision.schedule import Schedule
@@ -53,10 +54,14 @@ class Tracker:
         self.reset()
 
     @property
+    def networks(self) -> list[Network]:
+        small = (self.follower.refiner, self.follower.head) if self.follower else ()
+        return [part.network for part in (self.detector, *small)]
+
+    @property
     def models(self) -> dict[str, str]:
         """The checksum of each network in use."""
-        small = (self.follower.refiner, self.follower.head) if self.follower else ()
-        return {part.network.name: part.network.checksum for part in (self.detector, *small)}
+        return {network.name: network.checksum for network in self.networks}
 
     def reset(self) -> None:
         """Forget the face; the next frame stands alone."""

@@ -14,11 +14,12 @@ from models.paint.glasses import draw_glasses
 from models.paint.lids import lower_lids
 
 MAX_ROLL = np.radians(38)
+_USUAL_SIZES = (28, 64)
 
 
 def disguise(rng: Rng, image: Image, face: Face, backgrounds: Sequence[Image]) -> Face:
     """At random, shut the eyes, put on glasses and cover the lower face, in place."""
-    if rng.random() < 0.1:
+    if rng.random() < 0.07:
         face = lower_lids(rng, image, face, 1)
     if rng.random() < 0.15:
         draw_glasses(rng, image, face)
@@ -54,7 +55,7 @@ def compose(
     """A square scene and its upright faces. Faces rolled far over are left as distractors."""
     scene = background_patch(rng, backgrounds, (side, side))
     placed: list[tuple[Face, bool]] = []
-    size = log_uniform(rng, *sizes)
+    size = log_uniform(rng, *(sizes if rng.random() < 0.6 else _USUAL_SIZES))
     for _ in range(0 if rng.random() < 0.12 else 4):
         spot = rng.uniform(0.1, 0.9, 2) * side
         if any(
@@ -62,8 +63,8 @@ def compose(
             for other, _ in placed
         ):
             continue
-        index = faces.pick(rng, shut=0.05, wide=0 if placed else 0.1)
-        image, face = shrink(faces.images[index], faces.faces[index], size * rng.uniform(1, 1.7))
+        image, face = faces.pick(rng, sharp=0.6, shut=0.05, shoulders=0 if placed else 0.07)
+        image, face = shrink(image, face, size * rng.uniform(1, 1.7))
         face = disguise(rng, image, face, backgrounds)
         upright = rng.random() < 0.93
         roll = (
@@ -77,5 +78,5 @@ def compose(
         scene = np.asarray(cv2.blendLinear(layer, scene, weight, 1 - weight), np.uint8)
         placed.append((face.warped(matrix), upright))
         size = max(sizes[0], size * rng.uniform(0.7, 1.1))
-    scene = degrade(rng, relight(rng, scene, dimmest=0.15), blur=1.2, noise=9)
+    scene = degrade(rng, relight(rng, scene, dimmest=0.2), blur=1.0, noise=7)
     return scene, [face for face, upright in placed if upright]

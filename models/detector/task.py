@@ -118,7 +118,9 @@ class DetectorTask:
             filled = target[..., _FILLED] > 0
             got, want = slots[filled], target[filled]
             error = functional.smooth_l1_loss(got[:, :4], want[:, :4], reduction="none", beta=0.02)
-            box = box + 5 * (error.sum(1) * want[:, _BOX_WEIGHT]).sum()
+            # The pupil's place is the product; the other boxes and all sizes only support it.
+            place = error[:, :2].sum(1) * torch.where(want[:, _CLASS] == Region.P, 4, 0.5)
+            box = box + 5 * ((place + 0.5 * error[:, 2:].sum(1)) * want[:, _BOX_WEIGHT]).sum()
             if got.shape[1] > BOX_FIELDS:
                 classes = functional.one_hot(want[:, _CLASS].long(), len(Region)).float()
                 named = named + functional.binary_cross_entropy_with_logits(

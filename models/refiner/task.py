@@ -5,19 +5,19 @@ teaches steadiness, and seeing through glasses, more exactly than the labels cou
 """
 
 import cmath
-import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-import cv2
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from edge.arrays import Floats, Image
-from edge.vision.crop import Window
+from edge.vision.crop import Window, cut
 from edge.vision.refiner import CELL_PX, CELLS, CROP_WH, LANDMARKS, LOGIT_GAIN, OFFSET_GAIN_PX, eye_window
 from models.faces import SHUT_GAP, Face, FaceSet, background_patch, lid_gaps
+from models.lookalikes import Lookalikes
 from models.paint.canvas import Rng, log_uniform
 from models.paint.cover import cover_eye, cover_lower_face
 from models.paint.glance import glance
@@ -30,39 +30,22 @@ _PAIRS, _NON_EYES = 28, 8
 _APART_PX = 80
 _PATCH_WH = (96, 80)
 _OPEN_GAP = 0.18
-_SHUT_SHARE = 0.07
 _MISLABELLED_PX = 5
 _CELLS = torch.from_numpy(CELLS).float()
-PAINT = float(os.environ.get("PAINT", 0.25))
-GLANCE = float(os.environ.get("GLANCE", 0.5))
-AGREE = float(os.environ.get("AGREE", 1))
 
 
-def _sharpness(image: Image, face: Face) -> float:
-    """Fine detail over coarse detail, around the eyes."""
-    patch, _ = levelled(image, face, face.centres.mean(axis=0), apart_px=64, size_wh=(96, 24), mirror=False)
-    soft = cv2.blur(patch, (3, 3))
-    return cv2.norm(patch, soft) / (cv2.norm(soft, cv2.blur(patch, (9, 9))) + 50)
-
-
+@dataclass(frozen=True)
 class RefinerTask:
-    def __init__(self, faces: FaceSet, backgrounds: Sequence[Image]) -> None:
-        self.faces, self.backgrounds = faces, backgrounds
-        # Sharp eyes with sure labels teach the most, and blur is easily added.
-        sharpness = np.array(list(map(_sharpness, faces.images, faces.faces)))
-        rank = sharpness.argsort().argsort()[:, None] / len(sharpness)
-        doubt = np.array([face.disagreement for face in faces.faces], float)
-        chance = (0.15 + rank**1.5) / (1 + (doubt / 0.025) ** 4)
-        shut = faces.gaps.mean(axis=1) < SHUT_GAP
-        chance[shut] *= _SHUT_SHARE * chance.sum() / max(chance[shut].sum(), 1)
-        self._cumulative = np.cumsum(chance) / chance.sum()
+    faces: FaceSet
+    backgrounds: Sequence[Image]
+    lookalikes: Lookalikes
 
     def batch(self, rng: Rng) -> tuple[Floats, ...]:
         crops, points, steps, trust, closed = [], [], [], [], []
         for _ in range(_PAIRS):
             patch, face, weights, shut = self._eye(rng)
             for harsh in (False, True):
-                if harsh and shut == 0 and rng.random() < GLANCE:
+                if harsh and shut == 0 and rng.random() < 0.5:
                     patch, face = glance(rng, patch, face)
                     harsh = rng.random() < 0.5
                 landmarks = as_points(np.vstack([face.pupils[0], face.lids[0, [0, 8, 4, 12]]]))
@@ -83,12 +66,9 @@ class RefinerTask:
 
     def _patch(self, rng: Rng, shift: complex = 0) -> tuple[Image, Face]:
         """A level patch around eye 0, or around the point `shift` eye distances from it."""
-        index, eye = divmod(int(np.searchsorted(self._cumulative[:-1], rng.random())), 2)
-        face = self.faces.faces[index]
+        (image, face), eye = self.faces.pick(rng, sharp=0.85, shut=0.07), int(rng.integers(2))
         anchor = face.centres[eye] + np.array([shift.real * (1 - 2 * eye), shift.imag]) * face.size
-        return levelled(
-            self.faces.images[index], face, anchor, apart_px=_APART_PX, size_wh=_PATCH_WH, mirror=eye == 1
-        )
+        return levelled(image, face, anchor, apart_px=_APART_PX, size_wh=_PATCH_WH, mirror=eye == 1)
 
     def _eye(self, rng: Rng) -> tuple[Image, Face, list[float], float]:
         """An eye, how far to trust each landmark, and 1 if shut, 0 if open or -1 if unclear."""
@@ -97,7 +77,7 @@ class RefinerTask:
         weights = [2, 1, 1, 0.7, 0.5]
         shut = 1 if max(gaps[0], gaps.mean()) < SHUT_GAP else 0 if gaps[0] > _OPEN_GAP else -1
         if gaps[0] > 0.2 and face.disagreement[0] < 0.02:
-            if rng.random() < PAINT:
+            if rng.random() < 0.18:
                 face = paint_iris(rng, patch, face, 0)
                 weights[0] = 3
             draw = rng.random()
@@ -129,8 +109,11 @@ class RefinerTask:
         elsewhere = complex(*rng.normal(0, 0.08, 2)) + rng.choice(
             [-0.42j, 0.5j, 0.5, 0.4 + 0.65j, 0.5 + 1.1j, -0.5]
         )
-        if draw < 0.35:
+        if draw < 0.1:
             patch = texture
+        elif draw < 0.4:
+            image, eyes = self.lookalikes.pick(rng)
+            patch = cut(image, eye_window(eyes, int(rng.integers(2)))._replace(size_wh=_PATCH_WH))
         elif draw < 0.75 and max(abs(elsewhere.real), abs(elsewhere.imag)) > 0.3:
             patch, _ = self._patch(rng, shift=elsewhere)
         else:
@@ -161,7 +144,7 @@ class RefinerTask:
         visible = (error[::2].norm(dim=2).mean(1) < _MISLABELLED_PX).float().repeat_interleave(2)
         return {
             "points": (_robust(error, 0.3, 1.5) * trust).mean(),
-            "agree": AGREE * (apart * torch.tensor([2, 1, 1, 0.7, 0.7])).mean(),
+            "agree": 1.5 * (apart * torch.tensor([2, 1, 1, 0.7, 0.7])).mean(),
             "maps": 0.15 * -(near * log_weights).sum(2).mean()
             + 0.1 * (near * _length(votes - points[:, :, None], 0.5)).sum(2).mean()
             + (raw - maps).square().mean(),

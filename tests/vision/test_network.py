@@ -1,0 +1,37 @@
+import shutil
+
+import pytest
+
+from bench.time.graph import float_tensors, macs
+from edge import Tracker
+from edge.errors import PupildError
+from edge.vision import network
+
+
+@pytest.mark.parametrize("name", ["default", "paper", "refiner", "head"])
+def test_a_shipped_model_is_int8_throughout_at_the_scale_that_the_code_assumes(name):
+    interpreter = network.Interpreter(model_content=network.read_model(name))
+    ends = interpreter.get_input_details() + interpreter.get_output_details()
+    assert {end["quantization"] for end in ends} == {(network.STEP, 0)}
+    assert float_tensors(name) == []
+
+
+def test_the_detectors_cost_what_they_should():
+    assert macs("default") <= 100e6
+    assert macs("paper") == pytest.approx(2.7e9, rel=0.03)
+
+
+def flip_one_bit(path):
+    content = bytearray(path.read_bytes())
+    content[len(content) // 2] ^= 1
+    path.write_bytes(content)
+
+
+@pytest.mark.parametrize(
+    "harm", [flip_one_bit, lambda path: path.unlink(), lambda path: path.write_bytes(b"")]
+)
+def test_a_missing_or_damaged_model_is_named(harm, tmp_path, monkeypatch):
+    monkeypatch.setattr(network, "WEIGHTS", shutil.copytree(network.WEIGHTS, tmp_path / "weights"))
+    harm(network.WEIGHTS / "refiner.tflite")
+    with pytest.raises(PupildError, match=r"^[^\n]*refiner\.tflite[^\n]*$"):
+        Tracker()
