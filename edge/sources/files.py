@@ -105,7 +105,7 @@ def _check_file(path: Path | str) -> None:
 
 
 def _decode_jpeg(path: Path | str) -> Image:
-    """OpenCV decodes only the luma, straight into the array: quicker than Pillow, in a third of the memory."""
+    """OpenCV decodes only the luma, straight into the array, where Pillow makes two copies."""
     image = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_GRAYSCALE)
     if image is None:
         raise ValueError("its data is cut short or corrupt")
