@@ -79,6 +79,15 @@ def lid_gaps(lids: Floats) -> Floats:
     return np.asarray(gap / np.linalg.norm(lids[..., 0, :] - lids[..., 8, :], axis=-1))
 
 
+def _unbiased(pupils: Floats, lids: Floats) -> Floats:
+    """Move shut eyes' pupils out to where open eyes have theirs, on average, in the training set.
+
+    The labeller puts them 0.086 eye widths nearer to the nose.
+    """
+    shift = np.interp(lid_gaps(lids), (0.1, 0.21), (0.086, 0))
+    return pupils + shift[..., None] * (lids[..., 0, :] - lids[..., 8, :])
+
+
 class FaceSet:
     """The faces in some `labels.npz` files. Images under a `val` folder are never used."""
 
@@ -88,7 +97,9 @@ class FaceSet:
         for folder in folders:
             labels = dict(np.load(folder / "labels.npz"))
             lids = labels["lids"]
-            points = np.concatenate([labels["pupils"], lids.reshape(-1, 32, 2), labels["midline"]], axis=1)
+            points = np.concatenate(
+                [_unbiased(labels["pupils"], lids), lids.reshape(-1, 32, 2), labels["midline"]], axis=1
+            )
             centres = (lids[:, :, 0] + lids[:, :, 8]) / 2
             apart = np.linalg.norm(centres[:, 0] - centres[:, 1], axis=1)
             sizes = apart / np.cos(np.radians(labels["head_deg"][:, 0].clip(-55, 55)))

@@ -7,7 +7,8 @@ import numpy as np
 
 from edge.arrays import Image
 from edge.vision.detector import Detector
-from edge.vision.search import Area, View, find_leads
+from edge.vision.orientation import Area
+from edge.vision.search import View, find_leads
 from models.paint.canvas import Rng, log_uniform
 
 _VIEWS_EACH = 12

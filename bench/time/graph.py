@@ -13,7 +13,13 @@ _OPERATORS = schema.BuiltinOperator
 
 
 def _parse(name: str) -> Any:
-    return schema.ModelT.InitFromPackedBuf(bytearray(read_model(name)), 0)
+    content = bytearray(read_model(name))
+    model = schema.ModelT.InitFromPackedBuf(content, 0)
+    for buffer in model.buffers:
+        if buffer.size:  # The weights lie after the graph, not inside it.
+            buffer.data = np.frombuffer(content, np.uint8, buffer.size, buffer.offset)
+            buffer.size = buffer.offset = 0
+    return model
 
 
 def macs(name: str) -> int:

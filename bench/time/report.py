@@ -108,7 +108,8 @@ def chart(results: Sequence[Result]) -> str:
             f'<text x="{length + 6:.0f}">{result.mean_ms:.2f}</text></g>'
         )
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="820" height="{24 * len(results) + 48}" font-family="sans-serif" font-size="14">'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="820" height="{24 * len(results) + 48}" '
+        'font-family="sans-serif" font-size="14">'
         '<rect width="100%" height="100%" fill="white"/>'
         f'<text x="320" y="20">Mean ms a frame, log scale (threads)</text>{"".join(bars)}</svg>\n'
     )

@@ -5,7 +5,6 @@ The MediaPipe rows run in MediaPipe's environment, so the project is imported on
 """
 
 import json
-import resource
 import sys
 import time
 from collections import Counter
@@ -110,7 +109,9 @@ def main(engine: str, cold: bool, threads: int, folder: Path, clip: str, count: 
             "found": found,
             "stage_ns": stopwatch.ns,
             "stage_calls": stopwatch.calls,
-            "memory_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
+            "memory_mb": int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
+            * 1024
+            / 1e6,
         }
         print(json.dumps(answer), flush=True)
         stopwatch.ns.clear()

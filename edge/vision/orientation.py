@@ -1,5 +1,7 @@
 """From the source's frame to the upright one."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from edge.arrays import Image
@@ -8,6 +10,18 @@ from edge.arrays import Image
 def upright(image: Image, rotation: int) -> Image:
     """The frame turned clockwise by `rotation`, for display. Tracking turns only its results."""
     return np.ascontiguousarray(np.rot90(image, -rotation // 90))
+
+
+class Area(NamedTuple):
+    """Whole pixels of a frame."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+
+    def holds(self, point: complex) -> bool:
+        return 0 <= point.real - self.left < self.width and 0 <= point.imag - self.top < self.height
 
 
 class Orientation:
@@ -26,3 +40,15 @@ class Orientation:
 
     def to_source(self, point: complex) -> complex:
         return (point - self._shift) / self.turn
+
+    def area(self, region: tuple[float, float, float, float] | None, margin: float) -> Area:
+        """The source's pixels in a region of the upright frame, widened by a share of the frame."""
+        x, y, width, height = region or (0, 0, 1, 1)
+        a, b = (
+            self.to_source(
+                complex(min(max(u, 0), 1) * (self.width - 1), min(max(v, 0), 1) * (self.height - 1))
+            )
+            for u, v in ((x - margin, y - margin), (x + width + margin, y + height + margin))
+        )
+        left, top = min(a.real, b.real), min(a.imag, b.imag)
+        return Area(int(left), int(top), int(abs(b.real - a.real)) + 1, int(abs(b.imag - a.imag)) + 1)

@@ -7,15 +7,13 @@ from itertools import cycle
 import cv2
 
 from edge.arrays import Image
-from edge.vision.search import View, shrink
+from edge.vision.search import View, thumbnail
 
 _USUAL_VIEW_WITHIN_S = 0.19
 _SWEEP_EVERY_S = 0.25
 _STILL_SCENE_EVERY_S = 1.0
 _CHECK_EVERY_S = 0.7
-_THUMBNAIL_WH = (40, 30)
 _CHANGE_LEVELS = 12
-_DARK_LEVEL = 20
 
 
 def _turned(degrees: float) -> View:
@@ -48,7 +46,6 @@ class Schedule:
         self._usual_s = self._sweep_s = self._check_s = -math.inf
         self._scene: Image | None = None
         self._unswept = 0
-        self.dark = False
 
     def lost(self, roll: complex) -> None:
         """A face has gone: look for it at once, and often, as it last lay."""
@@ -89,14 +86,9 @@ class Schedule:
 
     def _changed(self, image: Image, *, force: bool) -> bool:
         """Whether the scene differs from the last that was searched."""
-        scene = shrink(image, _THUMBNAIL_WH)
-        level = cv2.mean(scene)[0]
-        self.dark = level < _DARK_LEVEL
-        if (
-            force
-            or self._scene is None
-            or cv2.norm(scene, self._scene, cv2.NORM_INF) > min(_CHANGE_LEVELS, 2 + level / 4)
-        ):
+        scene = thumbnail(image)
+        least_change = min(_CHANGE_LEVELS, 2 + cv2.mean(scene)[0] / 4)  # Less in the dark.
+        if force or self._scene is None or cv2.norm(scene, self._scene, cv2.NORM_INF) > least_change:
             self._scene, self._unswept = scene, len(_SWEEP)
             return True
         return False

@@ -8,26 +8,16 @@ from edge.arrays import Image
 from edge.vision.crop import Window, cut
 from edge.vision.detector import Detector
 from edge.vision.fusion import Pupil, pair_eyes
+from edge.vision.orientation import Area
 
 _MAX_ENLARGEMENT = 2.0
+_THUMBNAIL_WH = (40, 30)
 
 
 class View(NamedTuple):
     roll: complex = 1
     """The direction, in the frame, of an upright face's line from eye to eye."""
     zoom: float = 1
-
-
-class Area(NamedTuple):
-    """Whole pixels of a frame."""
-
-    left: int
-    top: int
-    width: int
-    height: int
-
-    def holds(self, point: complex) -> bool:
-        return 0 <= point.real - self.left < self.width and 0 <= point.imag - self.top < self.height
 
 
 class Lead(NamedTuple):
@@ -44,6 +34,10 @@ def shrink(image: Image, size_wh: tuple[int, int]) -> Image:
         image = cv2.resize(image, (2 * size_wh[0], 2 * size_wh[1]))  # type: ignore[assignment]
     small = cv2.resize(image, size_wh)
     return cv2.cvtColor(small, cv2.COLOR_BGR2GRAY) if small.ndim == 3 else small  # type: ignore[return-value]
+
+
+def thumbnail(image: Image) -> Image:
+    return shrink(image, _THUMBNAIL_WH)
 
 
 def render(image: Image, area: Area, view: View, size_wh: tuple[int, int]) -> tuple[Image, Window]:

@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Iterator
 
+import cv2
 import msgspec
 import numpy as np
 
@@ -16,7 +17,7 @@ from edge.vision.network import Network
 from edge.vision.orientation import Orientation
 from edge.vision.report import detected_eye, head_of, refined_eye
 from edge.vision.schedule import Schedule
-from edge.vision.search import Area, Lead, View, find_leads
+from edge.vision.search import Lead, View, find_leads, thumbnail
 from edge.vision.settings import ModelName, Rotation, TrackerSettings
 
 MAX_SIDE_PX = 32_000
@@ -27,6 +28,7 @@ _REMEMBER_PLACE_S = 2.0
 _RIVAL_WINS_AFTER_S = 1.2
 _TOO_FAR_FOR_S = 3.0
 _REGION_MARGIN = 0.15
+_DARK_LEVEL = 20
 
 
 class Tracker:
@@ -94,7 +96,7 @@ class Tracker:
         else:
             self._consider_rivals(frame, self._face)
         if self._face is None:
-            return self._without_face()
+            return self._without_face(frame)
         a, b = (reading and refined_eye(reading, self._orientation) for reading in self._face.readings)
         return self._sample(a, b, head_of(self._face, self._orientation))
 
@@ -131,7 +133,6 @@ class Tracker:
 
     def _detect(self, frame: Image) -> Sample:
         """The detector and fusion alone."""
-        self._schedule.searches(frame, self._time_s, math.inf)
         for lead in self._leads(frame, View(1 / self._orientation.turn)):
             if all(
                 (pupil := lead.pupils[index]) and pupil.confidence >= _UNCONFIRMED_CONFIDENCE
@@ -142,14 +143,16 @@ class Tracker:
                 self._last = Place.of(lead), self._time_s
                 a, b = (pupil and detected_eye(pupil, self._orientation) for pupil in lead.pupils)
                 return self._sample(a, b, None)
-        return self._without_face()
+        return self._without_face(frame)
 
     def _leads(self, frame: Image, view: View) -> list[Lead]:
         """The view's leads within the region: whole pairs first, and then by their claim."""
-        inner = self._area(0)
+        inner, outer = (
+            self._orientation.area(self._settings.region, margin) for margin in (0, _REGION_MARGIN)
+        )
         leads = [
             lead
-            for lead in find_leads(self.detector, frame, self._area(_REGION_MARGIN), view)
+            for lead in find_leads(self.detector, frame, outer, view)
             if inner.holds(Place.of(lead).centre)
         ]
         preferred = self._preferred_in_source() or self._last_place()
@@ -174,25 +177,6 @@ class Tracker:
             return (int((self.eye == "left") != self._settings.mirrored),)
         return 0, 1
 
-    def _area(self, margin: float) -> Area:
-        """The region in the source's pixels, widened by a share of the frame."""
-        x, y, width, height = self._settings.region or (0, 0, 1, 1)
-        orientation = self._orientation
-        a, b = (
-            orientation.to_source(
-                complex(
-                    min(max(u, 0), 1) * (orientation.width - 1), min(max(v, 0), 1) * (orientation.height - 1)
-                )
-            )
-            for u, v in ((x - margin, y - margin), (x + width + margin, y + height + margin))
-        )
-        return Area(
-            int(min(a.real, b.real)),
-            int(min(a.imag, b.imag)),
-            int(abs((b - a).real)) + 1,
-            int(abs((b - a).imag)) + 1,
-        )
-
     def _preferred_in_source(self) -> Place | None:
         return self._preferred and self._preferred._replace(
             centre=self._orientation.to_source(self._preferred.centre)
@@ -208,8 +192,8 @@ class Tracker:
             self._time_s, size.width, size.height, "tracking", left, right, head, self._track_id, mirrored
         )
 
-    def _without_face(self) -> Sample:
-        status: Status = "too_dark" if self._schedule.dark else "no_face"
+    def _without_face(self, frame: Image) -> Sample:
+        status: Status = "too_dark" if cv2.mean(thumbnail(frame))[0] < _DARK_LEVEL else "no_face"
         if self._time_s - self._too_far_s < _TOO_FAR_FOR_S:
             status = "too_far"
         size = self._orientation
@@ -225,7 +209,8 @@ def _check(frame: Image, time_s: float) -> None:
         raise TypeError(f"expected the frame as a NumPy array, got {type(frame).__name__}")
     if frame.dtype != np.uint8 or frame.ndim < 2 or frame.shape[2:] not in ((), (1,), (3,)):
         raise ValueError(
-            f"expected a uint8 frame of shape (height, width) or (height, width, 3), got {frame.dtype} {frame.shape}"
+            f"expected a uint8 frame of shape (height, width) or (height, width, 3), "
+            f"got {frame.dtype} {frame.shape}"
         )
     if not frame.size or max(frame.shape) > MAX_SIDE_PX:
         raise ValueError(f"expected a frame of 1 to {MAX_SIDE_PX} pixels a side, got {frame.shape}")

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from edge.arrays import Floats, Image
-from edge.vision.regions import Region
+from edge.vision.regions import FACE_PER_PUPIL_BOX, Region
 from edge.vision.yolo import BOX_FIELDS, LOGIT, LOGIT_GAIN, STRIDES, encode_boxes
 from models.detector.labels import region_boxes
 from models.detector.scenes import compose
@@ -18,7 +18,7 @@ from models.paint.canvas import Rng
 
 # A target's fields after the box: whether the slot is filled, the weights of the two losses, the class.
 _FILLED, _LOGIT_WEIGHT, _BOX_WEIGHT, _CLASS = range(4, 8)
-_EXTENT_PER_FACE = 200 / 24
+_EXTENT_PER_FACE = 200 / 3 / FACE_PER_PUPIL_BOX
 _NEIGHBOURS = np.array([(0, 0), (0, 1), (1, 0), (1, 1)])
 
 

@@ -55,15 +55,17 @@ def draw_glasses(rng: Rng, image: Image, face: Face) -> None:
 def draw_glare(rng: Rng, image: Image, centres: Floats, size: float, glass: Image) -> None:
     """Reflections of lamps, windows and screens, alike in both lenses."""
     glare = np.zeros_like(image)
-    for _ in range(rng.integers(1, 4)):
-        half = np.array([log_uniform(rng, 0.015, 0.2), log_uniform(rng, 0.015, 0.13)])
+    count = int(rng.integers(1, 7))
+    for _ in range(count):
+        half = np.array([log_uniform(rng, 0.02, 0.22), log_uniform(rng, 0.02, 0.14)]) / count**0.3
         turn = rng.normal(0, 0.4)
         shape = np.sign(_CIRCLE) * np.abs(_CIRCLE) ** rng.uniform(0.2, 1) * half
         shape = shape @ np.array([[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]])
-        place = rng.normal(0, (0.16, 0.11))
+        place = rng.normal((0, -0.03), (0.16, 0.11))
         # A large reflection is faint; a small one may be blinding.
         strength = rng.uniform(0.2, 1) * min(1, 0.55 + 0.002 / half.prod())
         for centre in centres:
             fill(glare, centre + (shape + place + rng.normal(0, 0.04, 2)) * size, 255 * strength)
     soft = cv2.GaussianBlur(glare, (0, 0), max(0.3, log_uniform(rng, 0.004, 0.03) * size))
-    blend(image, rng.uniform(190, 290), np.minimum(soft, glass).astype(np.uint8))
+    mottle = (1 + field(rng, image.shape, 20) * rng.uniform(0, 0.5)).clip(0, 1)
+    blend(image, rng.uniform(190, 290), np.minimum(soft, glass) * mottle)

@@ -23,13 +23,13 @@ def lower_lids(rng: Rng, image: Image, face: Face, share: float, eyes: tuple[int
         upper, lower = lids[:9].copy(), lids[[0, *range(15, 7, -1)]]
         width = float(np.hypot(*(upper[8] - upper[0])))
         left, top = np.maximum(lids.min(axis=0) - (0, 0.4 * width), 0).astype(int)
-        right, bottom = np.maximum(lids.max(axis=0) + (2, 0.3 * width), 0).astype(int)
+        right, bottom = np.maximum(np.add(lids.max(axis=0), (2, 0.3 * width)), 0).astype(int)
         patch = image[top:bottom, left:right]
         shut = upper + (lower - upper) * meeting
         new_upper, new_lower = upper + (shut - upper) * share, lower + (shut - lower) * share**3
         lids[:9], lids[9:] = new_upper, new_lower[7:0:-1]
         if share == 1:
-            face.pupils[eye] = shut[4] * 0.5 + (upper[0] + upper[8]) * 0.25
+            face.pupils[eye, 1] = shut[4, 1] * 0.5 + (upper[0, 1] + upper[8, 1]) * 0.25
         if min(patch.shape) < 2:
             continue
         xs = np.arange(patch.shape[1], dtype=np.float32)

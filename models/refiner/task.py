@@ -1,12 +1,13 @@
 """Batches and loss for the Mini U-Net.
 
-Each eye is shown twice, once plainly and once harshly, and the two answers must agree. That
-teaches steadiness, and seeing through glasses, more exactly than the labels could.
+Each eye is shown twice: plainly, and then harshly or slightly changed. The two answers must differ
+by just that change. This teaches steadiness, and seeing through glasses, better than labels can.
 """
 
 import cmath
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -34,6 +35,33 @@ _MISLABELLED_PX = 5
 _CELLS = torch.from_numpy(CELLS).float()
 
 
+class _Eye(NamedTuple):
+    """Eye 0 of a face, in a level patch."""
+
+    patch: Image
+    face: Face
+    shut: int
+    """1 if shut, 0 if open, and -1 if the labels leave it unclear."""
+    painted: bool = False
+
+
+def _paintable(face: Face) -> bool:
+    return bool(lid_gaps(face.lids)[0] > 0.2 and face.disagreement[0] < 0.02)
+
+
+def _changed(rng: Rng, eye: _Eye) -> _Eye:
+    """The eye as it is, or looking elsewhere, or with its lids lowered. Its corners never move."""
+    draw, patch = rng.random(), eye.patch.copy()
+    if eye.painted and draw < 0.7:
+        return eye._replace(patch=patch, face=paint_iris(rng, patch, eye.face, 0))
+    if _paintable(eye.face) and draw < 0.3:
+        share = 1 if draw < 0.17 else rng.uniform(0.1, 1 - 0.11 / lid_gaps(eye.face.lids)[0])
+        return _Eye(patch, lower_lids(rng, patch, eye.face, share, eyes=(0,)), int(share == 1))
+    if eye.shut == 0 and draw > 0.62:
+        return _Eye(*glance(rng, patch, eye.face), 0, eye.painted)
+    return eye
+
+
 @dataclass(frozen=True)
 class RefinerTask:
     faces: FaceSet
@@ -43,18 +71,16 @@ class RefinerTask:
     def batch(self, rng: Rng) -> tuple[Floats, ...]:
         crops, points, steps, trust, closed = [], [], [], [], []
         for _ in range(_PAIRS):
-            patch, face, weights, shut = self._eye(rng)
-            for harsh in (False, True):
-                if harsh and shut == 0 and rng.random() < 0.5:
-                    patch, face = glance(rng, patch, face)
-                    harsh = rng.random() < 0.5
-                landmarks = as_points(np.vstack([face.pupils[0], face.lids[0, [0, 8, 4, 12]]]))
-                window = _misplaced(rng, face)
-                crops.append(self._view(rng, patch, face, window, harsh))
+            first = self._eye(rng)
+            second = _changed(rng, first)
+            for eye, harsh in ((first, False), (second, second is first or rng.random() < 0.5)):
+                landmarks = as_points(np.vstack([eye.face.pupils[0], eye.face.lids[0, [0, 8, 4, 12]]]))
+                window = _misplaced(rng, eye.face)
+                crops.append(self._view(rng, eye.patch, eye.face, window, harsh))
                 points.append([window.to_crop(point) for point in landmarks])
                 steps.append(window.step)
-                trust.append(weights)
-                closed.append(shut)
+                trust.append([0.6 if eye.shut == 1 else 3 if eye.painted else 2, 1, 1, 0.7, 0.5])
+                closed.append(eye.shut)
         crops += [self._non_eye(rng) for _ in range(_NON_EYES)]
         return (
             np.stack(crops)[:, None],
@@ -70,30 +96,19 @@ class RefinerTask:
         anchor = face.centres[eye] + np.array([shift.real * (1 - 2 * eye), shift.imag]) * face.size
         return levelled(image, face, anchor, apart_px=_APART_PX, size_wh=_PATCH_WH, mirror=eye == 1)
 
-    def _eye(self, rng: Rng) -> tuple[Image, Face, list[float], float]:
-        """An eye, how far to trust each landmark, and 1 if shut, 0 if open or -1 if unclear."""
+    def _eye(self, rng: Rng) -> _Eye:
         patch, face = self._patch(rng)
         gaps = lid_gaps(face.lids)
-        weights = [2, 1, 1, 0.7, 0.5]
         shut = 1 if max(gaps[0], gaps.mean()) < SHUT_GAP else 0 if gaps[0] > _OPEN_GAP else -1
-        if gaps[0] > 0.2 and face.disagreement[0] < 0.02:
-            if rng.random() < 0.18:
-                face = paint_iris(rng, patch, face, 0)
-                weights[0] = 3
-            draw = rng.random()
-            if draw < 0.1:
-                face, shut = lower_lids(rng, patch, face, 1, eyes=(0,)), 1
-            elif draw < 0.22:
-                face = lower_lids(rng, patch, face, rng.uniform(0.1, 1 - 0.11 / gaps[0]), eyes=(0,))
-        if shut == 1:
-            weights[0] /= 3
-        return patch, face, weights, shut
+        if _paintable(face) and rng.random() < 0.2:
+            return _Eye(patch, paint_iris(rng, patch, face, 0), shut, painted=True)
+        return _Eye(patch, face, shut)
 
     def _view(self, rng: Rng, patch: Image, face: Face, window: Window, harsh: bool) -> Floats:
         if not harsh:
             return photograph(rng, patch, window, scale=1, harshness=0.1)
         patch = patch.copy()
-        if rng.random() < 0.4:
+        if rng.random() < 0.5:
             draw_glasses(rng, patch, face)
         if rng.random() < 0.05:
             cover_lower_face(rng, patch, face, background_patch(rng, self.backgrounds, _PATCH_WH))
@@ -144,7 +159,7 @@ class RefinerTask:
         visible = (error[::2].norm(dim=2).mean(1) < _MISLABELLED_PX).float().repeat_interleave(2)
         return {
             "points": (_robust(error, 0.3, 1.5) * trust).mean(),
-            "agree": 1.5 * (apart * torch.tensor([2, 1, 1, 0.7, 0.7])).mean(),
+            "agree": 1.5 * (apart * trust[1::2].clamp(max=2) * torch.tensor([1, 1.3, 1.3, 1, 1.3])).mean(),
             "maps": 0.15 * -(near * log_weights).sum(2).mean()
             + 0.1 * (near * _length(votes - points[:, :, None], 0.5)).sum(2).mean()
             + (raw - maps).square().mean(),

@@ -192,7 +192,7 @@ def test_the_preferred_place_outranks_a_carer_leaning_in():
 
 @pytest.mark.parametrize(
     ("image", "status"),
-    [(EMPTY, "no_face"), (EMPTY // 20, "too_dark"), (render(Pose(scale=0.34), (320, 240)).image, "too_far")],
+    [(EMPTY, "no_face"), (EMPTY // 20, "too_dark"), (render(Pose(scale=0.3), (320, 240)).image, "too_far")],
 )
 def test_status_says_why_there_are_no_pupils(image, status):
     sample = Tracker().process(image, 0)
