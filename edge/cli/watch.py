@@ -24,13 +24,10 @@ STALE_S = {"pupils": 2.0, "gaze": 2.0, "stats": 12.0}
 _CELL_LETTERS = 64
 
 
-def _point(point: Any, digits: int) -> str:
-    return f"{point['x']:.{digits}f},{point['y']:.{digits}f}"
-
-
 def _face(pupils: Any) -> str:
     return (
-        "  ".join(_point(pupils[side], 0) for side in ("left", "right") if pupils[side]) or pupils["status"]
+        "  ".join("{x:.0f},{y:.0f}".format_map(pupils[side]) for side in ("left", "right") if pupils[side])
+        or pupils["status"]
     )
 
 
@@ -39,7 +36,7 @@ _COLUMNS: tuple[tuple[str, str, Callable[[Any], str]], ...] = (
     ("Mode", "state", lambda state: state["mode"]),
     ("Profile", "state", lambda state: state["profile"] or "-"),
     ("Pupils", "pupils", _face),
-    ("Gaze", "gaze", lambda gaze: _point(gaze, 2)),
+    ("Gaze", "gaze", "{0[x]:.2f} {0[y]:.2f}".format),
     ("FPS", "stats", lambda stats: f"{stats['fps']:.0f}"),
     ("ms", "stats", lambda stats: f"{stats['latency_ms']['p50']:.1f}"),
     ("°C", "stats", lambda stats: f"{stats['temperature_c']:.0f}"),

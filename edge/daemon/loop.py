@@ -73,13 +73,14 @@ def _run(
         taken_s = monotonic()
         # A frame that ends a wait may have been captured before the wait's last step.
         time_s = max(time_s, taken_s if frame is None else frame.time_s)
-        sample = None if frame is None else tracker.process(frame.image, time_s)
-        tracked_s = monotonic()
-        output = controller.step(sample, time_s)
-        stepped_s = monotonic()
         camera, detail = feed.state, feed.detail
-        outputs.describe(sample, output.state, camera, detail)
-        outputs.publish(frame, sample, output, time_s, tracked_s - taken_s)
+        with link.urgent:
+            sample = None if frame is None else tracker.process(frame.image, time_s)
+            tracked_s = monotonic()
+            output = controller.step(sample, time_s)
+            stepped_s = monotonic()
+            outputs.describe(sample, output.state, camera, detail)
+            outputs.publish(frame, sample, output, time_s, tracked_s - taken_s)
         if frame is not None:
             meter.add(frame.seq, (frame.time_s, taken_s, tracked_s, stepped_s, monotonic()))
         if output.eye != tracker.eye:

@@ -157,14 +157,24 @@ class Connection:
     def _exchange(self, timeout_s: float) -> bool:
         """Read, keep alive and write, as paho's own loop does. False if the link is lost."""
         client = self._client
+        if self._readable(timeout_s):
+            with self._lock:
+                if client.loop_read():
+                    return False
+        # A ping's answer may be queued behind a flood, which itself shows that the broker is there.
+        flooded = bool(self._inbox) and self._readable(0)
         with self._lock:
-            theirs = client.socket()
+            return (flooded or not client.loop_misc()) and client.flush()
+
+    def _readable(self, timeout_s: float) -> bool:
+        """It also stops waiting when what is unwritten can be written."""
+        with self._lock:
+            theirs = self._client.socket()
             # TLS may hold bytes that it has decrypted already, which select cannot see.
-            pending = theirs is None or (hasattr(theirs, "pending") and theirs.pending())
-            writing = [self._socket] if client.unwritten else []
-        readable = pending or select.select([self._socket], writing, [], timeout_s)[0]
-        with self._lock:
-            return not ((readable and client.loop_read()) or client.loop_misc()) and client.flush()
+            if theirs is None or (hasattr(theirs, "pending") and theirs.pending()):
+                return True
+            writing = [self._socket] if self._client.unwritten else []
+        return bool(select.select([self._socket], writing, [], timeout_s)[0])
 
     def close(self, *, politely: bool = False) -> None:
         """Unless `politely`, the broker publishes the will."""

@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 RETRY_S = 0.5
 RIVAL_RETRY_S = 10.0
 """Two devices with one id throw each other off the broker. Waiting longer slows the flapping."""
+GIVE_WAY_S = 0.02
 MAX_HELD = 1000
 FAREWELL_S = 1.0
 
@@ -53,6 +54,8 @@ class Link:
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="mqtt", daemon=True)
         self.status = f"connecting to {settings.address}"
+        self.urgent = threading.Lock()
+        """While the frame loop holds this, requests give way, so a flood cannot compete for the GIL."""
         self.dropped = 0
         """How many messages could not be sent."""
 
@@ -119,8 +122,7 @@ class Link:
                 self._connection = connection
             self._report(logging.INFO, f"publishing under {self._root}/ on {self._settings.address}")
             while not finished:
-                for message in connection.poll():
-                    self._dispatch(message)
+                self._dispatch(connection.poll())
                 finished = self._flush()
         finally:
             self._connection = None
@@ -149,14 +151,17 @@ class Link:
                 self._last_kept = info
                 del self._unsent[topic]
 
-    def _dispatch(self, message: Message) -> None:
-        try:
-            if message.topic == self._info:
-                self._check_owner(message)
-            else:
-                self._receive(message)
-        except Exception:
-            log.exception("could not handle a message")
+    def _dispatch(self, messages: list[Message]) -> None:
+        for message in messages:
+            if self.urgent.acquire(timeout=GIVE_WAY_S):
+                self.urgent.release()
+            try:
+                if message.topic == self._info:
+                    self._check_owner(message)
+                else:
+                    self._receive(message)
+            except Exception:
+                log.exception("could not handle a message")
 
     def _check_owner(self, info: Message) -> None:
         """MQTT 3.1.1 gives no reason for a takeover, but the rival leaves its `info` in place of ours."""

@@ -132,7 +132,7 @@ def test_bad_requests_get_errors_and_change_nothing(service, subscriber):
 
 
 def test_each_request_of_a_flood_is_answered_while_frames_flow(service, subscriber):
-    with service({"mqtt.keepalive_s": 60}):
+    with service():
         subscriber.wait("pupils")
         for number in range(900):
             subscriber.client.publish(

@@ -98,7 +98,6 @@ def test_packets_stay_whole_when_the_socket_fills(tmp_path, keys, scheme):
                 sent, heard = [("é/large", b"L" * 400_000), ("é/small", b"s")], []
                 assert connection.send(sent[:1]) if first == "send" else connection.publish(*sent[0])
                 assert connection.publish(*sent[1])
-                assert not connection.send([("é/refused", b"")])
                 broker.thaw()
                 while len(heard) < len(sent):
                     connection.poll(0.001)

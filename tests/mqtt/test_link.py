@@ -90,6 +90,19 @@ def test_a_frozen_broker_costs_no_memory_and_is_dropped(broker, subscriber, star
     assert len(subscriber.on("pupils")) < 1000
 
 
+def test_a_flood_that_outlasts_the_keepalive_does_not_drop_the_link(broker, subscriber, start_link):
+    def receive(message):
+        time.sleep(0.01)
+        link.answer(f"{ROOT}/response/x", message.payload)
+
+    link = start_link(broker.url, receive, keepalive_s=2)
+    subscriber.wait("info")
+    for number in range(450):
+        subscriber.client.publish(f"{ROOT}/request/x", number)
+    subscriber.wait("response/x", count=450)
+    assert subscriber.values("availability") == ["online"]
+
+
 def test_a_wrong_password_is_named_once_and_never_shown(tmp_path, start_link, caplog):
     with Broker(tmp_path, passwords={"eyes": "right"}) as broker:
         start_link(broker.url, username="eyes", password="hunter2")
