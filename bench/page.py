@@ -1,6 +1,7 @@
 """What the setup page costs the daemon: switched off, with no viewer, and with five."""
 
 import argparse
+import logging
 import re
 import tempfile
 import threading
@@ -41,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    logging.getLogger("websockets").setLevel(logging.CRITICAL)  # The viewers hang up without ceremony.
     with tempfile.TemporaryDirectory() as name, Broker(folder := Path(name)) as broker:
         for size_wh in SIZES_WH:
             source = folder / "face.pgm"

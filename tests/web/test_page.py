@@ -2,8 +2,10 @@ import json
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import ExitStack, closing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -56,6 +58,25 @@ print(browser.getresponse().status, "aiohttp" in sys.modules)
 """
     output = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True)
     assert output.split() == ["False", "False", "200", "True"]
+
+
+def test_with_no_viewer_frames_never_wake_the_pages_thread(page):
+    thread = [thread for thread in threading.enumerate() if thread.name == "page"][-1]
+    turns = Path(f"/proc/self/task/{thread.native_id}/schedstat")
+
+    def sleeps_through_frames():
+        before = turns.read_text()
+        for seq in range(30):
+            page.publish("gaze", b"{}")
+            page.show(Frame(IMAGE, seq, seq), NOBODY)
+            time.sleep(0.01)
+        return turns.read_text() == before
+
+    until(sleeps_through_frames)
+    with view(page, max_queue=None) as viewer:
+        viewer.send("picture")
+        until(lambda: not sleeps_through_frames())
+    until(sleeps_through_frames)
 
 
 def test_a_port_in_use_is_logged_and_nothing_else(tmp_path, caplog):

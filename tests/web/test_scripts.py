@@ -97,6 +97,7 @@ def test_late_selections_and_those_of_other_zones_are_dropped(page, device):
     while page.locator("#said").inner_text() != "Yes":
         device.event("dwell", late_ms=2000, zone="No", zones_revision=5)
         device.event("dwell", zone="No", zones_revision=4)
+        device.event("switch_armed")
         device.event("long_blink", zone="Yes", zones_revision=5)
         page.wait_for_timeout(100)
     assert "No" not in page.evaluate("said")

@@ -19,6 +19,7 @@ let sizedTo; // The error that the board was laid out for.
 let revision = null; // Of our zones; null while they are being set.
 let setting = Promise.resolve();
 let staleTimer;
+let audio;
 
 function plan() {
   const lines = $("labels").value.split("\n").map((line) => [...line.trim()].slice(0, LONGEST_LABEL).join(""));
@@ -100,11 +101,22 @@ function say({ name, label }) {
   if (voice && $("speak").checked) speechSynthesis.speak(Object.assign(new SpeechSynthesisUtterance(label), { voice }));
 }
 
+// With the eyes shut, only a sound can say that opening them now will select.
+function beep() {
+  if (!$("speak").checked) return;
+  audio ??= new AudioContext();
+  const tone = new OscillatorNode(audio, { frequency: 660 });
+  tone.connect(new GainNode(audio, { gain: 0.15 })).connect(audio.destination);
+  tone.start();
+  tone.stop(audio.currentTime + 0.08);
+}
+
 function showProgress(name, progress) {
   for (const { cell, node } of buttons.values()) node.style.setProperty("--progress", cell.name === name ? progress : 0);
 }
 
 function onEvent({ event_type: type, zone, zones_revision: about, progress }) {
+  if (type === "switch_armed") beep();
   const cell = about === revision && buttons.get(zone)?.cell;
   if (!cell) return;
   if (type === "dwell_progress") showProgress(zone, progress);
