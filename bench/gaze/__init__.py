@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from inspect import getdoc
 from pathlib import Path
 
 from bench.gaze import blinks, error, motion, selection, speed
@@ -49,5 +50,5 @@ def run(args: argparse.Namespace) -> int:
             report = ROWS[name](sets)
         except PupildError as problem:
             report, failed = f"Not measured: {problem}\n", True
-        print(f"## {name}\n\n{ROWS[name].__doc__}\n\n{report}", flush=True)
+        print(f"## {name}\n\n{getdoc(ROWS[name])}\n\n{report}", flush=True)
     return int(failed)

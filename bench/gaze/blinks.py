@@ -1,8 +1,9 @@
 """Blinks and long blinks on real video."""
 
-from bisect import bisect_left
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import count
+from itertools import count, pairwise
 
 import cv2
 import numpy as np
@@ -14,8 +15,9 @@ from bench.markdown import table
 from bench.peer import Peer
 from edge import Tracker
 from edge.arrays import Floats, Image
-from edge.gaze.closure import Lids
-from edge.gaze.settings import Preferences
+from edge.gaze.engine import Engine
+from edge.gaze.limits import REOPEN_S
+from edge.gaze.settings import GazeSettings
 from edge.sample import Sample
 from edge.sources.files import read_video
 from models import mesh
@@ -25,13 +27,14 @@ Span = tuple[int, int]
 _BEFORE, _AFTER = 1, 3
 """The frames by which a labelled blink is widened, since the labels lead the video."""
 _LEAD_IN = 4
+_FULL_RATE_FPS = 25
 _NOISE = 2.0
 _HOLDS_S = (0.8, 1.2, 2.0)
 
 
 def f1(sets: Sets) -> str:
     """A closure is a hit when it overlaps a labelled blink, widened by 1 frame before and 3 after."""
-    rows = [("pupild, as published", *_score(sets.clips, map(closures, sets.tracked_clips)))]
+    rows = [("pupild's events", *_score(sets.clips, map(closures, sets.tracked_clips)))]
     if sets.mediapipe:
         gaps = []
         for clip in sets.clips:
@@ -46,10 +49,11 @@ def f1(sets: Sets) -> str:
 
 def scripted(sets: Sets) -> str:
     """Each labelled blink, with its most shut frame held under sensor noise, through the tracker."""
-    fired = dict.fromkeys(_HOLDS_S, 0)
-    tracker, total = Tracker(), 0
+    tracker = Tracker()
+    fired: defaultdict[tuple[str, float], list[bool]] = defaultdict(list)
     for clip, samples in zip(sets.clips, sets.tracked_clips, strict=True):
-        scripts = []
+        slow = len(clip.times_s) / clip.times_s[-1] < _FULL_RATE_FPS
+        kind, scripts = "6–17 FPS, where a blink is a blur" if slow else "30 FPS", []
         for first, last in clip.blinks:
             frames = range(max(first - _BEFORE, 0), min(last + _AFTER + 1, len(samples)))
             before = range(max(first - 2 * _LEAD_IN, 0), first + 1)
@@ -58,12 +62,14 @@ def scripted(sets: Sets) -> str:
         wanted = {index for script in scripts for index in script}
         images = {index: image for index, image in enumerate(clip.images()) if index in wanted}
         for opened, shut in scripts:
-            total += 1
             for hold_s in _HOLDS_S:
                 frames_held = _held((images[opened], 0.5), (images[shut], hold_s), (images[opened], 0.3))
-                fired[hold_s] += len(events_of(track(frames_held, _ticks(), tracker), "long_blink")) == 1
-    rows = [(f"{hold_s:g} s", total, f"{hits / total:.1%}") for hold_s, hits in fired.items()]
-    return table(("Held for", "Scripts", "Fired once"), rows)
+                events = events_of(track(frames_held, _ticks(), tracker), "long_blink")
+                fired[kind, hold_s].append(len(events) == 1)
+    rows = [
+        (kind, f"{hold_s:g} s", len(hits), f"{np.mean(hits):.1%}") for (kind, hold_s), hits in fired.items()
+    ]
+    return table(("Clips", "Held for", "Scripts", "Fired once"), rows)
 
 
 def false_long_blinks(sets: Sets) -> str:
@@ -93,12 +99,15 @@ def false_long_blinks(sets: Sets) -> str:
 
 def closures(samples: list[Sample]) -> list[Span]:
     """The frames of each `blink` and `long_blink`."""
-    lids, times_s, spans = Lids(Preferences()), [sample.time_s for sample in samples], []
-    for sample, elapsed_s in zip(samples, np.diff(times_s, prepend=times_s[0]).tolist(), strict=True):
-        signal = lids.update(sample, elapsed_s)
-        if signal and signal.kind in ("blink", "long_blink"):
-            end_s = signal.start_s + signal.duration_s
-            spans.append((bisect_left(times_s, signal.start_s), bisect_left(times_s, end_s) - 1))
+    engine, spans = Engine(GazeSettings()), []
+    times_s = [sample.time_s for sample in samples]
+    changes_s = [(before + after) / 2 for before, after in pairwise(times_s)]
+    for sample in samples:
+        for event in engine.step(sample, sample.time_s).events:
+            if isinstance(event.duration_ms, int):
+                # The event waits until the eyes have stayed open, and the lids move between frames.
+                last = bisect_right(changes_s, sample.time_s - REOPEN_S) - 1
+                spans.append((bisect_right(times_s, changes_s[last] - event.duration_ms / 1000), last))
     return spans
 
 
@@ -135,6 +144,8 @@ def _held(*stills: tuple[Image, float]) -> Iterator[Image]:
     cv2.setRNGSeed(0)
     for image, seconds in stills:
         grey = image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-        noises = (cv2.randn(np.empty(grey.shape, np.int16), (0,), (_NOISE,)) for _ in range(4))
+        noises = (
+            cv2.randn(np.empty(grey.shape, np.int16), np.zeros(1), np.full(1, _NOISE)) for _ in range(4)
+        )
         noisy = [np.asarray(cv2.add(grey, noise, dtype=cv2.CV_8U), np.uint8) for noise in noises]
         yield from (noisy[index % len(noisy)] for index in range(round(seconds * FPS)))

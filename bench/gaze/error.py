@@ -1,4 +1,4 @@
-"""Gaze error on real faces: the median distance, with the grid of dots as the unit square. A miss is infinite."""
+"""Gaze error on real faces, with the grid of dots as the unit square. No answer is an infinite error."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -53,38 +53,37 @@ def free_head(sets: Sets) -> str:
 
 
 def other_sittings(sets: Sets) -> str:
-    """Calibrated in one sitting and tested in each other of the same person. A recentre is one central frame."""
-    rows = []
-    for name, sittings in (("free_head.csv", sets.free_head), ("36 targets", sets.targets36)):
-        fits = [
-            (it, Calibration.fit(it.samples, it.targets), Ridge(it.samples, it.targets)) for it in sittings
-        ]
-        misses = []
-        for (first, ours, ridge), (second, _, _) in permutations(fits, 2):
-            if first.person == second.person:
-                looks = list(zip(second.samples, second.targets, strict=True))
-                usable = [look for look in looks if ours.point(look[0])]
-                central = min(usable, key=lambda look: math.dist(look[1], (0.5, 0.5)))
-                models = ours, ours.recentred([central[0]], central[1]), ridge
-                misses += [
-                    [_miss(it.point(look[0]), look[1]) for it in models] for look in looks if look != central
-                ]
-        rows.append((name, *(f"{error:.3f}" for error in np.median(np.linalg.norm(misses, axis=2), axis=0))))
-    return table(("Set", "As calibrated", "After a recentre", "Plain ridge"), rows)
+    """free_head.csv, calibrated in one sitting and tested in each other. A recentre is one central frame."""
+    fits = [
+        (it, Calibration.fit(it.samples, it.targets), Ridge(it.samples, it.targets)) for it in sets.free_head
+    ]
+    misses = []
+    for (first, ours, ridge), (second, _, _) in permutations(fits, 2):
+        if first.person == second.person:
+            central, *others = sorted(
+                zip(second.samples, second.targets, strict=True),
+                key=lambda look: math.dist(look[1], (0.5, 0.5)),
+            )
+            models = ours, ours.recentred([central[0]], central[1]), ridge
+            misses += [[_miss(model.point(sample), target) for model in models] for sample, target in others]
+    errors = np.median(np.linalg.norm(misses, axis=2), axis=0)
+    return table(("As calibrated", "After a recentre", "Plain ridge"), [[f"{error:.3f}" for error in errors]])
 
 
 def thirds(sets: Sets) -> str:
-    """With no calibration, how often one frame names the right third of the screen."""
+    """With no calibration, how often one frame names the right third of the screen.
+
+    Neither set records its screen or lens. So each is scored with the default width, and with the
+    one width that makes the whole set's points spread as widely as its targets.
+    """
     rows = []
-    # Neither set records its screen, so the second row of each assumes a 15.6-inch laptop's.
     for name, sittings in (("free_head.csv", sets.free_head), ("36 targets", sets.targets36)):
-        for settings in (GazeSettings(), GazeSettings(screen_width_mm=345, screen_height_mm=194)):
-            named = []
-            for sitting in sittings:
-                for sample, (x, _) in zip(sitting.samples, on_screen(sitting.targets), strict=True):
-                    point = Pointer(settings, "auto", None).update(sample, blinking=False).point
-                    named.append((_third(x), math.nan if point is None else _third(point.real)))
-            gaps = np.abs(np.diff(named))
+        samples = [sample for sitting in sittings for sample in sitting.samples]
+        wanted = np.array([x for sitting in sittings for x, _ in on_screen(sitting.targets)])
+        default = GazeSettings()
+        width_mm = default.screen_width_mm * float(np.nanstd(_across(samples, default)) / wanted.std())
+        for settings in (default, GazeSettings(screen_width_mm=round(width_mm))):
+            gaps = np.abs(np.floor(3 * _across(samples, settings)).clip(0, 2) - np.floor(3 * wanted))
             rows.append(
                 (
                     name,
@@ -93,7 +92,7 @@ def thirds(sets: Sets) -> str:
                     f"{np.mean(gaps == 2):.1%}",
                 )
             )
-    return table(("Set", "Assumed width, mm", "Right third", "Opposite side"), rows)
+    return table(("Set", "Screen width, mm", "Right third", "Opposite side"), rows)
 
 
 def on_screen(targets: list[Point]) -> list[Point]:
@@ -102,8 +101,9 @@ def on_screen(targets: list[Point]) -> list[Point]:
     return [((x * (side - 1) + 0.5) / side, (y * (side - 1) + 0.5) / side) for x, y in targets]
 
 
-def _third(x: float) -> int:
-    return (x >= 1 / 3) + (x >= 2 / 3)
+def _across(samples: list[Sample], settings: GazeSettings) -> Floats:
+    points = (Pointer(settings, "auto", None).update(sample, blinking=False).point for sample in samples)
+    return np.array([math.nan if point is None else point.real for point in points])
 
 
 def _miss(point: Point | None, target: Point) -> Point:

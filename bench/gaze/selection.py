@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import permutations
 
 from bench.gaze.error import leaving_one_out, on_screen
 from bench.gaze.sets import Sets, Sitting
@@ -33,27 +32,19 @@ def events_of(samples: Iterable[Sample], kind: str, engine: Engine | None = None
 
 
 def dwells(sets: Sets) -> str:
-    """Each of the 36-target set's frames is held for 2 s, after a look at a far dot. Dots are the cells of a 6×6 screen."""
+    """Each frame of the 36-target set is held for 2 s, after a look at a far dot.
+
+    The calibration is from the round's other dots, and the dots are the cells of a 6×6 screen.
+    """
     rounds = [it._replace(targets=on_screen(it.targets)) for it in sets.targets36]
-    one_out = [(it, *trial) for it in rounds for trial in leaving_one_out(it, Calibration.fit)]
-    fits = [(it, Calibration.fit(it.samples, it.targets)) for it in rounds]
-    other_round = [
-        (it, calibration, *look)
-        for (_, calibration), (it, _) in permutations(fits, 2)
-        for look in zip(it.samples, it.targets, strict=True)
-    ]
+    trials = [(it, *trial) for it in rounds for trial in leaving_one_out(it, Calibration.fit)]
     rows = []
-    for name, trials, columns, lines in (
-        ("the round's other dots", one_out, 3, 2),
-        ("another round", other_round, 3, 2),
-        ("the round's other dots", one_out, 3, 3),
-        ("the round's other dots", one_out, 6, 6),
-    ):
+    for columns, lines in ((3, 2), (3, 3), (6, 6)):
         layout = grid_of_zones(columns, lines)
         tally = Counter(_outcome(layout, *trial) for trial in trials)
         right = f"{tally['right'] / len(trials):.1%}"
-        rows.append((f"{columns}×{lines}", name, len(trials), right, tally["none"], tally["wrong"]))
-    return table(("Zones", "Calibrated on", "Looks", "Right zone", "No dwell", "A zone not looked at"), rows)
+        rows.append((f"{columns}×{lines}", len(trials), right, tally["none"], tally["wrong"]))
+    return table(("Zones", "Looks", "Right zone", "No dwell", "A zone not looked at"), rows)
 
 
 def _outcome(

@@ -38,14 +38,17 @@ class Anatomy:
     eye_distance_mm: float = 63.0
     pupil_radius_mm: float = 10.0
     corner_depth_mm: float = 6.5
-    corner_follow_mm: float = 4.5
+    corner_follow_mm: float = 4.0
     """How far the corners are drawn up or down by a radian of the eye's turn."""
-    kappa_deg: Point = (2.0, 1.0)
+    kappa_deg: Point = (4.0, 1.0)
     """From the line of sight to the pupil's axis, outward and up."""
 
     @classmethod
     def random(cls, rng: np.random.Generator) -> "Anatomy":
-        return cls(*rng.normal((63, 10, 6.5, 4.5), (3.5, 0.7, 1, 1)), tuple(rng.normal((2, 1), 1.5)))
+        apart, radius, depth, follow, outward, up = rng.normal(
+            (63, 10, 6.5, 4, 4, 1), (3.5, 0.7, 1, 0.7, 1.5, 1.5)
+        )
+        return cls(apart, radius, depth, follow, (outward, up))
 
 
 @dataclass(slots=True)
@@ -59,7 +62,7 @@ class Person:
     def sample(
         self,
         target: Point,
-        posture: Posture = Posture(),  # noqa: B008
+        posture: Posture = Posture(),
         *,
         time_s: float = 0.0,
         lids: tuple[float | None, float | None] = (1.0, 1.0),
@@ -134,9 +137,9 @@ def _landmarks(
     sight = _unit(_on_screen(target) - ball) @ axes
     outward, up = np.radians(anatomy.kappa_deg)
     pupil = anatomy.pupil_radius_mm * _unit(sight + np.array([side * outward, -up, 0]))
-    corner_y, depth = 0.8 + anatomy.corner_follow_mm * sight[1], -anatomy.corner_depth_mm
-    lower_y = 4.2 + 5 * sight[1]
-    gap_mm = (lower_y - (-4.6 + 10.5 * sight[1])) * lid
+    corner_y, depth = 1.8 + anatomy.corner_follow_mm * sight[1], -anatomy.corner_depth_mm
+    lower_y = 4.3 + 5 * sight[1]
+    gap_mm = (lower_y - (-3.6 + 10 * sight[1])) * lid
     local = [
         pupil,
         (side * 14, corner_y - 1, depth + 3),

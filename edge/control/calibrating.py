@@ -37,7 +37,8 @@ class Calibrating:
         else:
             preferences = current.profile.preferences
         kept = {(target.x, target.y): target for target in current.profile.targets if request.keep}
-        live.begin(Session(name, preferences, kept), "another calibration was started")
+        recentre = current.profile.recentre if request.keep else None
+        live.begin(Session(name, preferences, kept, recentre), "another calibration was started")
         return {"profile": name, "targets": len(kept)}
 
     def collect(self, request: Target, later: Later) -> None:
@@ -45,7 +46,7 @@ class Calibrating:
 
         def done(outcome: Outcome) -> None:
             if not isinstance(outcome, str):
-                session.targets[key] = Measurement(*key, outcome)
+                session.targets[key], session.recentre = Measurement(*key, outcome), None
             count = len(session.targets)
             later(
                 lambda: {
@@ -69,7 +70,9 @@ class Calibrating:
             session = self._session()
             session.idle_s = 0.0
             live.begin(session, "the calibration was finished first")
-            profile = Profile(1, live.camera, session.preferences, tuple(session.targets.values()))
+            profile = Profile(
+                1, live.camera, session.preferences, tuple(session.targets.values()), session.recentre
+            )
         try:
             user = self._people.fit(session.name, profile)
             report = _report(user.calibration)

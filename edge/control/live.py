@@ -35,6 +35,8 @@ class Session:
     name: str | None
     preferences: Preferences
     targets: dict[tuple[float, float], Measurement]
+    recentre: Measurement | None
+    """Of the targets that were kept. It holds until a new one is collected."""
     idle_s: float = 0.0
     holding: bool = True
     """False after a failed finish: selecting goes on, though more targets may still be added."""

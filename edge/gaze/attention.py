@@ -45,7 +45,6 @@ class Fixations:
         if self._held_s >= limits.FIXATION_S:
             return False
         self._held_s += elapsed_s
-        self._centre += (point - self._centre) * elapsed_s / (self._held_s + elapsed_s)
         return self._held_s >= limits.FIXATION_S
 
 

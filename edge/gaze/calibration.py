@@ -11,8 +11,8 @@ from typing import Self
 from msgspec.structs import replace
 
 from edge.arrays import Point
-from edge.gaze.geometry import TYPICAL_WIDTHS, EyeWidths, Face, Pose, Screen, measure
-from edge.gaze.looks import Eyes, eyes_for, middle, middle_pose, shape_of, steady_looks
+from edge.gaze.geometry import TYPICAL_WIDTHS, Eyes, EyeWidths, Face, Pose, Screen, Sight, eyes_for, measure
+from edge.gaze.looks import middle, middle_pose, steady_looks
 from edge.gaze.mapping import MIN_TARGETS, Look, Mapping
 from edge.gaze.output import Place
 from edge.gaze.settings import GazeSettings
@@ -50,7 +50,7 @@ class Calibration:
             )
         self.widths = widths
         self.home: Pose = middle_pose([face.pose for _, face in seen])
-        self.squint = middle([face.squint for _, face in seen if face.squint is not None] or [0j])
+        self._squint = middle([_squint(look.sight) for look in looks.get("both", ())] or [0j])
         self.shift = 0j
         screen = Screen(settings)
         self._maps = {
@@ -111,14 +111,18 @@ class Calibration:
         """Where on the screen the person looks, or None without a usable eye."""
         if face := measure(sample, self.widths):
             for eyes in self.eyes:
-                if (point := self.by(eyes, face)) is not None:
+                if sight := face.sight(eyes):
+                    point = self.by(eyes, sight)
                     return point.real, point.imag
         return None
 
-    def by(self, eyes: Eyes, face: Face) -> complex | None:
+    def by(self, eyes: Eyes, sight: Sight) -> complex:
         """The point according to the given eyes alone."""
-        shape = shape_of(face, eyes)
-        return self._maps[eyes].point(shape, face.pose) + self.shift if shape else None
+        return self._maps[eyes].point(sight) + self.shift
+
+    def disagreement_mm(self, sight: Sight) -> float:
+        """How far one pupil is from where the other puts it."""
+        return abs(_squint(sight) - self._squint)
 
     def error_by(self, eyes: Eyes) -> float:
         return self._maps[eyes].error
@@ -137,6 +141,10 @@ class Calibration:
         moved.shift += complex(*target) - middle(points)
         moved.home = middle_pose(poses)
         return moved
+
+
+def _squint(sight: Sight) -> complex:
+    return 2 * complex(sight.skew.pupil_x, sight.skew.pupil_y)
 
 
 def _eye_widths(samples: list[Sample]) -> EyeWidths:

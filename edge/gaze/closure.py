@@ -1,13 +1,13 @@
 """Blinks and long blinks. A closure counts only while an eye that was seen open is seen shut."""
 
-import math
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from edge.gaze import limits
+from edge.gaze.dip import Dip
 from edge.gaze.geometry import is_shut
-from edge.gaze.one_euro import share
 from edge.gaze.settings import Preferences
+from edge.gaze.stillness import Stillness
 from edge.sample import Eye, Head, Sample
 
 
@@ -15,7 +15,6 @@ class Signal(NamedTuple):
     """`began` and `slept`, a closure that has gone on too long, are not published."""
 
     kind: Literal["began", "switch_armed", "slept", "blink", "long_blink"]
-    start_s: float = 0.0
     duration_s: float = 0.0
 
 
@@ -24,7 +23,11 @@ class _Closure:
     start_s: float
     witnesses: set[str]
     """The eyes that were open just before. One that always droops is not among them."""
+    gaps: dict[str, float]
+    """Between the lids, just before."""
     may_select: bool
+    closed: bool = False
+    """False while the lids have only dipped. Its time counts from when they close."""
     shut_s: float = 0.0
     end_s: float | None = None
     armed: bool = False
@@ -43,73 +46,91 @@ def is_clear(eye: Eye | None, head: Head | None) -> bool:
 
 
 class Lids:
-    """`blinking` is True from when the lids begin to fall until they are up again."""
-
     def __init__(self, preferences: Preferences) -> None:
         self._sides = ("left", "right") if preferences.eye in ("auto", "both") else (preferences.eye,)
         self._needed = 2 if preferences.eye == "both" else 1
         self._threshold = preferences.closure_threshold
         self._shortest_s = preferences.long_blink_min_ms / 1000
         self._longest_s = preferences.long_blink_max_ms / 1000
-        self._drowsy = False
+        self._closed_s = 0.0
+        self._drowsy_s = 0.0
+        """How much longer the eyes must be open before a closure may select."""
+        self._stillness = Stillness()
         self.reset()
+
+    @property
+    def blinking(self) -> bool:
+        """True from when the lids have fallen far until they have stayed up again."""
+        return self._fallen or bool(self._closure and self._closure.closed)
 
     def reset(self) -> None:
         """Forget any closure, but not that the person may be asleep."""
-        self.blinking = False
+        self._fallen = False
         self._closure: _Closure | None = None
         self._open_since: dict[str, float] = {}
-        self._gaps: dict[str, float] = {}
-        self._pose: complex | None = None
+        self._dip = Dip()
+        self._stillness.reset()
 
     def update(self, sample: Sample, elapsed_s: float) -> Signal | None:
         head, now_s = sample.head, sample.time_s
-        seen: dict[str, Eye] = {
-            side: eye for side in self._sides if (eye := getattr(sample, side)) and eye.openness is not None
-        }
-        if head is None or len(seen) < self._needed:
+        eyes = {"left": sample.left, "right": sample.right}
+        seen = {side: eye for side in self._sides if (eye := eyes[side]) and eye.outline}
+        outline = next(((side, eye.outline) for side, eye in seen.items() if eye.outline), None)
+        if head is None or outline is None or len(seen) < self._needed:
             self.reset()
             return None
-        opened = [side for side, eye in seen.items() if not self._is_closed(eye)]
-        self.blinking = self._is_dipping(seen, elapsed_s) or not opened
-        pose = complex(head.yaw_deg, head.pitch_deg)
-        self._pose = pose if self._pose is None else self._pose
+        gaps, closed = self._dip.gaps.copy(), self._closed(seen)
+        level = self._dip.update(seen, elapsed_s)
+        opened = [side for side in seen if side not in closed]
+        was_closed = bool(self._closure and self._closure.closed)
+        lowered = not opened or (level < limits.DIP and not was_closed)
+        self._fallen = not opened or level < limits.DEEP_DIP
         # The lids moved at some time between the frames; halfway is fair at any frame rate.
-        change_s = now_s - elapsed_s / 2
-        signal = None
-        if not opened and not self._closure and self._open_since:
+        change_s, began = now_s - elapsed_s / 2, None
+        if lowered and not self._closure and self._open_since:
             steady = now_s - min(self._open_since.values()) >= limits.STEADY_S
-            self._closure = _Closure(change_s, set(self._open_since), steady and not self._drowsy)
-            signal = Signal("began")
+            self._closure = _Closure(change_s, set(self._open_since), gaps, steady and not self._drowsy_s)
+            began = Signal("began")
         self._open_since = {side: self._open_since.get(side, change_s) for side in opened}
-        if closure := self._closure:
-            if opened:
-                return self._reopening(closure, change_s, now_s)
-            witnesses = [eye for side, eye in seen.items() if side in closure.witnesses]
-            if not witnesses:
-                self.reset()
-                return None
-            closure.end_s = None
-            closure.may_select &= abs(pose - self._pose) < limits.NOD_DEG
+        self._follow_drowsiness(bool(opened), elapsed_s)
+        closure = self._closure
+        if closure is None:
+            self._stillness.follow(*outline, head, elapsed_s)
+            return None
+        if not lowered:
+            return self._reopening(closure, seen, change_s, now_s)
+        witnesses = [eye for side, eye in seen.items() if side in closure.witnesses]
+        if not witnesses:
+            self.reset()
+            return None
+        closure.end_s = None
+        closure.may_select &= self._stillness.holds(*outline, head)
+        if not opened:
+            if not closure.closed:
+                closure.closed, closure.start_s = True, change_s
             if any(is_clear(eye, head) and (self._threshold or is_shut(eye)) for eye in witnesses):
                 closure.shut_s += elapsed_s
-            return signal or self._lasting(closure, now_s)
-        self._pose += share(limits.NOD_CUTOFF_HZ, elapsed_s) * (pose - self._pose)
-        if self._drowsy and now_s - min(self._open_since.values(), default=math.inf) >= limits.AWAKE_S:
-            self._drowsy = False
-        return None
+        return began or self._lasting(closure, now_s)
 
-    def _is_closed(self, eye: Eye) -> bool:
-        return eye.state == "closed" if self._threshold is None else (eye.openness or 0) < self._threshold
+    def _follow_drowsiness(self, is_open: bool, elapsed_s: float) -> None:
+        """Eyes that are found closed, or that close again before they are well awake, may be asleep."""
+        self._closed_s = 0.0 if is_open else self._closed_s + elapsed_s
+        if is_open:
+            self._drowsy_s = max(self._drowsy_s - elapsed_s, 0.0)
+        elif self._closed_s >= self._shortest_s and (self._drowsy_s or not self._closure):
+            self._drowsy_s = limits.AWAKE_S
 
-    def _is_dipping(self, seen: dict[str, Eye], elapsed_s: float) -> bool:
-        dipping, step = True, share(limits.DIP_CUTOFF_HZ, elapsed_s)
-        for side, eye in seen.items():
-            gap = eye.openness or 0
-            recent = self._gaps.get(side, gap)
-            dipping &= gap < limits.DIP * recent
-            self._gaps[side] = recent + step * (gap - recent)
-        return dipping
+    def _closed(self, seen: dict[str, Eye]) -> list[str]:
+        if self._threshold is not None:
+            return [side for side, eye in seen.items() if (eye.openness or 0) < self._threshold]
+        closed = [side for side, eye in seen.items() if eye.state == "closed"]
+        # Glare or shadow can hide that one eye is shut. The other vouches for it if both lids have fallen.
+        closure = self._closure
+        if closure and closure.witnesses.intersection(closed):
+            ratios = Dip.ratios(seen, closure.gaps)
+            if len(ratios) == len(seen) and max(ratios) < limits.FALLEN:
+                return list(seen)
+        return closed
 
     def _selects(self, closure: _Closure, duration_s: float) -> bool:
         return (
@@ -121,14 +142,16 @@ class Lids:
     def _lasting(self, closure: _Closure, now_s: float) -> Signal | None:
         duration_s = now_s - closure.start_s
         if duration_s > self._longest_s and not closure.slept:
-            closure.slept = self._drowsy = True
+            closure.slept, self._drowsy_s = True, limits.AWAKE_S
             return Signal("slept")
         if not closure.armed and self._selects(closure, duration_s):
             closure.armed = True
             return Signal("switch_armed")
         return None
 
-    def _reopening(self, closure: _Closure, change_s: float, now_s: float) -> Signal | None:
+    def _reopening(
+        self, closure: _Closure, seen: dict[str, Eye], change_s: float, now_s: float
+    ) -> Signal | None:
         if closure.end_s is None:
             closure.end_s = change_s
         if now_s - closure.end_s < limits.REOPEN_S:
@@ -136,7 +159,6 @@ class Lids:
         self._closure = None
         duration_s = closure.end_s - closure.start_s
         if duration_s < self._shortest_s:
-            return Signal("blink", closure.start_s, duration_s)
-        return (
-            Signal("long_blink", closure.start_s, duration_s) if self._selects(closure, duration_s) else None
-        )
+            blinked = closure.closed or max(Dip.ratios(seen, closure.gaps), default=0) > limits.RECOVERED
+            return Signal("blink", duration_s) if blinked else None
+        return Signal("long_blink", duration_s) if self._selects(closure, duration_s) else None

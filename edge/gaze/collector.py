@@ -3,8 +3,8 @@
 from collections import Counter, deque
 
 from edge.gaze.closure import Lids
-from edge.gaze.geometry import Face, measure, typical_direction
-from edge.gaze.looks import Eyes, eyes_for, middle, shape_of
+from edge.gaze.geometry import Eyes, Face, eyes_for, measure, typical_direction
+from edge.gaze.looks import middle
 from edge.gaze.settings import Preferences
 from edge.sample import Sample
 
@@ -66,7 +66,7 @@ class Collector:
         face = measure(sample)
         if face is None:
             return "gaze needs the refiner, which this model or setting leaves out"
-        if self._lids.blinking or not any(shape_of(face, eyes) for eyes in self._choices):
+        if self._lids.blinking or not any(map(face.sight, self._choices)):
             return "the eyes are closed or hidden"
         window = self._window
         if window and window[-1][0].track_id != sample.track_id:
@@ -82,8 +82,7 @@ class Collector:
         return None if full and any(map(self._is_steady, self._choices)) else "the eyes keep moving"
 
     def _is_steady(self, eyes: Eyes) -> bool:
-        shapes = ((shape_of(face, eyes), face.pose) for _, face in self._window)
-        directions = [typical_direction(shape, pose) for shape, pose in shapes if shape]
+        directions = [typical_direction(sight) for _, face in self._window if (sight := face.sight(eyes))]
         centre = middle(directions or [0j])
         near = sum(
             abs(direction.real - centre.real) < _WANDER.real

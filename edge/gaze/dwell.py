@@ -11,6 +11,8 @@ class _Hold:
     held_s: float = 0.0
     lapse_s: float = 0.0
     """Since the gaze was last surely in the zone."""
+    excursion_s: float = 0.0
+    """Of that, the time that it was seen elsewhere."""
     away_s: float = 0.0
     """In all, that the gaze was seen elsewhere."""
     step: int = 0
@@ -40,15 +42,21 @@ class Dwell:
         if point is not None:
             for spent, away_s in list(self._spent.items()):
                 self._spent[spent] = 0.0 if spent == zone else away_s + elapsed_s
-                if self._spent[spent] > limits.GRACE_S:
+                if self._spent[spent] > limits.EXCURSION_S:
                     del self._spent[spent]
         changes = []
         for held, hold in list(self._holds.items()):
             if sure and held == zone:
                 continue
             hold.lapse_s += elapsed_s
-            hold.away_s += elapsed_s * (point is not None and held != zone)
-            if hold.lapse_s > limits.GRACE_S or hold.away_s > limits.MOST_AWAY * self._dwell_s:
+            if point is not None and held != zone:
+                hold.excursion_s += elapsed_s
+                hold.away_s += elapsed_s
+            if (
+                hold.lapse_s > limits.GRACE_S
+                or hold.excursion_s > limits.EXCURSION_S
+                or hold.away_s > limits.MOST_AWAY * self._dwell_s
+            ):
                 del self._holds[held]
                 if hold.step:
                     changes.append((held, 0.0))
@@ -64,7 +72,7 @@ class Dwell:
             self._holds[zone] = _Hold(elapsed_s / 2)
             return []
         hold.held_s += elapsed_s
-        hold.lapse_s = 0.0
+        hold.lapse_s = hold.excursion_s = 0.0
         step = min(int(hold.held_s / self._dwell_s * limits.PROGRESS_STEPS), limits.PROGRESS_STEPS)
         if step == hold.step:
             return []
@@ -74,6 +82,7 @@ class Dwell:
         return [(zone, step / limits.PROGRESS_STEPS)]
 
     def _has_moved(self, point: complex, elapsed_s: float) -> bool:
+        """Progress may begin with the move, and is dropped if that turns out to be a flicker."""
         if self._moved_s > limits.MOVED_S:
             return True
         if self._noted_s < limits.ANCHOR_S:
@@ -83,4 +92,5 @@ class Dwell:
             self._moved_s += elapsed_s
         else:
             self._moved_s = 0.0
-        return False
+            self._holds.clear()
+        return self._moved_s > 0

@@ -95,8 +95,7 @@ class Engine:
         return Step(Gaze(x, y, aim.calibrated), events, visits)
 
     def _follow_person(self, seen: bool, aim: Aim, time_s: float, elapsed_s: float) -> list[Visit]:
-        reach = limits.CALIBRATED_ATTEND_REACH if aim.calibrated else limits.ATTEND_REACH
-        looking = aim.point is not None and is_on_screen(aim.point, reach)
+        looking = aim.point is not None and is_on_screen(aim.point, aim.reach)
         self.attending.update(looking, time_s, limits.ATTEND_S if looking else limits.LOOK_AWAY_S)
         if self.present.update(seen, time_s, limits.ARRIVE_S if seen else limits.DEPART_S):
             self._events.append(Event("arrived" if seen else "departed"))
@@ -110,7 +109,7 @@ class Engine:
         point, zone = aim.point, None
         if point is not None:
             zones = self.layout.resting if self.mode == "resting" else self.layout.active
-            zone = zones.at(point.real, point.imag)
+            zone = zones.at(point.real, point.imag, aim.reach)
             if self._fixations.update(point, elapsed_s) and self.mode == "active":
                 x, y = _rounded(point)
                 self._events.append(Event("fixation", x=x, y=y))

@@ -8,23 +8,26 @@ direction lands in proportion to the distance.
 
 import cmath
 import math
-from typing import NamedTuple, TypeAlias
+from operator import add, sub
+from typing import Literal, NamedTuple, TypeAlias
 
 from edge.gaze.settings import GazeSettings
-from edge.sample import Eye, Sample
+from edge.sample import Eye, EyeChoice, Sample
 
+Eyes: TypeAlias = Literal["both", "left", "right"]
 EyeWidths: TypeAlias = tuple[float, float]
 """The distance between the eyes in widths of the left eye, and of the right."""
 
 EYE_DISTANCE_MM = 63.0
-TYPICAL_WIDTHS: EyeWidths = (2.3, 2.3)
+TYPICAL_WIDTHS: EyeWidths = (2.4, 2.4)
 
-PUPIL_TRAVEL_MM = 8.5 + 4.0j
+PUPIL_TRAVEL_MM = 8.5 + 3.4j
 """How far a pupil moves against the corners for a radian of gaze. Up and down, the corners follow it."""
-PUPIL_REST_MM = -1.5j
-"""Where the pupil sits against the corners in a look straight at the camera."""
-HEAD_SHARE = 0.65
-"""The corners turn with the head, at this share of the pupil's distance from the eyeball's centre."""
+PUPIL_REST_MM = 0.9 - 1.95j
+"""Where the pupil sits against the corners, outward and down, in a look straight at the camera."""
+HEAD_SHARE = 0.65 + 0.5j
+"""The corners turn with the head, and so hide this share of its turn from the pupil's offset."""
+_SHUT_PROBABILITY = 0.8
 
 
 class EyeShape(NamedTuple):
@@ -52,6 +55,19 @@ class Pose(NamedTuple):
     """The frame's longer side."""
 
 
+class Sight(NamedTuple):
+    """What one eye shows, or the two together."""
+
+    shape: EyeShape
+    """Of the two, their mean, in which what is mirrored between them cancels."""
+    skew: EyeShape
+    """The right eye's shape less that mean. It hardly changes while the two move together."""
+    pose: Pose
+
+
+_NO_SKEW = EyeShape(0, 0, 0, 0, 0, 0, 0)
+
+
 class Face(NamedTuple):
     """An eye that is unseen or shut has no shape."""
 
@@ -59,17 +75,25 @@ class Face(NamedTuple):
     left: EyeShape | None
     right: EyeShape | None
 
-    @property
-    def squint(self) -> complex | None:
-        """From the left pupil's place in its eye to the right's. It stays the same while they move together."""
-        if self.left and self.right:
-            return complex(self.right.pupil_x - self.left.pupil_x, self.right.pupil_y - self.left.pupil_y)
-        return None
+    def sight(self, eyes: Eyes) -> Sight | None:
+        pose, left, right = self
+        if eyes != "both":
+            shape = left if eyes == "left" else right
+            return Sight(shape, _NO_SKEW, pose) if shape else None
+        if not (left and right):
+            return None
+        mean = EyeShape._make([total / 2 for total in map(add, left, right)])
+        return Sight(mean, EyeShape._make(map(sub, right, mean)), pose)
+
+
+def eyes_for(choice: EyeChoice) -> list[Eyes]:
+    """The eyes that may give a point under this choice, the usual best first."""
+    return ["both", "left", "right"] if choice in ("auto", "both") else [choice]
 
 
 def is_shut(eye: Eye) -> bool:
     """Whether the lids hide the pupil. Low lids, as in a look down, do not."""
-    return eye.state == "closed" and ((eye.openness or 0) < 0.2 or (eye.closed_probability or 1) > 0.9)
+    return (eye.closed_probability or 0) > _SHUT_PROBABILITY
 
 
 def measure(sample: Sample, widths: EyeWidths = TYPICAL_WIDTHS) -> Face | None:
@@ -124,16 +148,13 @@ def _shape(
     return EyeShape(pupil.real, pupil.imag, upper.imag, lower.imag, lids_x, outer.real, outer.imag)
 
 
-def between(left: EyeShape, right: EyeShape) -> EyeShape:
-    """The mean of two eyes, in which what is mirrored between them cancels."""
-    return EyeShape._make([(a + b) / 2 for a, b in zip(left, right, strict=True)])
-
-
-def typical_direction(shape: EyeShape, pose: Pose) -> complex:
-    """Where a typical face with this shape of eye would be looking."""
-    pupil = complex(shape.pupil_x, shape.pupil_y) - PUPIL_REST_MM
-    turned = complex(pupil.real / PUPIL_TRAVEL_MM.real, pupil.imag / PUPIL_TRAVEL_MM.imag)
-    return turned + HEAD_SHARE * pose.facing
+def typical_direction(sight: Sight) -> complex:
+    """Where a typical face with such eyes would be looking."""
+    shape, _, pose = sight
+    outward = shape.outer_x * 2 * TYPICAL_WIDTHS[0] / EYE_DISTANCE_MM
+    x = (shape.pupil_x - outward * PUPIL_REST_MM.real) / PUPIL_TRAVEL_MM.real
+    y = (shape.pupil_y - PUPIL_REST_MM.imag) / PUPIL_TRAVEL_MM.imag
+    return complex(x + HEAD_SHARE.real * pose.facing.real, y + HEAD_SHARE.imag * pose.facing.imag)
 
 
 class Screen:

@@ -7,17 +7,20 @@ ARRIVE_S = 0.3
 DEPART_S = 2.0
 ATTEND_S = 0.3
 LOOK_AWAY_S = 0.7
-ATTEND_REACH = 0.25 + 0.6j
-"""How far beyond the screen's sides, and its top and bottom, an uncalibrated point still attends."""
-CALIBRATED_ATTEND_REACH = 0.15 + 0.25j
+EDGE_REACH = 0.1 + 0.1j
+"""How far beyond the screen's sides, and its top and bottom, a point still counts as on it."""
+COARSE_EDGE_REACH = 0.25 + 0.6j
+"""The same without a calibration."""
 
 SETTLE_S = 0.1
 """The gaze has entered or left a zone after this long."""
 FIXATION_S = 0.25
 FIXATION_RADIUS = 0.06
 
-GRACE_S = 0.55
-"""A dwell survives a blink or an excursion of this length."""
+GRACE_S = 0.7
+"""A dwell survives a blink, or any other doubt, of this length."""
+EXCURSION_S = 0.4
+"""The gaze has left a zone, for dwelling, once it is seen elsewhere for longer than this."""
 MOST_AWAY = 0.6
 """A dwell starts again once its excursions add up to this share of its time."""
 PROGRESS_STEPS = 10
@@ -37,12 +40,27 @@ AWAKE_S = 2.0
 """And the eyes this long, after a closure that was too long to select."""
 SHUT_SHARE = 0.7
 """The eyes must be fully shut for this share of a closure for it to select."""
-DIP = 0.6
-DIP_CUTOFF_HZ = 0.6
-"""Lids below `DIP` of their recent gap are in mid-blink, and give no gaze."""
+DIP = 0.8
+DEEP_DIP = 0.65
+DIP_EACH = 0.9
+DIP_CUTOFF_HZ = 0.5
+"""Lids may be in mid-blink below `DIP` of their recent gap, and give no gaze below `DEEP_DIP`.
+Each must be below `DIP_EACH`."""
+RECOVERED = 0.8
+"""Lids that never shut have blinked if they come back to this share of their gap, unlike a look down."""
+FALLEN = 0.55
+"""Below this share of its gap, an eye is closed if the other one is."""
+LEAST_GAP = 0.1
+"""Of the eye's width. A narrower gap is too noisy to measure a dip against."""
+
 NOD_DEG = 15.0
-NOD_CUTOFF_HZ = 0.15
-"""A closure selects nothing if the head is `NOD_DEG` from its recent pose."""
+SINK = 0.13
+SWAY = 0.3
+"""A closure selects nothing if the head turns, sinks or otherwise shifts this far, in eye distances."""
+POSE_CUTOFF_HZ = 0.15
+HABIT_CUTOFF_HZ = 0.01
+RESTLESS_ALLOWANCE = 3.0
+"""Or this many times its usual sway, if that is more."""
 
 MOST_YAW_DEG = 45.0
 MOST_PITCH_DEG = 38.0
@@ -56,4 +74,6 @@ WEAK_EYE_ERROR = 0.15
 
 PLACE_SIZE = 1.35
 PLACE_SHIFT = 2.5
-"""A face selects only within this factor of the calibrated size, and this many eye distances of its place."""
+PLACE_RETURN = 0.95
+"""A face selects only within this factor of the calibrated size, and this many eye distances of its place.
+One that has left must come back to `PLACE_RETURN` of each, so that the state does not flap."""

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.arrays import Floats
-from edge.gaze.geometry import PUPIL_TRAVEL_MM, EyeShape, Pose, Screen, typical_direction
+from edge.gaze.geometry import PUPIL_TRAVEL_MM, Pose, Screen, Sight, typical_direction
 from edge.gaze.priors import ANYWHERE, HEAD, NEARBY, NOISES, Belief
 from edge.gaze.regression import regress
 
@@ -31,8 +31,7 @@ class Look(NamedTuple):
     """A steady look at one target."""
 
     target: complex
-    shape: EyeShape
-    pose: Pose
+    sight: Sight
 
 
 def head_cues(pose: Pose, home: Pose) -> tuple[float, ...]:
@@ -49,10 +48,10 @@ class Mapping:
 
     def __init__(self, looks: Sequence[Look], home: Pose, screen: Screen) -> None:
         self._home, self._screen = home, screen
-        self._rest = complex(*np.mean([look.shape[:2] for look in looks], axis=0))
-        rows = np.array([self._cues(look.shape, head_cues(look.pose, home)) for look in looks])
-        wanted = np.array([screen.direction(look.target, look.pose) for look in looks])
-        typical = np.array([typical_direction(look.shape, look.pose) for look in looks])
+        self._rest = complex(*np.mean([look.sight.shape[:2] for look in looks], axis=0))
+        rows = np.array([self._cues(sight, head_cues(sight.pose, home)) for _, sight in looks])
+        wanted = np.array([screen.direction(target, sight.pose) for target, sight in looks])
+        typical = np.array([typical_direction(look.sight) for look in looks])
         self.used = used = np.ones(len(looks), bool)
         spare = min(round(_MOST_STRAY * len(looks)), len(looks) - MIN_TARGETS)
         while True:
@@ -67,23 +66,22 @@ class Mapping:
         self._reach: list[float] = (
             1 / np.hypot(3 * rows[used, -len(HEAD) :].std(axis=0), HEAD_SLACK)
         ).tolist()
-        self.held_out = [
-            screen.point(*pair) for pair in zip(held_out.tolist(), (k.pose for k in looks), strict=True)
-        ]
-        self.error = float(np.median([abs(p - k.target) for p, k in zip(self.held_out, looks, strict=True)]))
+        self.held_out = list(map(screen.point, held_out.tolist(), (look.sight.pose for look in looks)))
+        self.error = float(np.median(np.abs(np.subtract(self.held_out, [look.target for look in looks]))))
 
-    def point(self, shape: EyeShape, pose: Pose) -> complex:
-        head = head_cues(pose, self._home)
-        cues = (*self._cues(shape, head), 1.0)
+    def point(self, sight: Sight) -> complex:
+        head = head_cues(sight.pose, self._home)
+        cues = (*self._cues(sight, head), 1.0)
         nearness = 1 / (1 + math.hypot(*map(mul, head, self._reach)) ** 6)
         nearby: complex = sum(map(mul, self._nearby, cues))
         anywhere: complex = sum(map(mul, self._anywhere, cues))
-        return self._screen.point(anywhere + nearness * (nearby - anywhere), pose)
+        return self._screen.point(anywhere + nearness * (nearby - anywhere), sight.pose)
 
-    def _cues(self, shape: EyeShape, head: tuple[float, ...]) -> tuple[float, ...]:
+    def _cues(self, sight: Sight, head: tuple[float, ...]) -> tuple[float, ...]:
+        shape, skew, _ = sight
         x = (shape.pupil_x - self._rest.real) / PUPIL_TRAVEL_MM.real
         y = (shape.pupil_y - self._rest.imag) / PUPIL_TRAVEL_MM.imag
-        return (*[mm / 10 for mm in shape], x * x, x * y, y * y, *head)
+        return (*shape, *skew, x * x, x * y, y * y, *head)
 
 
 def _span(directions: _Directions) -> float:

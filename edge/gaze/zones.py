@@ -9,9 +9,9 @@ from typing import Annotated, Literal, TypeAlias
 
 import msgspec
 
+from edge.gaze import limits
+
 MAX_ZONES = 2000
-EDGE_REACH = 0.1
-"""A point this far beyond the screen's edge still counts for the zone at that edge."""
 _EDGE = 0.005
 """A side this near the screen's edge is on it, as when thirds are written 0.333."""
 
@@ -65,16 +65,18 @@ class ZoneMap:
         self._across = _Axis((zone.x, zone.width) for zone in zones)
         self._down = _Axis((zone.y, zone.height) for zone in zones)
 
-    def at(self, x: float, y: float) -> Zone | None:
-        """The last listed zone that holds the point."""
+    def at(self, x: float, y: float, reach: complex = limits.EDGE_REACH) -> Zone | None:
+        """The last listed zone that holds the point. Within `reach` of the screen, the edge's zones do."""
         hits = self._across.cover(x) & self._down.cover(y)
         if not hits:
-            hits = self._across.cover(_onto_screen(x)) & self._down.cover(_onto_screen(y))
+            hits = self._across.cover(_onto_screen(x, reach.real)) & self._down.cover(
+                _onto_screen(y, reach.imag)
+            )
         return self._zones[hits.bit_length() - 1] if hits else None
 
 
-def _onto_screen(value: float) -> float:
-    return min(max(value, _EDGE), 1 - _EDGE) if -EDGE_REACH <= value <= 1 + EDGE_REACH else value
+def _onto_screen(value: float, reach: float) -> float:
+    return min(max(value, _EDGE), 1 - _EDGE) if -reach <= value <= 1 + reach else value
 
 
 class Layout:

@@ -129,7 +129,7 @@ def test_recentre_corrects_drift_and_takes_the_new_place_for_good(start):
     assert "nothing to recentre" in desk.ask("recentre", {"x": 0.5, "y": 0.5})["error"]
     desk.calibrate(profile="anna")
     posture = desk.posture = replace(desk.posture, x_mm=200)
-    anatomy = desk.person.anatomy = replace(desk.person.anatomy, kappa_deg=(2, 5))
+    anatomy = desk.person.anatomy = replace(desk.person.anatomy, kappa_deg=(4, 4))
     assert desk.state.in_place is False
     assert desk.ask_looking("recentre", MIDDLE)["data"]["shift"][1] > 0.1
     assert miss(desk, (0.6, 0.5)) < 0.06

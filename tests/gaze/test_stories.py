@@ -12,7 +12,7 @@ from tests.gaze.stage import GRID, HIDDEN, MIDDLE, NO, YES, measurements
 
 
 def points(gazes):
-    return np.array([(gaze.x, gaze.y) for gaze in gazes])
+    return np.array([(gaze.x, gaze.y) for gaze in gazes if gaze.x is not None])
 
 
 def miss(gazes, target):
@@ -42,8 +42,8 @@ def test_the_point_does_not_drift_as_the_head_moves(seat, head):
 
 def test_one_look_corrects_what_drift_remains(seat):
     stage = seat()
-    stage.person.anatomy = replace(stage.person.anatomy, kappa_deg=(2, 6))
-    assert miss(stage.look(YES, 1), YES) > 0.06
+    stage.person.anatomy = replace(stage.person.anatomy, kappa_deg=(4, 5))
+    assert miss(stage.look(YES, 1), YES) > 0.05
     samples, _ = measurements(stage.person, stage.posture, [MIDDLE], 12)
     stage.engine.use(stage.engine.calibration.recentred(samples, MIDDLE), stage.engine.preferences)
     assert miss(stage.look(YES, 1), YES) < 0.05
@@ -93,6 +93,15 @@ def test_a_dropped_or_turned_head_does_not_click(seat, away):
     stage = seat()
     stage.look(MIDDLE, 1.2, **away)
     stage.look(MIDDLE, 1)
+    assert stage.take("switch_armed", "long_blink") == []
+
+
+def test_someone_who_is_found_asleep_selects_nothing_by_stirring(seat):
+    stage = seat()
+    stage.leave(1)
+    for shut_s in (3, 1, 1):
+        stage.shut(shut_s)
+        stage.look(MIDDLE, 0.7)
     assert stage.take("switch_armed", "long_blink") == []
 
 

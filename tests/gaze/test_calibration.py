@@ -1,0 +1,139 @@
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bench.gaze.error import held_out
+from bench.gaze.sets import Sets
+from bench.gaze.simulator import Anatomy, Person, Posture
+from edge import Calibration
+from edge.gaze.regression import Prior, regress
+from tests.gaze.stage import GRID, HIDDEN, MIDDLE, SHUT, calibration, measurements
+
+FIVE = GRID[::2]
+FRESH = [(0.3, 0.3), (0.7, 0.3), (0.3, 0.7), (0.7, 0.7), (0.5, 0.2)]
+
+
+def error(fitted, person=None, to_screen=tuple, **how):
+    person = person or Person()
+    return np.median([math.dist(fitted.point(person.sample(it, **how)), to_screen(it)) for it in FRESH])
+
+
+@given(st.integers(0, 10_000), st.booleans())
+@settings(max_examples=20)
+def test_five_targets_of_one_sample_each_are_enough_for_anyone(seed, mirrored):
+    rng = np.random.default_rng(seed)
+    person = Person(Anatomy.random(rng), mirrored, rng=rng)
+    assert error(Calibration.fit(*measurements(person, targets=FIVE, each=1)), person) < 0.1
+
+
+@pytest.mark.parametrize(
+    ("samples", "targets", "message"),
+    [
+        ([], [], "needs 5 targets"),
+        (*measurements(Person(), targets=GRID[:4]), "has 4"),
+        (*measurements(Person(), lids=SHUT), "has 0"),
+        (*measurements(Person(), lids=HIDDEN), "has 0"),
+        (measurements(Person(), each=1)[0], FIVE, "9 samples for 5 targets"),
+        (measurements(Person(), each=1)[0], [*GRID[1:], (math.nan, 0)], "finite"),
+    ],
+)
+def test_too_little_or_bad_input_is_a_value_error(samples, targets, message):
+    with pytest.raises(ValueError, match=message):
+        Calibration.fit(samples, targets)
+
+
+def test_targets_may_be_an_array_and_time_is_ignored():
+    samples, targets = measurements(Person())
+    retimed = [replace(sample, time_s=-index) for index, sample in enumerate(samples)]
+    expected = Calibration.fit(samples, targets).point(samples[0])
+    assert Calibration.fit(iter(retimed), np.array(targets)).point(retimed[0]) == expected
+
+
+@pytest.mark.parametrize(
+    "to_screen",
+    [lambda p: (1 - p[0], p[1]), lambda p: (p[1], 1 - p[0]), lambda p: (3 * p[0], 0.5 * p[1])],
+    ids=["mirrored", "turned", "stretched"],
+)
+def test_the_targets_outweigh_a_wrong_idea_of_the_screen(to_screen):
+    samples, targets = measurements(Person())
+    assert error(Calibration.fit(samples, map(to_screen, targets)), to_screen=to_screen) < 0.06
+
+
+def test_targets_on_one_line_still_fit():
+    fitted = Calibration.fit(*measurements(Person(), targets=[(x / 4, 0.5) for x in range(5)]))
+    assert fitted.point(Person().sample((0.6, 0.5))) == pytest.approx((0.6, 0.5), abs=0.05)
+
+
+def test_blinks_and_glances_within_a_target_leave_no_mark():
+    person = Person()
+    samples, targets = measurements(person)
+    for target in GRID:
+        samples += [person.sample(target, lids=SHUT), person.sample((1.2, -0.3)), None]
+        targets += [target] * 3
+    assert error(Calibration.fit(samples, targets)) < 0.03
+
+
+def test_a_stray_look_is_set_aside_and_reported():
+    samples, targets = measurements(Person())
+    samples[:6] = measurements(Person(), targets=[(0.8, 0.7)])[0]
+    fitted = Calibration.fit(samples, targets)
+    assert [target.used for target in fitted.targets] == [False] + [True] * 8
+    assert fitted.targets[0].point == pytest.approx((0.8, 0.7), abs=0.05)
+    assert error(fitted) < 0.03
+
+
+def test_the_reported_error_is_what_fresh_looks_get():
+    person, dots = Person(noise_px=0.25), np.random.default_rng(1).random((120, 2)).tolist()
+    samples, targets = measurements(person, targets=list(map(tuple, dots)), each=1)
+    fitted = Calibration.fit(samples[:40], targets[:40])
+    fresh = np.median(list(map(math.dist, map(fitted.point, samples[40:]), targets[40:])))
+    assert fitted.error == pytest.approx(fresh, rel=0.3)
+
+
+def test_held_out_values_equal_a_refit_without_the_row():
+    rng = np.random.default_rng(0)
+    rows, noises = rng.normal(size=(8, 3)), np.array([0.1, 0.5])
+    values = rows @ (1, 2, 0) + rng.normal(0, 0.3, 8)
+    priors = [Prior(np.ones(3), np.eye(3)), Prior(np.zeros(3), 3 * np.eye(3), -1)]
+    lines = [
+        regress(np.delete(rows, index, 0), np.delete(values, index), priors, noises) for index in range(8)
+    ]
+    refitted = [row @ line.weights + line.intercept for row, line in zip(rows, lines, strict=True)]
+    assert regress(rows, values, priors, noises).held_out == pytest.approx(refitted, abs=1e-3)
+
+
+@pytest.mark.parametrize("lids", [(1, None), (None, 1), (1, 0), (0, 1)])
+def test_either_eye_gives_a_point_alone(lids):
+    assert error(calibration(), lids=lids) < 0.06
+
+
+def test_someone_with_one_eye_can_calibrate():
+    looks = measurements(Person(), lids=(None, 1))
+    assert error(Calibration.fit(*looks), lids=(None, 1)) < 0.06
+    with pytest.raises(ValueError, match="has 0"):
+        Calibration.fit(*looks, eye="both")
+
+
+def test_low_lids_give_a_point_and_shut_or_unchosen_eyes_give_none():
+    assert calibration().point(Person().sample((0.5, 1.3), lids=(0.4, 0.4)))[1] > 1
+    assert calibration().point(Person().sample(MIDDLE, lids=SHUT)) is None
+    assert calibration().point(Person().sample(MIDDLE, lids=HIDDEN)) is None
+    assert calibration(eye="left").point(Person().sample(MIDDLE, lids=(None, 1))) is None
+
+
+def test_targets_seen_from_several_poses_teach_the_head_too():
+    person = Person(Anatomy(corner_depth_mm=8.5))
+    looks = [measurements(person, Posture(pitch_deg=pitch)) for pitch in (0, -15, 15)]
+    samples, targets = ([item for look in looks for item in look[part]] for part in (0, 1))
+    one, several = Calibration.fit(*looks[0]), Calibration.fit(samples, targets)
+    raised = Posture(pitch_deg=12)
+    assert error(several, person, posture=raised) < error(one, person, posture=raised) / 2
+
+
+def test_accuracy_on_real_people_with_the_head_free(shared_data):
+    sittings = Sets(shared_data, shared_data, shared_data, None).free_head
+    assert np.median(np.hypot(*held_out(sittings, Calibration.fit).T)) <= 0.075
