@@ -73,7 +73,8 @@ build_release() {
     PYTHONPATH=/usr/lib/python3/dist-packages /usr/bin/python3 -Pc \
         'import numpy; print(f"numpy=={numpy.__version__}")' >"$work/constraints"
     /usr/bin/python3 -m venv --system-site-packages "$release"
-    "$release/bin/pip" install --quiet --no-cache-dir --prefer-binary --constraint "$work/constraints" "$work/source"
+    "$release/bin/pip" install --quiet --no-cache-dir --no-warn-conflicts --prefer-binary \
+        --constraint "$work/constraints" "$work/source"
 }
 
 check_release() {

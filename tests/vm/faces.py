@@ -1,0 +1,18 @@
+"""Write the pictures that the VM's camera plays, and where their pupils are."""
+
+import json
+import sys
+from pathlib import Path
+
+import cv2
+
+from edge.demo.face import Pose, render
+
+folder = Path(sys.argv[1])
+(folder / "frames").mkdir(parents=True)
+pupils = []
+for number, step in enumerate((0, 1, 2, 3, 2, 1)):
+    picture = render(Pose(x=0.47 + 0.02 * step, scale=0.8, roll_deg=2 * step), (1280, 960))
+    cv2.imwrite(str(folder / f"frames/{number}.jpg"), cv2.cvtColor(picture.image, cv2.COLOR_GRAY2BGR))
+    pupils.append({"left": picture.left, "right": picture.right})
+(folder / "pupils.json").write_text(json.dumps(pupils))
