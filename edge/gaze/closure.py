@@ -33,6 +33,10 @@ class _Closure:
     armed: bool = False
     slept: bool = False
 
+    def has_fallen(self, seen: dict[str, Eye]) -> bool:
+        ratios = Dip.ratios(seen, self.gaps)
+        return len(ratios) == len(seen) and max(ratios) < limits.FALLEN
+
 
 def is_clear(eye: Eye | None, head: Head | None) -> bool:
     """Whether an eye is seen well enough to select with."""
@@ -61,11 +65,11 @@ class Lids:
     @property
     def blinking(self) -> bool:
         """True from when the lids have fallen far until they have stayed up again."""
-        return self._fallen or bool(self._closure and self._closure.closed)
+        return self._lowered or bool(self._closure and self._closure.closed)
 
     def reset(self) -> None:
         """Forget any closure, but not that the person may be asleep."""
-        self._fallen = False
+        self._lowered = False
         self._closure: _Closure | None = None
         self._open_since: dict[str, float] = {}
         self._dip = Dip()
@@ -84,7 +88,7 @@ class Lids:
         opened = [side for side in seen if side not in closed]
         was_closed = bool(self._closure and self._closure.closed)
         lowered = not opened or (level < limits.DIP and not was_closed)
-        self._fallen = not opened or level < limits.DEEP_DIP
+        self._lowered = not opened or level < limits.DEEP_DIP
         # The lids moved at some time between the frames; halfway is fair at any frame rate.
         change_s, began = now_s - elapsed_s / 2, None
         if lowered and not self._closure and self._open_since:
@@ -108,7 +112,8 @@ class Lids:
         if not opened:
             if not closure.closed:
                 closure.closed, closure.start_s = True, change_s
-            if any(is_clear(eye, head) and (self._threshold or is_shut(eye)) for eye in witnesses):
+            sure = self._threshold is not None or any(map(is_shut, witnesses)) or closure.has_fallen(seen)
+            if sure and any(is_clear(eye, head) for eye in witnesses):
                 closure.shut_s += elapsed_s
         return began or self._lasting(closure, now_s)
 
@@ -126,10 +131,8 @@ class Lids:
         closed = [side for side, eye in seen.items() if eye.state == "closed"]
         # Glare or shadow can hide that one eye is shut. The other vouches for it if both lids have fallen.
         closure = self._closure
-        if closure and closure.witnesses.intersection(closed):
-            ratios = Dip.ratios(seen, closure.gaps)
-            if len(ratios) == len(seen) and max(ratios) < limits.FALLEN:
-                return list(seen)
+        if closure and closure.witnesses.intersection(closed) and closure.has_fallen(seen):
+            return list(seen)
         return closed
 
     def _selects(self, closure: _Closure, duration_s: float) -> bool:

@@ -48,8 +48,8 @@ DIP_CUTOFF_HZ = 0.5
 Each must be below `DIP_EACH`."""
 RECOVERED = 0.8
 """Lids that never shut have blinked if they come back to this share of their gap, unlike a look down."""
-FALLEN = 0.55
-"""Below this share of its gap, an eye is closed if the other one is."""
+FALLEN = 0.5
+"""With every lid below this share of its gap, one eye's `closed` holds for both, however unsure."""
 LEAST_GAP = 0.1
 """Of the eye's width. A narrower gap is too noisy to measure a dip against."""
 
