@@ -21,7 +21,6 @@ from msgspec.structs import replace
 from bench.daemon_cpu import FPS, clip
 from edge import Tracker, payloads
 from edge.arrays import Image
-from edge.daemon import board
 from edge.gaze.output import Gaze
 from edge.mqtt.connection import Connection
 from edge.mqtt.link import Link
@@ -61,6 +60,7 @@ class _Visitors:
 
 class _Reading(NamedTuple):
     memory_mb: float
+    """Anonymous pages, resident or swapped. Libraries' pages can be reclaimed, which would hide a leak."""
     threads: int
     descriptors: int
     written_bytes: int
@@ -86,7 +86,9 @@ def run(args: argparse.Namespace) -> int:
 def _read(log: BufferingHandler) -> _Reading:
     threads, descriptors = (len(list(Path("/proc/self", name).iterdir())) for name in ("task", "fd"))
     written = int(re.findall(r"wchar: (\d+)", Path("/proc/self/io").read_text())[0])
-    return _Reading(board.memory_mb(), threads, descriptors, written, len(log.buffer))
+    sizes_kib = re.findall(r"(?:RssAnon|VmSwap):\s*(\d+)", Path("/proc/self/status").read_text())
+    memory_mb = round(sum(map(int, sizes_kib)) * 1024 / 1e6, 1)
+    return _Reading(memory_mb, threads, descriptors, written, len(log.buffer))
 
 
 def _await_pupils(broker: Broker) -> None:

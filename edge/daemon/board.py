@@ -23,9 +23,9 @@ def throttling() -> list[str] | None:
     return now + [f"{name}_earlier" for bit, name in enumerate(_CONDITIONS, _EARLIER_BIT) if bits >> bit & 1]
 
 
-def memory_mb(pid: int | str = "self") -> float:
-    """A process's resident memory."""
-    pages = int(Path(f"/proc/{pid}/statm").read_bytes().split()[1])
+def memory_mb() -> float:
+    """This process's resident memory."""
+    pages = int(Path("/proc/self/statm").read_bytes().split()[1])
     return round(pages * mmap.PAGESIZE / 1e6, 1)
 
 
