@@ -116,7 +116,7 @@ class FaceSet:
                         float(sizes[index]),
                     )
                 )
-        gaps = lid_gaps(np.array([face.lids for face in self.faces])).mean(axis=1)
+        gaps = lid_gaps(np.array([face.lids for face in self.faces], float)).mean(axis=1)
         sharpness = np.array(list(map(_sharpness, self.images, self.faces)))
         doubt = np.array([face.disagreement.max() for face in self.faces])
         sure = 1 / (1 + (doubt / 0.03) ** 4)
@@ -158,7 +158,7 @@ def background_patch(
     rng: np.random.Generator, backgrounds: Sequence[Image], size_wh: tuple[int, int]
 ) -> Image:
     """A piece of a background at a random scale, turn and handedness."""
-    image = backgrounds[rng.integers(len(backgrounds))]
+    image = backgrounds[int(rng.integers(len(backgrounds)))]
     centre = rng.uniform(0.1, 0.9, 2) * image.shape[::-1]
     turn = rng.normal(0, 0.1) if rng.random() < 0.6 else rng.uniform(-np.pi, np.pi)
     matrix = similarity(

@@ -75,7 +75,7 @@ class HeadTask:
                 moves = np.array([truth[0] - first, truth[1] - second]) / step
                 targets.append([*face.head_deg[:2] / ANGLE_GAINS_DEG, *moves.view(float)])
         crops += [self._non_face(rng) for _ in range(_NON_FACES)]
-        return np.stack(crops)[:, None], np.array(targets, np.float32)
+        return np.array(crops, np.float32)[:, None], np.array(targets, np.float32)
 
     def _patch(self, rng: Rng) -> tuple[Image, Face]:
         image, face = self.faces.pick(rng, shut=0.04, shoulders=0.02)

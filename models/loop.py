@@ -75,7 +75,7 @@ def train(network: nn.Module, task: Task, checkpoint: Path, *, steps: int, rate:
             matrix.grad = _as_matrix(kernel.grad)
         for optimizer in optimizers:
             optimizer.step()
-        totals.update({name: term.item() for name, term in terms.items()})  # type: ignore[misc]
+        totals.update({name: term.item() for name, term in terms.items()})
         elapsed, done = time.monotonic() - since, step + 1
         if elapsed > _CHECKPOINT_EVERY_S or done == steps:
             count = done - since_step

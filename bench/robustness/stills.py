@@ -39,7 +39,8 @@ def _fairface_val(data: Path) -> Iterator[tuple[Image, str, float, complex]]:
 
 def groups(data: Path) -> str:
     """Both eyes found on the labelled face, by FairFace's own groups."""
-    tracker, found = Tracker(), {}
+    tracker = Tracker()
+    found: dict[str, list[bool]] = {}
     for image, group, _, middle in _fairface_val(data):
         right, left = pupils_of(still(tracker, image))
         found.setdefault(group, []).append(abs((right + left) / 2 - middle) < 0.25 * abs(left - right))

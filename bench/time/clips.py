@@ -34,8 +34,8 @@ def swaying_face(size_wh: tuple[int, int], *, upper_body: bool = False) -> Itera
     photo = photo[300:] if upper_body else photo
     rng, (width, height) = np.random.default_rng(0), size_wh
     for time_s in np.arange(0, 600, 1 / 30):
-        matrix = cv2.getRotationMatrix2D((256, 240), 6 * math.sin(1.1 * time_s), height / 480)
-        matrix[:, 2] += width / 2 - 256 + 0.08 * height * math.sin(1.5 * time_s), height / 2 - 240
+        shift = (0, 0, width / 2 - 256 + 0.08 * height * math.sin(1.5 * time_s)), (0, 0, height / 2 - 240)
+        matrix = np.add(cv2.getRotationMatrix2D((256, 240), 6 * math.sin(1.1 * time_s), height / 480), shift)
         yield _noisy(np.asarray(cv2.warpAffine(photo, matrix, size_wh, borderValue=(60,)), np.uint8), rng)
 
 

@@ -69,7 +69,7 @@ def measure(
     """One pass each as a warm-up, then `rounds` passes, with the rows taking turns."""
     cores = sorted(os.sched_getaffinity(0))
     with ExitStack() as stack:
-        workers = []
+        workers: list[subprocess.Popen[str]] = []
         for row in chosen:
             python = mediapipe.absolute() if mediapipe and row.engine == "mediapipe" else sys.executable
             count = _SLOW_ROW_FRAMES if row.engine in ("paper", "opencv") else frames

@@ -39,7 +39,8 @@ def run(args: argparse.Namespace) -> int:
         camera = CameraSettings(source=args.source or "the demo's face")
     except ValueError as error:
         raise ConfigError(str(error)) from None
-    source = open_source(camera) if args.source else MovingFace()
+    face = None if args.source else MovingFace()
+    source = face or open_source(camera)
     logging.basicConfig(stream=sys.stdout, format="%(message)s")
     logging.getLogger("edge").setLevel(logging.INFO)  # The daemon logs the page's address.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -56,7 +57,9 @@ def run(args: argparse.Namespace) -> int:
         print("This is the pupild demo. Ctrl-C stops it.", flush=True)
         subscriber = stack.enter_context(closing(Subscriber(HOST, port, config.root_topic)))
         stop = threading.Event()
-        service = stack.enter_context(ThreadPoolExecutor(1)).submit(serve, config, source, stop)
+        service = stack.enter_context(ThreadPoolExecutor(1)).submit(
+            serve, config, source, stop, face.look_at if face else None
+        )
         stack.callback(stop.set)
         while not service.done():
             subscriber.poll(POLL_S)

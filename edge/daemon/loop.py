@@ -18,6 +18,7 @@ from edge.daemon.systemd import Supervisor
 from edge.errors import PupildError
 from edge.sources.feed import Feed
 from edge.sources.frame import Source
+from edge.web.page import LookAt
 
 FRAME_WAIT_S = 0.25
 """With no frames, requests, heartbeats and the watchdog are still served this often."""
@@ -27,7 +28,12 @@ class HungError(PupildError):
     """A thread is stuck or dead, and only a new process can mend it."""
 
 
-def serve(config: Config, source: Source | None = None, stop: threading.Event | None = None) -> None:
+def serve(
+    config: Config,
+    source: Source | None = None,
+    stop: threading.Event | None = None,
+    look_at: LookAt | None = None,
+) -> None:
     """Run until `stop` is set, or without one, until SIGTERM or SIGINT. `source` replaces the config's."""
     if stop is None:
         stop = _stop_on_signals()
@@ -40,7 +46,9 @@ def serve(config: Config, source: Source | None = None, stop: threading.Event | 
             closing(Controller(config.gaze, config.state_dir, camera_key(config)))
         )
         started_s = monotonic()
-        outputs = stack.enter_context(closing(Outputs(config, controller, tracker.models, started_s)))
+        outputs = stack.enter_context(
+            closing(Outputs(config, controller, tracker.models, started_s, look_at))
+        )
         gc.freeze()  # Otherwise a full collection walks every imported module, and delays a frame.
         supervisor.notify("READY=1")
         _run(feed, tracker, controller, outputs, supervisor, started_s, stop)

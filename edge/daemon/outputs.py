@@ -20,7 +20,7 @@ from edge.mqtt.link import Link
 from edge.payloads import encode
 from edge.sample import Sample
 from edge.sources.frame import CameraState, Frame
-from edge.web.page import Page
+from edge.web.page import LookAt, Page
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,12 @@ class Outputs:
     """The frame loop calls these methods, and none of them waits."""
 
     def __init__(
-        self, config: Config, controller: Controller, models: dict[str, str], started_s: float
+        self,
+        config: Config,
+        controller: Controller,
+        models: dict[str, str],
+        started_s: float,
+        look_at: LookAt | None,
     ) -> None:
         self._config, self._controller = config, controller
         self._root = root = config.root_topic
@@ -40,7 +45,9 @@ class Outputs:
         boot_id = os.urandom(8).hex()
         topics = [f"{root}/request/#", *([home_assistant.STATUS_TOPIC] if config.mqtt.home_assistant else [])]
         self.link = Link(config.mqtt, root, boot_id, topics, self._receive, streams.visit.gap_s)
-        self._page = Page(config.web, config.state_dir, controller.submit, tracker.rotation, tracker.mirrored)
+        self._page = Page(
+            config.web, config.state_dir, controller.submit, tracker.rotation, tracker.mirrored, look_at
+        )
         self._pupils, self._gaze, self._stats = Gate(streams.pupils), Gate(streams.gaze), Gate(streams.stats)
         self._stamper = Stamper(boot_id, started_s, streams.event.max_hz)
         self._info = payloads.Info(

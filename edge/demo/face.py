@@ -86,6 +86,11 @@ def pose_at(time_s: float) -> Pose:
     )
 
 
+def facing(point: Point) -> Point:
+    """The `Pose.look` for a screen point. The screen's right is the image's left."""
+    return 1 - 2 * point[0], 3 * point[1] - 1.5
+
+
 def render(pose: Pose, size_wh: tuple[int, int] = (640, 480)) -> Picture:
     width, height = size_wh
     matrix = np.asarray(cv2.getRotationMatrix2D(_MIDDLE, -pose.roll_deg, pose.scale * height / 480), float)
@@ -96,20 +101,30 @@ def render(pose: Pose, size_wh: tuple[int, int] = (640, 480)) -> Picture:
     return Picture(np.asarray(image, np.uint8), tuple(left), tuple(right))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class MovingFace:
     """A source that plays `pose_at` in real time. Frame `seq` shows `pose_at(seq / fps)`."""
 
     fps: float = 30.0
     size_wh: tuple[int, int] = (640, 480)
+    _point: Point | None = None
 
     def __post_init__(self) -> None:
         photograph()  # Its absence is an error now, not a missing camera later.
 
     def frames(self) -> Iterator[Frame]:
         return in_real_time(
-            Frame(render(pose_at(seq / self.fps), self.size_wh).image, seq, seq / self.fps) for seq in count()
+            Frame(render(self._pose(seq / self.fps), self.size_wh).image, seq, seq / self.fps)
+            for seq in count()
         )
+
+    def look_at(self, point: Point | None) -> None:
+        """Hold still and look at a screen point, or with None go back to `pose_at`."""
+        self._point = point
+
+    def _pose(self, time_s: float) -> Pose:
+        point = self._point
+        return pose_at(time_s) if point is None else Pose(scale=pose_at(0).scale, look=facing(point))
 
 
 @lru_cache(maxsize=16)

@@ -7,7 +7,7 @@ from statistics import fmean
 import cv2
 import numpy as np
 
-from edge.arrays import Image
+from edge.arrays import Floats, Image
 from edge.vision.fusion import Pupil, fuse, group_eyes
 from edge.vision.network import STEP, Network
 from edge.vision.regions import FACE_PER_PUPIL_BOX, Box, Region
@@ -60,11 +60,13 @@ class Detector:
                 slot = scores[:, 1:].argmax(axis=1)
                 scores[:, 0] *= scores[:, 1:].max(axis=1)
             found.append(
-                np.column_stack([decode_boxes(outputs, np.array([x, y]).T, stride), scores[:, 0], slot])
+                np.column_stack(
+                    [decode_boxes(outputs, np.array([x, y], float).T, stride), scores[:, 0], slot]
+                )
             )
         if not found:
             return []
-        rows = np.concatenate(found)
+        rows: Floats = np.concatenate(found)
         xywh = np.column_stack([rows[:, :2], rows[:, 2:4] - rows[:, :2]])
         kept = cv2.dnn.NMSBoxesBatched(
             xywh.tolist(),

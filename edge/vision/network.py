@@ -1,6 +1,10 @@
 """One shipped int8 model on LiteRT."""
 
+import os
+import threading
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +20,7 @@ except ModuleNotFoundError:
 WEIGHTS = Path(__file__).parent.parent / "weights"
 STEP = 1 / 128
 """The value of one int8 step, in every model's input and outputs."""
+_STDERR_LOCK = threading.Lock()
 
 
 def checksum(content: bytes) -> str:
@@ -34,6 +39,19 @@ def read_model(name: str, folder: Path | None = None) -> bytes:
     return content
 
 
+@contextmanager
+def _no_banner() -> Iterator[None]:
+    """LiteRT announces XNNPACK on the process's standard error, and has no setting against it."""
+    with _STDERR_LOCK, Path(os.devnull).open("wb") as nowhere:
+        stderr = os.dup(2)
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(stderr, 2)
+            os.close(stderr)
+
+
 class Network:
     """Fill `input()`, then `run()`. Views of either end must be dropped before the next run."""
 
@@ -42,7 +60,8 @@ class Network:
         self.name = name
         self.checksum = checksum(content)
         self._interpreter = Interpreter(model_content=content, num_threads=threads)
-        self._interpreter.allocate_tensors()
+        with _no_banner():
+            self._interpreter.allocate_tensors()
         (source,) = self._interpreter.get_input_details()
         self.size_wh = int(source["shape"][2]), int(source["shape"][1])
         self._input = self._interpreter.tensor(source["index"])

@@ -70,8 +70,8 @@ class Refiner:
         offsets = (maps[..., LANDMARKS:] * np.float32(STEP * OFFSET_GAIN_PX)).view(np.complex64)
         points = ((offsets + _CELL_POINTS) * weights).sum(axis=1) / weights.sum(axis=1)
         first, second = (
-            Reading(*map(window.to_frame, landmarks), probability(seen), probability(closed))  # type: ignore[call-arg]
-            for window, landmarks, (seen, closed) in zip(
+            Reading._make([*map(window.to_frame, landmarks), *map(probability, logits)])
+            for window, landmarks, logits in zip(
                 windows, points.tolist(), flags.reshape(2, 2).tolist(), strict=True
             )
         )

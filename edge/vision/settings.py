@@ -4,8 +4,6 @@ from typing import Annotated, Literal, TypeAlias
 
 import msgspec
 
-from edge.sample import EyeChoice
-
 ModelName: TypeAlias = Literal["default", "paper"]
 Rotation: TypeAlias = Literal[0, 90, 180, 270]
 _Unit: TypeAlias = Annotated[float, msgspec.Meta(ge=0, le=1)]
@@ -21,7 +19,6 @@ class TrackerSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     mirrored: bool = False
     region: tuple[_Unit, _Unit, _Unit, _Unit] | None = None
     """Where a face may be taken up: x, y, width and height as shares of the upright frame."""
-    eye: EyeChoice = "auto"
     threads: Annotated[int, msgspec.Meta(ge=1, le=64)] | None = None
     """For the detector. None means one, or every core for `paper`."""
 

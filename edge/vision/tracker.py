@@ -32,7 +32,7 @@ _DARK_LEVEL = 20
 
 
 class Tracker:
-    """Finds both pupils of one face. The keywords are those of `TrackerSettings`."""
+    """Finds both pupils of one face. The keywords are those of `TrackerSettings`, and `eye`."""
 
     def __init__(
         self,
@@ -45,9 +45,9 @@ class Tracker:
         eye: EyeChoice = "auto",
         threads: int | None = None,
     ) -> None:
-        given = TrackerSettings(model, refine, rotation, mirrored, region, eye, threads)
+        given = TrackerSettings(model, refine, rotation, mirrored, region, threads)
         self._settings = msgspec.convert(msgspec.structs.asdict(given), TrackerSettings)
-        self.eye = eye
+        self.eye: EyeChoice = msgspec.convert(eye, EyeChoice)
         self.detector = Detector(model, threads or ((os.cpu_count() or 1) if model == "paper" else 1))
         self.follower = Follower() if refine and model != "paper" else None
         self._orientation = Orientation((0, 0), rotation)

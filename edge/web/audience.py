@@ -8,19 +8,22 @@ import asyncio
 import contextlib
 from collections import deque
 from collections.abc import Callable
+from typing import Annotated
 
 import msgspec
 
 from edge.sample import Sample
 from edge.sources.frame import Frame
 from edge.vision.settings import Rotation
+from edge.web.page import LookAt
 from edge.web.picture import picture
 
-_NEWEST_ONLY = frozenset({"info", "state", "stats", "gaze", "picture"})
+_NEWEST_ONLY = frozenset({"demo", "info", "state", "stats", "gaze", "picture"})
 _PUBLISHED = frozenset({"info", "state", "stats", "gaze", "event"})
 _BACKLOG_LIMIT = 256
 _PICTURE_INTERVAL_S = 0.06
 """Just under a fifteenth of a second: every second frame at 30 FPS."""
+_Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
 class Viewer:
@@ -50,7 +53,10 @@ class Viewer:
 
 
 class Audience:
-    def __init__(self, kept: dict[str, bytes], rotation: Rotation, mirrored: bool) -> None:
+    def __init__(
+        self, kept: dict[str, bytes], rotation: Rotation, mirrored: bool, look_at: LookAt | None
+    ) -> None:
+        self._look_at = look_at
         self.loop = asyncio.new_event_loop()
         self.viewers: set[Viewer] = set()
         self._kept = kept
@@ -71,6 +77,12 @@ class Audience:
     def ask_for_picture(self, viewer: Viewer) -> None:
         """Browsers ask for one at a time, so pictures never queue and none is made unseen."""
         self._wanting_picture.add(viewer)
+
+    def cue(self, point: str) -> None:
+        """Only the demo's face takes any notice."""
+        if self._look_at:
+            with contextlib.suppress(msgspec.DecodeError):
+                self._look_at(msgspec.json.decode(point, type=tuple[_Share, _Share] | None))
 
     def publish(self, topic: str, payload: bytes) -> None:
         if self.viewers and topic in _PUBLISHED:

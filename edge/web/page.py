@@ -12,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from edge.arrays import Point
 from edge.control.responses import Reply
 from edge.sample import Sample
 from edge.sources.frame import Frame
@@ -25,13 +26,21 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 Submit: TypeAlias = Callable[[str, bytes, Reply], None]
+LookAt: TypeAlias = Callable[[Point | None], None]
+"""Turns the eyes of the demo's face to a screen point, or lets them go."""
 _KEPT_TOPICS = frozenset({"info", "state", "stats"})
 _CLOSE_TIMEOUT_S = 2.0
 
 
 class Page:
     def __init__(
-        self, settings: WebSettings, state_dir: Path, submit: Submit, rotation: Rotation, mirrored: bool
+        self,
+        settings: WebSettings,
+        state_dir: Path,
+        submit: Submit,
+        rotation: Rotation,
+        mirrored: bool,
+        look_at: LookAt | None = None,
     ) -> None:
         """Binds its ports; one that is in use is logged, never raised. Off if not `settings.enabled`."""
         found = (
@@ -40,7 +49,8 @@ class Page:
         self._listeners = [listener for listener in found if listener]
         self.url = self._listeners[0].url if self._listeners else None
         """Where the page listens, without any token; None if it does not."""
-        self._kept: dict[str, bytes] = {}
+        self._kept: dict[str, bytes] = {"demo": b"{}"} if look_at else {}
+        self._look_at = look_at
         self._audience: Audience | None = None
         self._stop, stopped = socket.socketpair()
         self._thread = threading.Thread(
@@ -82,7 +92,7 @@ class Page:
                 from edge.web.audience import Audience
                 from edge.web.server import serve
 
-                self._audience = audience = Audience(self._kept, rotation, mirrored)
+                self._audience = audience = Audience(self._kept, rotation, mirrored, self._look_at)
                 serve(self._listeners, audience, submit, stopped)
         except Exception:
             log.exception("the setup page has stopped; tracking goes on")

@@ -1,6 +1,7 @@
 """The page's server: its files, and one websocket a browser.
 
 A browser sends `picture` to get the next picture, and `request/<name> <JSON>` as it would over MQTT.
+In the demo it also sends `look [x, y]`.
 """
 
 import asyncio
@@ -84,6 +85,8 @@ async def _live(
             topic, _, body = message.data.partition(" ")
             if topic == "picture":
                 audience.ask_for_picture(viewer)
+            elif topic == "look":
+                audience.cue(body)
             elif topic.startswith("request/"):
                 name = topic.removeprefix("request/")
                 submit(name, body.encode(), partial(audience.reply, viewer, name))

@@ -56,7 +56,7 @@ class DetectorTask:
             for _ in range(max(2, self.batch_pixels // side**2))
         ]
         images = np.stack([image for image, _ in scenes])[:, None] / np.float32(128) - 1
-        targets = [
+        targets: list[Floats] = [
             np.stack([self._targets(faces, head, side // stride, stride) for _, faces in scenes])
             for head, stride in zip(self.heads, STRIDES, strict=True)
         ]

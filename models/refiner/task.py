@@ -83,7 +83,7 @@ class RefinerTask:
                 closed.append(eye.shut)
         crops += [self._non_eye(rng) for _ in range(_NON_EYES)]
         return (
-            np.stack(crops)[:, None],
+            np.array(crops, np.float32)[:, None],
             np.array(points, np.complex64)[..., None].view(np.float32),
             np.array(steps, np.complex64)[:, None].view(np.float32),
             np.array(trust, np.float32),
@@ -146,11 +146,11 @@ class RefinerTask:
         raw = outputs[0][:eyes].flatten(2)
         maps = raw.clamp(-1, 1)
         log_weights = (maps[:, :LANDMARKS] * LOGIT_GAIN).log_softmax(2)
-        votes = maps[:, LANDMARKS:].unflatten(1, (LANDMARKS, 2)).transpose(2, 3) * OFFSET_GAIN_PX + _CELLS
+        votes = maps[:, LANDMARKS:].reshape(eyes, LANDMARKS, 2, -1).transpose(2, 3) * OFFSET_GAIN_PX + _CELLS
         error = (log_weights.exp()[..., None] * votes).sum(2) - points
         near = (-(_CELLS - points[:, :, None]).square().sum(3) / (2 * (0.6 * CELL_PX) ** 2)).softmax(2)
         in_patch = torch.view_as_complex(error) * torch.view_as_complex(steps)[:, None]
-        plain, harsh = torch.view_as_real(in_patch).unflatten(0, (-1, 2)).unbind(1)
+        plain, harsh = torch.view_as_real(in_patch).reshape(-1, 2, LANDMARKS, 2).unbind(1)
         # The harsh view learns from the plain one more than the other way round.
         apart = _robust(harsh - (0.3 * plain + 0.7 * plain.detach()), 0.05, 1)
         logits = outputs[1].flatten(1) * LOGIT_GAIN

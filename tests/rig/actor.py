@@ -12,7 +12,7 @@ from edge import config
 from edge.arrays import Image
 from edge.daemon import serve
 from edge.daemon.systemd import start_logging
-from edge.demo.face import Pose, render
+from edge.demo.face import Pose, facing, render
 from edge.sources.frame import Frame
 from edge.sources.playback import in_real_time
 
@@ -31,8 +31,7 @@ class Actor:
         return sys.executable, "-m", "tests.rig.actor", str(self.script)
 
     def look(self, x: float, y: float) -> None:
-        """At a screen point. The screen's right is the image's left."""
-        self.pose(look=(1 - 2 * x, 3 * y - 1.5))
+        self.pose(look=facing((x, y)))
 
     def pose(self, **fields: object) -> None:
         """Takes the fields of `Pose`."""

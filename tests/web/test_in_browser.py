@@ -1,12 +1,14 @@
 """The page in real Chromium, on the whole daemon with the shipped models and a scripted face."""
 
 import re
+import subprocess
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.rig.actor import Actor
 from tests.rig.browser import PHONE, follow, tab
+from tests.rig.daemon import PUPILD, ROOT
 from tests.rig.waiting import until
 
 MARKUP = '<img src=x onerror="document.title=1"><b>Hi</b>'
@@ -116,3 +118,26 @@ def test_profiles_pause_and_a_restart_on_a_phone(browser, broker, subscriber, st
         page.get_by_label("New profile").fill("ben")
         page.keyboard.press("Enter")
         subscriber.wait("state", profile="ben")
+
+
+def test_the_demos_face_can_be_calibrated_and_follows_the_pointer(browser, tmp_path):
+    log = tmp_path / "log"
+    with log.open("w") as output, subprocess.Popen([*PUPILD, "demo"], stdout=output, cwd=ROOT) as demo:
+        try:
+            url = until(lambda: re.search(r"http://\S+/", log.read_text()))[0]
+            with tab(browser, f"{url}#calibrate", (1280, 720)) as page:
+                expect(page.locator("#demo")).to_be_visible()
+                page.get_by_label("Profile name").fill("Grace")
+                page.get_by_label("Targets", exact=True).select_option("3")
+                page.get_by_role("button", name="Start calibration").click()
+                expect(page.locator("#notice")).to_have_text("Saved as Grace, and in use.")
+                page.get_by_role("link", name="Try").click()
+                page.get_by_label("Labels").fill("Yes\nNo\nMaybe")
+                page.get_by_role("button", name="Open the board").click()
+                # New zones select nothing until the gaze has moved, so it goes to and fro.
+                while page.locator("#said").inner_text() != "Maybe":
+                    for label, hold_ms in (("No", 600), ("Maybe", 2000)):
+                        page.get_by_role("button", name=label, exact=True).hover()
+                        page.wait_for_timeout(hold_ms)
+        finally:
+            demo.terminate()

@@ -1,5 +1,6 @@
 // The dark screen with one moving target: collecting, checking and recentring.
 
+import { cue } from "./demo.js";
 import { $ } from "./dom.js";
 import { link } from "./link.js";
 import { onStage, place, sleep, unlessLeft } from "./stage.js";
@@ -45,6 +46,7 @@ async function announce(text, signal) {
 async function visit(target, signal, measure) {
   $("target").classList.remove("measuring");
   place($("target"), target);
+  cue(target);
   await sleep(SETTLE_MS, signal);
   $("target").classList.add("measuring");
   return measure();
