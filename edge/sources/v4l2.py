@@ -86,7 +86,7 @@ class UsbCamera:
             capture.set(cv2.CAP_PROP_AUTO_EXPOSURE, _MANUAL_EXPOSURE)
             capture.set(cv2.CAP_PROP_EXPOSURE, round(settings.exposure_ms * 10))  # In units of 100 µs.
         pixel_format = int(capture.get(cv2.CAP_PROP_FOURCC))
-        capture.set(cv2.CAP_PROP_CONVERT_RGB, pixel_format not in (_MJPG, _YUYV, _GREY))
+        capture.set(cv2.CAP_PROP_CONVERT_RGB, int(pixel_format not in (_MJPG, _YUYV, _GREY)))
         return pixel_format
 
 

@@ -97,6 +97,7 @@ def test_a_device_that_is_no_camera_is_named(source, reason):
 def test_mjpeg_is_decoded_to_grey_and_a_damaged_frame_is_a_gap(monkeypatch):
     jpeg = cv2.imencode(".jpg", cv2.cvtColor(FACE, cv2.COLOR_GRAY2BGR))[1].reshape(1, -1)
     capture = MagicMock()
+    capture.set.side_effect = cv2.VideoCapture().set  # The real one is strict about types.
     capture.get.side_effect = lambda key: cv2.VideoWriter.fourcc(*"MJPG") if key == cv2.CAP_PROP_FOURCC else 0
     capture.read.side_effect = [(True, jpeg[:, 5:]), (True, jpeg), (False, None)]
     monkeypatch.setattr(cv2, "VideoCapture", lambda *_: capture)
