@@ -57,7 +57,7 @@ class DetectorTask:
         ]
         images = np.stack([image for image, _ in scenes])[:, None] / np.float32(128) - 1
         targets: list[Floats] = [
-            np.stack([self._targets(faces, head, side // stride, stride) for _, faces in scenes])
+            np.array([self._targets(faces, head, side // stride, stride) for _, faces in scenes], np.float32)
             for head, stride in zip(self.heads, STRIDES, strict=True)
         ]
         return images, *targets
