@@ -80,7 +80,7 @@ RECIPES = {
         ),
         _default_task,
         (1, 256, 320),
-        steps=14000,
+        steps=22000,
         rate=4e-3,
     ),
     "paper": Recipe(
@@ -107,10 +107,10 @@ RECIPES = {
         HeadNet,
         lambda material: HeadTask(material.faces, material.backgrounds, Lookalikes(material.backgrounds)),
         (1, *head.CROP_WH[::-1]),
-        steps=10000,
+        steps=9000,
         rate=4e-3,
     ),
     "paper-unet": Recipe(
-        PaperUNet, lambda material: PaperUNetTask(material.faces), (1, SIDE, SIDE), steps=1500, rate=3e-3
+        PaperUNet, lambda material: PaperUNetTask(material.faces), (1, SIDE, SIDE), steps=1000, rate=3e-3
     ),
 }

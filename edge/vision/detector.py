@@ -26,12 +26,21 @@ class Spec:
     min_confidence: float
     max_overlap: float
     pupil_box_follows_face: bool
+    votes: bool
+    """Whether the boxes that NMS removes are averaged into the one that it keeps."""
 
 
 SPECS = {
-    "default": Spec(len(Region), 0.5, 0.5, 0.3, pupil_box_follows_face=True),
-    "paper": Spec(3, 0.25, 0.625, 0.875, pupil_box_follows_face=False),
+    "default": Spec(len(Region), 0.5, 0.5, 0.3, pupil_box_follows_face=True, votes=True),
+    "paper": Spec(3, 0.25, 0.625, 0.875, pupil_box_follows_face=False, votes=False),
 }
+
+
+def _vote(kept: Floats, rows: Floats) -> Floats:
+    """Each kept box's edges as the mean, by confidence, of the boxes of its class that lie close by."""
+    gaps = np.abs(kept[:, None, :2] - rows[:, :2]).sum(axis=2)
+    weights = ((kept[:, None, 5] == rows[:, 5]) & (gaps < kept[:, 2:3] - kept[:, :1])) * rows[:, 4]
+    return np.asarray(weights @ rows[:, :4] / weights.sum(axis=1, keepdims=True))
 
 
 class Detector:
@@ -76,7 +85,10 @@ class Detector:
             self._spec.max_overlap,
             top_k=_MAX_BOXES,
         )
-        return [Box(_REGIONS[int(row[5])], *row[:5]) for row in rows[list(kept)].tolist()]
+        best = rows[list(kept)]
+        if self._spec.votes:
+            best[:, :4] = _vote(best, rows)
+        return [Box(_REGIONS[int(row[5])], *row[:5]) for row in best.tolist()]
 
     def pupils(self, boxes: list[Box]) -> list[Pupil]:
         pupils = []
