@@ -146,7 +146,7 @@ def a_bad_config_is_not_restarted():
 
 def upgrade_keeps_config_and_profiles():
     camera_becomes("ok")
-    assert request("profile/set", profile="anna", dwell_ms=1500)["status"] == "ok"
+    assert request("profile/set", profile="anna", dwell_ms=1500, create=True)["status"] == "ok"
     config, release, broker_pid = CONFIG.read_text(), CURRENT.resolve(), unit("MainPID", "mosquitto")
     sh("rm /etc/mosquitto/conf.d/pupild.conf")
     broker_files = sh("find /etc/mosquitto -type f -exec md5sum {} +")
