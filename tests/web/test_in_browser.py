@@ -6,6 +6,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
+from edge.gaze.limits import ANCHOR_S
 from tests.rig.actor import Actor
 from tests.rig.browser import PHONE, follow, tab
 from tests.rig.daemon import PUPILD, ROOT
@@ -67,6 +68,8 @@ def test_aim_calibrate_and_select_by_dwell(browser, subscriber, daemon, actor):
         page.get_by_role("button", name="Open the board").click()
         subscriber.wait("event", event_type="zone_enter", zone="Yes")
         expect(page.locator("#dot")).to_be_visible()
+        # On new zones the daemon first notes where the gaze rests. Only a move from there can dwell.
+        page.wait_for_timeout(3000 * ANCHOR_S)
         look_at(actor, page, MARKUP)
         expect(page.locator("#said")).to_have_text(MARKUP)
         assert subscriber.wait("event", event_type="dwell", zone=MARKUP)
