@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from edge.arrays import Floats, Image
-from edge.vision.fusion import Pupil, fuse, group_eyes
+from edge.vision.fusion import Pupil, consensus, fuse, group_eyes
 from edge.vision.network import STEP, Network
 from edge.vision.regions import FACE_PER_PUPIL_BOX, Box, Region
 from edge.vision.yolo import BOX_FIELDS, LOGIT, LOGIT_GAIN, STRIDES, decode_boxes
@@ -27,7 +27,7 @@ class Spec:
     max_overlap: float
     pupil_box_follows_face: bool
     votes: bool
-    """Whether the boxes that NMS removes are averaged into the one that it keeps."""
+    """Whether boxes are averaged: those that NMS removes into the one it keeps, and the cells into P."""
 
 
 SPECS = {
@@ -96,6 +96,8 @@ class Detector:
             box = fuse(group)
             if box is not None and (size := self._face_size(box, group)) > 0:
                 point = complex(box.left + box.right, box.top + box.bottom) / 2
+                if self._spec.votes and box is group[0]:
+                    point = consensus(box, group)
                 pupils.append(Pupil(point, box.confidence, "detected" if box is group[0] else "fused", size))
         return pupils
 

@@ -46,6 +46,18 @@ def candidate(a: Box, b: Box) -> Box | None:
     return Box(Region.P, across[0], down[0], across[1], down[1], min(a.confidence, b.confidence))
 
 
+def consensus(pupil: Box, boxes: Sequence[Box]) -> complex:
+    """P's centre as the mean of all the boxes' opinions: each edge that one shares with P is a vote."""
+    half = complex(pupil.right - pupil.left, pupil.bottom - pupil.top) / 2
+    votes = []
+    for region, left, top, right, bottom, _ in boxes:
+        row, column = divmod(region, 3)
+        x = (right + half.real, (left + right) / 2, left - half.real)[column]
+        y = (bottom + half.imag, (top + bottom) / 2, top - half.imag)[row]
+        votes.append(complex(x, y))
+    return sum(votes) / len(votes)
+
+
 def fuse(boxes: Sequence[Box]) -> Box | None:
     """One eye's P: the detected one, else the candidates' intersection, else their mean."""
     for box in boxes:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.vision.fusion import Pupil, candidate, fuse, group_eyes, pair_eyes
+from edge.vision.fusion import Pupil, candidate, consensus, fuse, group_eyes, pair_eyes
 from edge.vision.regions import Box, Region
 
 AROUND = [region for region in Region if region is not Region.P]
@@ -45,6 +45,13 @@ def test_any_sufficient_subset_of_exact_boxes_gives_p(xs, ys, regions):
     boxes = grid(xs, ys)
     sufficient = any(frozenset(pair) not in OPEN_PAIRS for pair in combinations(regions, 2))
     assert fuse([boxes[region] for region in regions]) == (boxes[Region.P] if sufficient else None)
+
+
+@given(edges, edges, st.sets(st.sampled_from(AROUND)))
+def test_exact_boxes_agree_on_the_centre_of_p(xs, ys, regions):
+    boxes = grid(xs, ys)
+    centre = consensus(boxes[Region.P], [boxes[region] for region in (Region.P, *regions)])
+    assert centre == pytest.approx(complex(xs[1] + xs[2], ys[1] + ys[2]) / 2)
 
 
 def test_a_detected_p_outranks_the_surrounding_boxes():
