@@ -99,6 +99,7 @@ def _wheels(folder: Path, packages: tuple[str, ...]) -> Path:
         platforms = [f"--platform=manylinux_2_{minor}_aarch64" for minor in range(17, 37)]
         options = (
             "--quiet",
+            "--no-warn-conflicts",
             "--python-version=3.11",
             "--only-binary=:all:",
             "--platform=manylinux2014_aarch64",

@@ -126,6 +126,7 @@ class FaceSet:
         chances = {
             "any": sure + 0.2,
             "sharp": sure * (0.1 + (sharpness.argsort().argsort() / len(sharpness)) ** 1.5),
+            "hard": 1.05 - sure,
             "shut": sure * ((gaps < SHUT_GAP) + 1e-9),
             "shoulders": sure * ((spans > 4.5) + 1e-9),
         }
@@ -134,8 +135,9 @@ class FaceSet:
     def pick(self, rng: np.random.Generator, **shares: float) -> tuple[Image, Face]:
         """A random face, seldom one with doubtful labels.
 
-        `shares` sets aside draws for `sharp` faces, which teach precision best, and for the scarce
-        kinds: `shut` eyes, and pictures that reach the `shoulders`.
+        `shares` sets aside draws for `sharp` faces, which teach precision best, for the `hard` ones
+        that the labeller was unsure of, and for the scarce kinds: `shut` eyes, and pictures that
+        reach the `shoulders`.
         """
         kind = [*shares, "any"][np.searchsorted(np.cumsum(list(shares.values())), rng.random())]
         index = int(np.searchsorted(self._cumulative[kind][:-1], rng.random()))

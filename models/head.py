@@ -78,7 +78,7 @@ class HeadTask:
         return np.array(crops, np.float32)[:, None], np.array(targets, np.float32)
 
     def _patch(self, rng: Rng) -> tuple[Image, Face]:
-        image, face = self.faces.pick(rng, shut=0.04, shoulders=0.02)
+        image, face = self.faces.pick(rng, hard=0.2, shut=0.04, shoulders=0.02)
         anchor = face.centres.mean(axis=0) + np.array([0, 0.1 * face.size])
         return levelled(
             image,

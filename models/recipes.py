@@ -80,7 +80,7 @@ RECIPES = {
         ),
         _default_task,
         (1, 256, 320),
-        steps=22000,
+        steps=26000,
         rate=4e-3,
     ),
     "paper": Recipe(
@@ -100,14 +100,14 @@ RECIPES = {
         MiniUNet,
         lambda material: RefinerTask(material.faces, material.backgrounds, Lookalikes(material.backgrounds)),
         (2, *refiner.CROP_WH[::-1]),
-        steps=32000,
+        steps=88000,
         rate=4e-3,
     ),
     "head": Recipe(
         HeadNet,
         lambda material: HeadTask(material.faces, material.backgrounds, Lookalikes(material.backgrounds)),
         (1, *head.CROP_WH[::-1]),
-        steps=9000,
+        steps=27000,
         rate=4e-3,
     ),
     "paper-unet": Recipe(

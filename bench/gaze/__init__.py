@@ -5,13 +5,14 @@ import os
 from inspect import getdoc
 from pathlib import Path
 
-from bench.gaze import blinks, error, motion, selection, speed
+from bench.gaze import blinks, corners, error, motion, selection, speed
 from bench.gaze.sets import Sets
 from bench.peer import ROOT, add_peer_argument
 from edge.errors import PupildError
 
 ROWS = {
     "targets36": error.targets36,
+    "corners": corners.stillness,
     "free-head": error.free_head,
     "sittings": error.other_sittings,
     "thirds": error.thirds,

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -14,11 +15,15 @@ from bench.markdown import table
 from edge import Tracker
 from edge.arrays import Image
 from edge.sources.files import list_folder, read_image
+from edge.vision.follower import CLEAR_LOGIT
+from edge.vision.orientation import Orientation
 from edge.vision.refiner import Refiner
+from edge.vision.report import refined_eye
 from models.faces import lid_gaps
 
 _SHUT_GAP, _OPEN_GAP = 0.1, 0.2
 _TIGHT_CROP_PX = 100
+_FACING_DEG = 30
 _MRL_EVERY = 5
 _MRL_EYE_DISTANCE = 1.4
 """The distance between the eyes over the width of one of MRL's crops."""
@@ -28,23 +33,43 @@ def _percent(hits: list[bool]) -> str:
     return f"{100 * np.mean(hits):.1f}% of {len(hits)}"
 
 
-def _fairface_val(data: Path) -> Iterator[tuple[Image, str, float, complex]]:
-    """Each image, its group, the labelled gap between its lids, and the point between its eyes."""
+class _Portrait(NamedTuple):
+    image: Image
+    group: str
+    lid_gap: float
+    yaw_deg: float
+    middle: complex
+    """The point between the eyes."""
+
+
+def _fairface_val(data: Path) -> Iterator[_Portrait]:
     labels = dict(np.load(data / "fairface/labels.npz"))
-    gaps, middles = lid_gaps(labels["lids"]).mean(axis=1), labels["pupils"].mean(axis=1)
-    for name, group, gap, middle in zip(labels["image"], labels["group"], gaps, middles, strict=True):
-        if name.startswith("val/"):
-            yield read_image(data / "fairface" / name), str(group), gap, complex(*middle)
+    for index in np.flatnonzero(np.char.startswith(labels["image"], "val/")):
+        yield _Portrait(
+            read_image(data / "fairface" / labels["image"][index]),
+            str(labels["group"][index]),
+            lid_gaps(labels["lids"][index]).mean(),
+            labels["head_deg"][index, 0],
+            complex(*labels["pupils"][index].mean(axis=0)),
+        )
+
+
+def found_by_group(data: Path) -> dict[str, tuple[list[bool], list[bool]]]:
+    """Whether both eyes of the labelled face are found: for all faces, and for those not turned far."""
+    tracker = Tracker()
+    found: dict[str, tuple[list[bool], list[bool]]] = {}
+    for face in _fairface_val(data):
+        right, left = pupils_of(still(tracker, face.image))
+        every, facing = found.setdefault(face.group, ([], []))
+        every.append(abs((right + left) / 2 - face.middle) < 0.25 * abs(left - right))
+        if abs(face.yaw_deg) < _FACING_DEG:
+            facing.append(every[-1])
+    return found
 
 
 def groups(data: Path) -> str:
-    """Both eyes found on the labelled face, by FairFace's own groups."""
-    tracker = Tracker()
-    found: dict[str, list[bool]] = {}
-    for image, group, _, middle in _fairface_val(data):
-        right, left = pupils_of(still(tracker, image))
-        found.setdefault(group, []).append(abs((right + left) / 2 - middle) < 0.25 * abs(left - right))
-    return table(("Group", "Both eyes found"), ((group, _percent(found[group])) for group in sorted(found)))
+    rows = ((group, *map(_percent, hits)) for group, hits in sorted(found_by_group(data).items()))
+    return table(("Group", "Both eyes found", f"Of faces turned by under {_FACING_DEG}°"), rows)
 
 
 def shut_eyes(data: Path) -> str:
@@ -52,7 +77,7 @@ def shut_eyes(data: Path) -> str:
     tracker = Tracker()
     found: dict[bool, list[bool]] = {True: [], False: []}
     closed: dict[bool, list[bool]] = {True: [], False: []}
-    for image, _, gap, _ in _fairface_val(data):
+    for image, _, gap, _, _ in _fairface_val(data):
         if not _SHUT_GAP < gap < _OPEN_GAP:
             small = cv2.resize(image, (_TIGHT_CROP_PX,) * 2, interpolation=cv2.INTER_AREA)
             sample = still(tracker, np.asarray(small, np.uint8))
@@ -127,8 +152,8 @@ def infrared(mrl: Path) -> str:
         middle = complex(image.shape[1] - 1, len(image) - 1) / 2
         eye, _ = refiner.read(image, (middle, middle + _MRL_EYE_DISTANCE * image.shape[1]))
         shut = path.stem.split("_")[4] == "0"
-        seen[shut].append(eye.confidence > 0.5)
-        closed[shut].append(eye.closed_probability > 0.5)
+        seen[shut].append(eye.eye_logit > CLEAR_LOGIT)
+        closed[shut].append(refined_eye(eye, None, Orientation(image.shape, 0)).state == "closed")
     rows = (
         (name, _percent(seen[shut]), _percent(closed[shut]))
         for name, shut in (("Shut", True), ("Open", False))

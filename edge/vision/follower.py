@@ -1,21 +1,25 @@
 """Confirm a face with the two small networks, and follow it from its own eye corners."""
 
 import math
+from statistics import fmean
 from typing import NamedTuple
 
 from edge.arrays import Image
 from edge.vision.head import HeadPose, Pose
 from edge.vision.refiner import Reading, Refiner
 
-_SEEN = 0.5
-_CONFIRM_FIRST_LOOK = 0.1
-_CONFIRM_DOUBT = 0.3
-_HOLD_FACE_WITH_BOTH_EYES = 0.02
-_HOLD_FACE_WITH_ONE_EYE = 0.5
+# Log odds.
+CLEAR_LOGIT = 0.0
+_SEEN_LOGIT = -2.0
+_WORTH_A_SECOND_LOOK = -4.0
+_CONFIRMING_EVIDENCE = 8.0
+_HOLD_FACE_WITH_CLEAR_EYES = -4.0
+_HOLD_FACE_OTHERWISE = 0.0
 # Moves of the eyes, in distances between them.
 _STEADY_MOVE = 0.02
 _SECOND_LOOK_MOVE = 0.1
 _EYE_WIDTHS = (0.15, 0.85)
+_SMALL_FACES_A_FRAME = 400
 
 
 class Face(NamedTuple):
@@ -34,9 +38,9 @@ class Face(NamedTuple):
         return abs(self.across) / math.cos(math.radians(min(abs(self.pose.yaw_deg), 50)))
 
     @property
-    def doubt(self) -> float:
-        """How far the networks are from being sure of the face and of the eyes that they see."""
-        return 1 - self.pose.confidence + sum(1 - eye.confidence for eye in self.readings if eye)
+    def evidence(self) -> float:
+        """That this is a face. Many things pass for an eye, so the head network counts for most."""
+        return self.pose.face_logit + fmean(eye.eye_logit for eye in self.readings if eye) / 2
 
 
 class Follower:
@@ -47,18 +51,24 @@ class Follower:
     def confirm(self, image: Image, eyes: tuple[complex, complex], needed: tuple[int, ...]) -> Face | None:
         """The face at a detector's lead, if the networks are sure of it and of the `needed` eyes."""
         first = self.refiner.read(image, eyes)
-        if any(first[index].confidence < _CONFIRM_FIRST_LOOK for index in needed):
+        if any(first[index].eye_logit < _WORTH_A_SECOND_LOOK for index in needed):
             return None
         a, b = (
-            eye.centre if eye.confidence > _CONFIRM_FIRST_LOOK else old
+            eye.centre if eye.eye_logit > _WORTH_A_SECOND_LOOK else old
             for eye, old in zip(first, eyes, strict=True)
         )
         face = self.follow(image, (a, b))
-        return (
-            face
-            if face and face.doubt < _CONFIRM_DOUBT and all(face.readings[index] for index in needed)
-            else None
-        )
+        if not (face and all(face.readings[index] for index in needed)):
+            return None
+        # A frame has fewer places for a large face than for a small one, and so fewer look-alikes.
+        places = image.shape[0] * image.shape[1] / abs(face.across) ** 2
+        if face.evidence < _CONFIRMING_EVIDENCE + math.log(min(1, places / _SMALL_FACES_A_FRAME)):
+            return None
+        if _move(eyes, face.eyes) > _SECOND_LOOK_MOVE:
+            return face
+        # Both looks were well placed, and their mean is better than either.
+        left, right = (now and now.mean_with(old) for now, old in zip(face.readings, first, strict=True))
+        return face._replace(readings=(left, right))
 
     def follow(self, image: Image, eyes: tuple[complex, complex]) -> Face | None:
         """The face near `eyes`, or None if it has gone."""
@@ -72,7 +82,8 @@ class Follower:
         if _move(eyes, centres) > _STEADY_MOVE:
             eyes = centres
         pose = self.head.read(image, eyes)
-        if pose.confidence < (_HOLD_FACE_WITH_BOTH_EYES if all(readings) else _HOLD_FACE_WITH_ONE_EYE):
+        clear = all(eye and eye.eye_logit > CLEAR_LOGIT for eye in readings)
+        if pose.face_logit < (_HOLD_FACE_WITH_CLEAR_EYES if clear else _HOLD_FACE_OTHERWISE):
             return None
         if not all(readings):
             guess = (pose.eyes[1] - pose.eyes[0] + centres[1] - centres[0]) / 2
@@ -89,7 +100,7 @@ class Follower:
         across = eyes[1] - eyes[0]
         a, b = (
             eye
-            if eye.confidence > _SEEN
+            if eye.eye_logit > _SEEN_LOGIT
             and 0 <= eye.pupil.real <= width - 1
             and 0 <= eye.pupil.imag <= height - 1
             and _EYE_WIDTHS[0] * abs(across) < abs(eye.outer - eye.inner) < _EYE_WIDTHS[1] * abs(across)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from edge.arrays import Image
 from edge.vision.crop import Window, cut, standardise
 from edge.vision.network import STEP, Network
-from edge.vision.refiner import probability
+from edge.vision.refiner import logit
 
 CROP_WH = (56, 40)
 CROP_SPAN = 2.3
@@ -18,8 +18,8 @@ _DROP = 0.1
 class Pose(NamedTuple):
     yaw_deg: float
     pitch_deg: float
-    confidence: float
-    """That the crop holds the upper half of one upright face."""
+    face_logit: float
+    """The log odds that the crop holds the upper half of one upright face."""
     eyes: tuple[complex, complex]
     """Roughly where the eyes' centres are, even if one is covered."""
 
@@ -41,6 +41,6 @@ class HeadPose:
         return Pose(
             yaw * STEP * ANGLE_GAINS_DEG[0],
             pitch * STEP * ANGLE_GAINS_DEG[1],
-            probability(face),
+            logit(face),
             (eyes[0] + reach * complex(x0, y0), eyes[1] + reach * complex(x1, y1)),
         )

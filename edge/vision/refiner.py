@@ -4,7 +4,6 @@ For each landmark and each cell of a coarse grid, the network gives a logit and 
 the cell to the landmark. The landmark is the mean of the cells' answers, weighted by softmax.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -37,12 +36,16 @@ class Reading(NamedTuple):
     inner: complex
     upper: complex
     lower: complex
-    confidence: float
-    closed_probability: float
+    eye_logit: float
+    """The log odds that the crop holds an eye that can be placed."""
+    closed_logit: float
 
     @property
     def centre(self) -> complex:
         return (self.outer + self.inner) / 2
+
+    def mean_with(self, other: "Reading") -> "Reading":
+        return Reading._make((mine + theirs) / 2 for mine, theirs in zip(self, other, strict=True))
 
 
 def eye_window(eyes: tuple[complex, complex], index: int) -> Window:
@@ -50,9 +53,9 @@ def eye_window(eyes: tuple[complex, complex], index: int) -> Window:
     return Window(eyes[index], (eyes[1] - eyes[0]) * (CROP_SPAN / CROP_WH[0]), CROP_WH, index == 1)
 
 
-def probability(output: float) -> float:
-    """The probability that an int8 logit stands for."""
-    return 1 / (1 + math.exp(-output * STEP * LOGIT_GAIN))
+def logit(output: int) -> float:
+    """The log odds that an int8 output stands for."""
+    return output * STEP * LOGIT_GAIN
 
 
 class Refiner:
@@ -70,8 +73,8 @@ class Refiner:
         offsets = (maps[..., LANDMARKS:] * np.float32(STEP * OFFSET_GAIN_PX)).view(np.complex64)
         points = ((offsets + _CELL_POINTS) * weights).sum(axis=1) / weights.sum(axis=1)
         first, second = (
-            Reading._make([*map(window.to_frame, landmarks), *map(probability, logits)])
-            for window, landmarks, logits in zip(
+            Reading._make([*map(window.to_frame, landmarks), *map(logit, outputs)])
+            for window, landmarks, outputs in zip(
                 windows, points.tolist(), flags.reshape(2, 2).tolist(), strict=True
             )
         )

@@ -22,7 +22,7 @@ from edge.vision.settings import ModelName, Rotation, TrackerSettings
 
 MAX_SIDE_PX = 32_000
 _MIN_FACE_PX = 16
-_UNCONFIRMED_CONFIDENCE = 0.4
+_UNCONFIRMED_CONFIDENCE = 0.9
 _LEADS_TRIED = 4
 _REMEMBER_PLACE_S = 2.0
 _RIVAL_WINS_AFTER_S = 1.2
@@ -97,7 +97,9 @@ class Tracker:
             self._consider_rivals(frame, self._face)
         if self._face is None:
             return self._without_face(frame)
-        a, b = (reading and refined_eye(reading, self._orientation) for reading in self._face.readings)
+        first, second = self._face.readings
+        a = first and refined_eye(first, second, self._orientation)
+        b = second and refined_eye(second, first, self._orientation)
         return self._sample(a, b, head_of(self._face, self._orientation))
 
     def _search(self, frame: Image, frame_gap_s: float) -> None:

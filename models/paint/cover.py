@@ -11,7 +11,7 @@ def cover(rng: Rng, image: Image, outline: Floats, texture: Image) -> None:
     """Fill the outline with plain cloth or with the texture."""
     mask = np.zeros_like(image)
     fill(mask, outline, 255)
-    cloth = rng.uniform(10, 245) + field(rng, image.shape, 8) * rng.uniform(2, 20)
+    cloth = rng.uniform(0, 245) + field(rng, image.shape, 8) * 20 * rng.random() ** 2
     blend(image, texture if rng.random() < 0.4 else cloth, mask)
 
 
@@ -39,6 +39,8 @@ def cover_lower_face(rng: Rng, image: Image, face: Face, texture: Image) -> None
 
 def cover_eye(rng: Rng, image: Image, face: Face, eye: int, texture: Image) -> None:
     """An eye patch, a hand or hair."""
-    angles = np.linspace(0, 2 * np.pi, 7, endpoint=False) + rng.random()
-    outline = np.stack([np.cos(angles), np.sin(angles)], axis=1) * rng.uniform(0.27, 0.6, (7, 1))
+    corners = rng.choice((4, 7, 7, 20))
+    angles = np.linspace(0, 2 * np.pi, corners, endpoint=False) + 2 * rng.random()
+    reach = rng.uniform(0.27, 0.6, (corners if corners == 7 else 1, 1)) * (1.3 if corners == 4 else 1)
+    outline = np.stack([np.cos(angles), np.sin(angles)], axis=1) * reach
     cover(rng, image, face.centres[eye] + outline * face.size, texture)

@@ -15,7 +15,7 @@ def glance(rng: Rng, image: Image, face: Face) -> tuple[Image, Face]:
     outer, inner, upper, lower = face.lids[0, [0, 8, 4, 12]]
     pupil, radius = face.pupils[0], float(face.iris_radius[0])
     width = inner[0] - outer[0]
-    sideways, down = rng.normal(0, (0.04, 0.035)).clip(-0.08, 0.08) * width
+    sideways, down = rng.normal(0, (0.07, 0.045)).clip((-0.13, -0.09), (0.13, 0.09)) * width
     upper_down, lower_down = down * rng.uniform(0.7, 1.5), down * rng.uniform(0.2, 1)
     xs, ys = np.arange(image.shape[1], dtype=np.float32), np.arange(image.shape[0], dtype=np.float32)
 

@@ -2,6 +2,7 @@
 
 Each eye is shown twice: plainly, and then harshly or slightly changed. The two answers must differ
 by just that change. This teaches steadiness, and seeing through glasses, better than labels can.
+A few crops also have a twin that differs by noise alone, which teaches the answer not to jitter.
 """
 
 import cmath
@@ -9,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
@@ -27,11 +29,12 @@ from models.paint.iris import paint_iris
 from models.paint.lids import lower_lids
 from models.views import as_points, levelled, photograph
 
-_PAIRS, _NON_EYES = 28, 8
+_PAIRS, _TWINS, _NON_EYES = 26, 6, 7
 _APART_PX = 80
 _PATCH_WH = (96, 80)
 _OPEN_GAP = 0.18
 _MISLABELLED_PX = 5
+_GUESS_CONFIDENCE = 0.5
 _CELLS = torch.from_numpy(CELLS).float()
 
 
@@ -57,7 +60,7 @@ def _changed(rng: Rng, eye: _Eye) -> _Eye:
     if _paintable(eye.face) and draw < 0.3:
         share = 1 if draw < 0.17 else rng.uniform(0.1, 1 - 0.11 / lid_gaps(eye.face.lids)[0])
         return _Eye(patch, lower_lids(rng, patch, eye.face, share, eyes=(0,)), int(share == 1))
-    if eye.shut == 0 and draw > 0.62:
+    if eye.shut == 0 and draw > 0.52:
         return _Eye(*glance(rng, patch, eye.face), 0, eye.painted)
     return eye
 
@@ -73,14 +76,15 @@ class RefinerTask:
         for _ in range(_PAIRS):
             first = self._eye(rng)
             second = _changed(rng, first)
-            for eye, harsh in ((first, False), (second, second is first or rng.random() < 0.5)):
+            for eye, harsh in ((first, False), (second, second is first or rng.random() < 0.6)):
                 landmarks = as_points(np.vstack([eye.face.pupils[0], eye.face.lids[0, [0, 8, 4, 12]]]))
                 window = _misplaced(rng, eye.face)
                 crops.append(self._view(rng, eye.patch, eye.face, window, harsh))
                 points.append([window.to_crop(point) for point in landmarks])
                 steps.append(window.step)
-                trust.append([0.6 if eye.shut == 1 else 3 if eye.painted else 2, 1, 1, 0.7, 0.5])
+                trust.append([0.6 if eye.shut == 1 else 3 if eye.painted else 2, 0.7, 0.7, 0.7, 0.5])
                 closed.append(eye.shut)
+        crops += [_with_noise(rng, crop) for crop in crops[: 2 * _TWINS : 2]]
         crops += [self._non_eye(rng) for _ in range(_NON_EYES)]
         return (
             np.array(crops, np.float32)[:, None],
@@ -92,7 +96,7 @@ class RefinerTask:
 
     def _patch(self, rng: Rng, shift: complex = 0) -> tuple[Image, Face]:
         """A level patch around eye 0, or around the point `shift` eye distances from it."""
-        (image, face), eye = self.faces.pick(rng, sharp=0.85, shut=0.07), int(rng.integers(2))
+        (image, face), eye = self.faces.pick(rng, sharp=0.72, shut=0.08, hard=0.08), int(rng.integers(2))
         anchor = face.centres[eye] + np.array([shift.real * (1 - 2 * eye), shift.imag]) * face.size
         return levelled(image, face, anchor, apart_px=_APART_PX, size_wh=_PATCH_WH, mirror=eye == 1)
 
@@ -108,7 +112,7 @@ class RefinerTask:
         if not harsh:
             return photograph(rng, patch, window, scale=1, harshness=0.1)
         patch = patch.copy()
-        if rng.random() < 0.5:
+        if rng.random() < 0.65:
             draw_glasses(rng, patch, face)
         if rng.random() < 0.05:
             cover_lower_face(rng, patch, face, background_patch(rng, self.backgrounds, _PATCH_WH))
@@ -124,18 +128,20 @@ class RefinerTask:
         elsewhere = complex(*rng.normal(0, 0.08, 2)) + rng.choice(
             [-0.42j, 0.5j, 0.5, 0.4 + 0.65j, 0.5 + 1.1j, -0.5]
         )
-        if draw < 0.1:
+        if draw < 0.07:
             patch = texture
-        elif draw < 0.4:
+        elif draw < 0.25:
             image, eyes = self.lookalikes.pick(rng)
             patch = cut(image, eye_window(eyes, int(rng.integers(2)))._replace(size_wh=_PATCH_WH))
-        elif draw < 0.75 and max(abs(elsewhere.real), abs(elsewhere.imag)) > 0.3:
+        elif draw < 0.5 and max(abs(elsewhere.real), abs(elsewhere.imag)) > 0.3:
             patch, _ = self._patch(rng, shift=elsewhere)
         else:
             patch, face = self._patch(rng)
             if rng.random() < 0.5:
                 texture, _ = self._patch(rng, shift=0.1 + 0.75j)
             cover_eye(rng, patch, face, 0, texture)
+            if rng.random() < 0.2:
+                draw_glasses(rng, patch, face)
         step = cmath.exp(complex(*rng.normal(0, 0.15, 2)))
         window = Window(complex(*_PATCH_WH) / 2, step, CROP_WH)
         return photograph(rng, patch, window, scale=min(1, log_uniform(rng, 0.3, 2)), harshness=rng.random())
@@ -143,35 +149,42 @@ class RefinerTask:
     def loss(self, outputs: tuple[Tensor, ...], targets: Sequence[Tensor]) -> dict[str, Tensor]:
         points, steps, trust, closed = targets
         eyes = len(points)
-        raw = outputs[0][:eyes].flatten(2)
+        raw = outputs[0][: eyes + _TWINS].flatten(2)
         maps = raw.clamp(-1, 1)
         log_weights = (maps[:, :LANDMARKS] * LOGIT_GAIN).log_softmax(2)
-        votes = maps[:, LANDMARKS:].reshape(eyes, LANDMARKS, 2, -1).transpose(2, 3) * OFFSET_GAIN_PX + _CELLS
-        error = (log_weights.exp()[..., None] * votes).sum(2) - points
+        votes = maps[:, LANDMARKS:].unflatten(1, (LANDMARKS, 2)).transpose(2, 3) * OFFSET_GAIN_PX + _CELLS
+        found = (log_weights.exp()[..., None] * votes).sum(2)
+        jitter = found[eyes:] - found[: 2 * _TWINS : 2]
+        error, log_weights, votes = found[:eyes] - points, log_weights[:eyes], votes[:eyes]
         near = (-(_CELLS - points[:, :, None]).square().sum(3) / (2 * (0.6 * CELL_PX) ** 2)).softmax(2)
         in_patch = torch.view_as_complex(error) * torch.view_as_complex(steps)[:, None]
         plain, harsh = torch.view_as_real(in_patch).reshape(-1, 2, LANDMARKS, 2).unbind(1)
         # The harsh view learns from the plain one more than the other way round.
         apart = _robust(harsh - (0.3 * plain + 0.7 * plain.detach()), 0.05, 1)
-        logits = outputs[1].flatten(1) * LOGIT_GAIN
-        seen = (torch.arange(len(logits)) < eyes).float()
+        logits = torch.cat([outputs[1][:eyes], outputs[1][-_NON_EYES:]]).flatten(1) * LOGIT_GAIN
         # Where even the plain view is far from its labels, they were a guess at a hidden eye.
         visible = (error[::2].norm(dim=2).mean(1) < _MISLABELLED_PX).float().repeat_interleave(2)
+        seen = functional.pad(visible.clamp(min=_GUESS_CONFIDENCE), (0, _NON_EYES))
         return {
             "points": (_robust(error, 0.3, 1.5) * trust).mean(),
-            "agree": 1.5 * (apart * trust[1::2].clamp(max=2) * torch.tensor([1, 1.3, 1.3, 1, 1.3])).mean(),
+            "agree": 1.5 * (apart * trust[1::2].clamp(max=2) * torch.tensor([1, 2.3, 2.3, 1, 1.3])).mean(),
+            # Each point by itself: a loss on the pupil's offset would just tie the corners to the pupil.
+            "still": (_robust(jitter, 0.02, 1) * torch.tensor([1.3, 2.3, 2.3, 0.7, 0.7])).mean(),
             "maps": 0.15 * -(near * log_weights).sum(2).mean()
             + 0.1 * (near * _length(votes - points[:, :, None], 0.5)).sum(2).mean()
             + (raw - maps).square().mean(),
-            "seen": 2
-            * functional.binary_cross_entropy_with_logits(
-                logits[:, 0], seen, functional.pad(visible, (0, _NON_EYES), value=1)
-            ),
+            "seen": 2 * functional.binary_cross_entropy_with_logits(logits[:, 0], seen),
             "closed": 2
             * functional.binary_cross_entropy_with_logits(
                 logits[:eyes, 1], closed.clamp(min=0), (closed >= 0) * visible
             ),
         }
+
+
+def _with_noise(rng: Rng, crop: Floats) -> Floats:
+    """A sensor's noise, whose grain is coarser in the crop of a smaller face."""
+    grain = rng.standard_normal(crop.shape, np.float32)[:: rng.integers(1, 3), :: rng.integers(1, 3)]
+    return np.asarray(crop + cv2.resize(grain, CROP_WH) * rng.uniform(0.03, 0.07))
 
 
 def _length(vectors: Tensor, rounding: float) -> Tensor:
