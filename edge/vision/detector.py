@@ -38,7 +38,7 @@ SPECS = {
 
 def _vote(kept: Floats, rows: Floats) -> Floats:
     """Each kept box's edges as the mean, by confidence, of the boxes of its class that lie close by."""
-    gaps = np.abs(kept[:, None, :2] - rows[:, :2]).sum(axis=2)
+    gaps = np.abs(kept[:, :1] - rows[:, 0]) + np.abs(kept[:, 1:2] - rows[:, 1])
     weights = ((kept[:, None, 5] == rows[:, 5]) & (gaps < kept[:, 2:3] - kept[:, :1])) * rows[:, 4]
     return np.asarray(weights @ rows[:, :4] / weights.sum(axis=1, keepdims=True))
 

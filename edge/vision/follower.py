@@ -62,13 +62,8 @@ class Follower:
             return None
         # A frame has fewer places for a large face than for a small one, and so fewer look-alikes.
         places = image.shape[0] * image.shape[1] / abs(face.across) ** 2
-        if face.evidence < _CONFIRMING_EVIDENCE + math.log(min(1, places / _SMALL_FACES_A_FRAME)):
-            return None
-        if _move(eyes, face.eyes) > _SECOND_LOOK_MOVE:
-            return face
-        # Both looks were well placed, and their mean is better than either.
-        left, right = (now and now.mean_with(old) for now, old in zip(face.readings, first, strict=True))
-        return face._replace(readings=(left, right))
+        enough = _CONFIRMING_EVIDENCE + math.log(min(1, places / _SMALL_FACES_A_FRAME))
+        return face if face.evidence >= enough else None
 
     def follow(self, image: Image, eyes: tuple[complex, complex]) -> Face | None:
         """The face near `eyes`, or None if it has gone."""

@@ -24,8 +24,7 @@ CELLS = np.stack(
 ).reshape(-1, 2)
 """The cells' centres, in crop pixels from the crop's centre."""
 
-_CELL_POINTS = (CELLS @ (1, 1j)).astype(np.complex64)[:, None]
-_EXP = np.exp(np.arange(256, dtype=np.uint8).view(np.int8) * (STEP * LOGIT_GAIN)).astype(np.float32)
+_CELL_STEPS = np.ascontiguousarray(CELLS.T / (STEP * OFFSET_GAIN_PX), np.float32)
 
 
 class Reading(NamedTuple):
@@ -43,9 +42,6 @@ class Reading(NamedTuple):
     @property
     def centre(self) -> complex:
         return (self.outer + self.inner) / 2
-
-    def mean_with(self, other: "Reading") -> "Reading":
-        return Reading._make((mine + theirs) / 2 for mine, theirs in zip(self, other, strict=True))
 
 
 def eye_window(eyes: tuple[complex, complex], index: int) -> Window:
@@ -68,10 +64,12 @@ class Refiner:
         for index, window in enumerate(windows):
             standardise(cut(image, window), self.network.input(index))
         maps, flags = self.network.run()
-        maps = maps.reshape(2, len(CELLS), -1)
-        weights = _EXP.take(maps[..., :LANDMARKS].view(np.uint8))
-        offsets = (maps[..., LANDMARKS:] * np.float32(STEP * OFFSET_GAIN_PX)).view(np.complex64)
-        points = ((offsets + _CELL_POINTS) * weights).sum(axis=1) / weights.sum(axis=1)
+        # With the cells last, each step below runs over contiguous memory.
+        planes = maps.reshape(2, len(CELLS), -1).transpose(0, 2, 1).astype(np.float32, order="C")
+        weights = np.exp(planes[:, :LANDMARKS, :, None] * (STEP * LOGIT_GAIN))
+        votes = planes[:, LANDMARKS:].reshape(2, LANDMARKS, 2, -1) + _CELL_STEPS
+        sums = (votes @ weights)[..., 0].view(np.complex64)
+        points = (sums * (STEP * OFFSET_GAIN_PX) / weights.sum(axis=2))[..., 0]
         first, second = (
             Reading._make([*map(window.to_frame, landmarks), *map(logit, outputs)])
             for window, landmarks, outputs in zip(

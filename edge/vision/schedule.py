@@ -57,14 +57,13 @@ class Schedule:
         usual_due = time_s + frame_gap_s - self._usual_s > _USUAL_VIEW_WITHIN_S
         if not usual_due and time_s - self._sweep_s < _SWEEP_EVERY_S:
             return []
-        first = self._scene is None
+        if self._sweep_s == -math.inf:
+            self._usual_s = self._sweep_s = self._check_s = time_s
+            self._unswept = len(_SWEEP)
+            return [self._usual, *map(self._from_upright, _ZOOMS)]
         if usual_due:
             just_lost, self._usual_s = self._usual_s == -math.inf, time_s
-            changed = self._changed(image, force=just_lost)
-            if first:
-                self._sweep_s = self._check_s = time_s
-                return [self._usual, *map(self._from_upright, _ZOOMS)]
-            if changed:
+            if self._changed(image, force=just_lost):
                 self._check_s = time_s
                 return [self._usual]
         # Once every view of a still scene has been searched, there is little to gain.

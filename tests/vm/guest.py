@@ -185,6 +185,7 @@ def takes_its_password_from_a_credential():
     until(lambda: "u'controller'" in sh("cat /var/log/mosquitto/mosquitto.log"))
     assert re.search(r"^ok +broker", sh("pupild doctor || true"), re.M)
     assert "s3cret" not in journal()
+    Path("/etc/pupild/credentials/mqtt-password").unlink()
     configure(CAMERA)
     camera_becomes("ok")
     assert request("profile/list", "-p 1884 -u controller -P s3cret")["status"] == "ok"
