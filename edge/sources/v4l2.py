@@ -1,6 +1,7 @@
 """USB and other V4L2 cameras, through OpenCV."""
 
 import fcntl
+import math
 import os
 import struct
 from collections.abc import Iterator
@@ -43,12 +44,13 @@ class UsbCamera:
             if not capture.isOpened():
                 raise CameraError("busy", f"{self._path}: another program is using the camera")
             pixel_format = self._configure(capture)
+            size_hw = int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT)), int(capture.get(cv2.CAP_PROP_FRAME_WIDTH))
             for seq in count():
                 found, data = capture.read()
                 if not found:
                     raise PupildError(f"{self._path}: the camera gives no frames; is it still plugged in?")
                 time_s = capture_time_s(capture.get(cv2.CAP_PROP_POS_MSEC) / 1000)
-                if (image := _to_grey(data, pixel_format)) is not None:
+                if (image := _to_grey(data, pixel_format, size_hw)) is not None:
                     yield Frame(np.asarray(image, np.uint8), seq, time_s)
         finally:
             capture.release()
@@ -90,10 +92,13 @@ class UsbCamera:
         return pixel_format
 
 
-def _to_grey(data: MatLike, pixel_format: int) -> MatLike | None:
+def _to_grey(data: MatLike, pixel_format: int, size_hw: tuple[int, int]) -> MatLike | None:
     """None for a JPEG that was damaged on the cable."""
     if pixel_format == _MJPG:
         return cv2.imdecode(data, cv2.IMREAD_GRAYSCALE)
+    # OpenCV 4.11, the last that runs beside Bookworm's NumPy, gives the driver's buffer as one row.
+    shape = (*size_hw, {_GREY: 1, _YUYV: 2}.get(pixel_format, 3))
+    pixels = data.ravel()[: math.prod(shape)].reshape(shape)
     if pixel_format == _YUYV:
-        return from_video_range(cv2.extractChannel(data, 0))
-    return data if pixel_format == _GREY else cv2.cvtColor(data, cv2.COLOR_BGR2GRAY)
+        return from_video_range(cv2.extractChannel(pixels, 0))
+    return pixels[..., 0] if pixel_format == _GREY else cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)

@@ -108,3 +108,29 @@ def test_mjpeg_is_decoded_to_grey_and_a_damaged_frame_is_a_gap(monkeypatch):
     with pytest.raises(PupildError, match="plugged in"):
         next(camera)
     assert capture.release.called
+
+
+@pytest.mark.parametrize("as_one_row", [False, True], ids=["shaped", "as OpenCV 4.11 gives it"])
+@pytest.mark.parametrize(
+    ("tag", "pixels"),
+    [
+        ("GREY", FACE),
+        ("YUYV", np.dstack([(FACE * (219 / 255) + 16.5).astype(np.uint8), np.full_like(FACE, 128)])),
+        ("BGR3", np.dstack([FACE] * 3)),
+    ],
+)
+def test_uncompressed_frames_become_grey(monkeypatch, tag, pixels, as_one_row):
+    capture = MagicMock()
+    capture.get.side_effect = {
+        cv2.CAP_PROP_FOURCC: cv2.VideoWriter.fourcc(*tag),
+        cv2.CAP_PROP_FRAME_HEIGHT: FACE.shape[0],
+        cv2.CAP_PROP_FRAME_WIDTH: FACE.shape[1],
+        cv2.CAP_PROP_POS_MSEC: 0,
+    }.get
+    capture.read.return_value = (
+        True,
+        np.append(pixels, np.zeros(64, np.uint8))[None] if as_one_row else pixels,
+    )
+    monkeypatch.setattr(cv2, "VideoCapture", lambda *_: capture)
+    monkeypatch.setattr(UsbCamera, "_check_device", lambda _: None)
+    assert np.abs(next(frames("/dev/v4l/by-id/stand-in")).image.astype(int) - FACE).max() <= 1
