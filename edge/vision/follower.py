@@ -16,7 +16,7 @@ _CONFIRMING_EVIDENCE = 8.0
 _HOLD_FACE_WITH_CLEAR_EYES = -4.0
 _HOLD_FACE_OTHERWISE = 0.0
 # Moves of the eyes, in distances between them.
-_STEADY_MOVE = 0.02
+_STEADY_MOVE = 0.01
 _SECOND_LOOK_MOVE = 0.1
 _EYE_WIDTHS = (0.15, 0.85)
 _SMALL_FACES_A_FRAME = 400
@@ -73,9 +73,9 @@ class Follower:
             readings, centres = self._read(image, eyes)
         if not any(readings):
             return None
-        # Crops that stay put while the face is still add no jitter of their own.
-        if _move(eyes, centres) > _STEADY_MOVE:
-            eyes = centres
+        # The crops trail on a short lead: still with a still face, and with no jump when it moves.
+        pull = 1 - _STEADY_MOVE / max(_move(eyes, centres), _STEADY_MOVE)
+        eyes = eyes[0] + pull * (centres[0] - eyes[0]), eyes[1] + pull * (centres[1] - eyes[1])
         pose = self.head.read(image, eyes)
         clear = all(eye and eye.eye_logit > CLEAR_LOGIT for eye in readings)
         if pose.face_logit < (_HOLD_FACE_WITH_CLEAR_EYES if clear else _HOLD_FACE_OTHERWISE):
