@@ -10,13 +10,14 @@ if [[ $* != "" && $* != --purge ]] || ((EUID != 0)); then
     exit 2
 fi
 
-if [[ -e /etc/systemd/system/pupild.service ]]; then
-    systemctl --quiet disable --now pupild
-fi
 if [[ -x /opt/pupild/current/bin/pupild ]]; then
     # Closes the broker's port for a paired tablet, even when the config is broken.
     /opt/pupild/current/bin/pupild pair --revoke --config /dev/null >/dev/null ||
         echo "Could not end a pairing: look for pupild's files in /etc/mosquitto/conf.d" >&2
+fi
+# After the pairing, since ending one restarts the service.
+if [[ -e /etc/systemd/system/pupild.service ]]; then
+    systemctl --quiet disable --now pupild
 fi
 rm -rf /opt/pupild /usr/local/bin/pupild /etc/systemd/system/pupild.service
 systemctl daemon-reload

@@ -129,9 +129,10 @@ class Lids:
         if self._threshold is not None:
             return [side for side, eye in seen.items() if (eye.openness or 0) < self._threshold]
         closed = [side for side, eye in seen.items() if eye.state == "closed"]
-        # Glare or shadow can hide that one eye is shut. The other vouches for it if both lids have fallen.
+        # Glare or shadow can hide that an eye is shut. If both lids have fallen, one that may be will do.
         closure = self._closure
-        if closure and closure.witnesses.intersection(closed) and closure.has_fallen(seen):
+        maybe = (side for side, eye in seen.items() if (eye.closed_probability or 0) > limits.MAYBE_SHUT)
+        if closure and closure.witnesses.intersection(maybe) and closure.has_fallen(seen):
             return list(seen)
         return closed
 

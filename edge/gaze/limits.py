@@ -49,7 +49,8 @@ Each must be below `DIP_EACH`."""
 RECOVERED = 0.8
 """Lids that never shut have blinked if they come back to this share of their gap, unlike a look down."""
 FALLEN = 0.5
-"""With every lid below this share of its gap, one eye's `closed` holds for both, however unsure."""
+MAYBE_SHUT = 0.25
+"""With every lid below `FALLEN` of its gap, both eyes are closed if one is this likely to be."""
 LEAST_GAP = 0.1
 """Of the eye's width. A narrower gap is too noisy to measure a dip against."""
 

@@ -152,7 +152,9 @@ class RefinerTask:
         raw = outputs[0][: eyes + _TWINS].flatten(2)
         maps = raw.clamp(-1, 1)
         log_weights = (maps[:, :LANDMARKS] * LOGIT_GAIN).log_softmax(2)
-        votes = maps[:, LANDMARKS:].unflatten(1, (LANDMARKS, 2)).transpose(2, 3) * OFFSET_GAIN_PX + _CELLS
+        votes = (
+            maps[:, LANDMARKS:].reshape(len(maps), LANDMARKS, 2, -1).transpose(2, 3) * OFFSET_GAIN_PX + _CELLS
+        )
         found = (log_weights.exp()[..., None] * votes).sum(2)
         jitter = found[eyes:] - found[: 2 * _TWINS : 2]
         error, log_weights, votes = found[:eyes] - points, log_weights[:eyes], votes[:eyes]

@@ -203,6 +203,7 @@ def pairs_with_a_tablet():
 def uninstalls():
     sh(f"{CURRENT}/uninstall.sh")
     assert unit("LoadState") == "not-found" and ":9001" not in sh("ss -Hltn")
+    assert "pupild" not in sh("stat -c %U /proc/[0-9]* || true").split()
     assert not any(map(os.path.lexists, ("/opt/pupild", "/usr/local/bin/pupild")))
     assert CONFIG.exists() and "anna" in sh("grep -r anna /var/lib/pupild; find /var/lib/pupild")
     sh(f"{CHECKOUT}/deploy/uninstall.sh --purge")
