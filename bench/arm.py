@@ -20,8 +20,7 @@ from bench.peer import ROOT
 from bench.time import clips
 from edge.errors import PupildError
 
-_LIMITS_PX = {"default": 0.1, "paper": 0.2}
-"""Arm rounds int8 differently, and one step of `paper`'s output is 0.19 px of a 640×480 frame."""
+_LIMIT_PX = 0.1
 _QEMU = "qemu-aarch64-static"
 _STACKS = {
     "current": ("ai-edge-litert", "numpy", "opencv-python-headless", "msgspec"),
@@ -50,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
     if not (shutil.which(_QEMU) and shutil.which("mmdebstrap")):
         raise PupildError("this needs Debian's qemu-user-static and mmdebstrap")
     root = _sysroot(args.cache.absolute() / "root")
-    rows, close = [], []
+    rows, worst = [], []
     with tempfile.TemporaryDirectory() as name:
         frames = Path(name, "frames")
         clips.save(
@@ -68,11 +67,11 @@ def run(args: argparse.Namespace) -> int:
             )
             for model, pupils in native["pupils"].items():
                 gaps = np.linalg.norm(np.subtract(emulated["pupils"][model], pupils), axis=1)
-                close.append(gaps.max() <= _LIMITS_PX[model])
+                worst.append(gaps.max())
                 rows.append((emulated["stack"], model, len(gaps), f"{gaps.mean():.4f}", f"{gaps.max():.4f}"))
     print(f"Against {native['stack']}. A missed pupil shows as nan.\n")
     print(table(("Stack", "Model", "Pupils", "Mean gap, px", "Largest"), rows))
-    return 0 if all(close) else 1
+    return 0 if np.max(worst) <= _LIMIT_PX else 1
 
 
 def _sysroot(root: Path) -> Path:
