@@ -64,3 +64,6 @@ class Sample:
     track_id: int | None = None
     """Changes each time that the tracker takes up a face afresh; None without a face."""
     mirrored: bool = False
+    gaze: Point | None = None
+    """The gaze network's direction: tangents from the line to the camera, along the face's own axes,
+    + toward the image's right and down. Each person has an offset and gain that `Calibration` learns."""
