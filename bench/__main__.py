@@ -9,11 +9,14 @@ COMMANDS = {
     "robustness": "fairness, false eyes, shut eyes, bad light, jitter and drift",
     "time": "detection time a frame, beside the paper's table",
     "arm": "the aarch64 wheels on an emulated Cortex-A72, against this machine",
-    "gaze": "gaze error, blinks and selections",
+    "gaze": "gaze error",
+    "selection": "selections made, missed and not meant",
+    "faces": "who is the user, visits, and the search for small and turned faces",
     "detect": "pupild detect on one image, a large folder and a long video",
     "daemon": "the daemon's own CPU, memory, start time and latency",
     "soak": "a million frames with broker restarts, and a fleet on one broker",
     "page": "what the setup page costs the daemon, with no viewer and with five",
+    "bridge": "the delay and CPU that each bridge adds",
 }
 
 if __name__ == "__main__":

@@ -15,6 +15,9 @@ COMMANDS = {
     "watch": "show every device on a broker, live",
     "doctor": "check the config, camera, models, broker, power and heat",
     "pair": "open the setup page and the broker to a tablet on the local network",
+    "bridge": "pass a device on to other software, as a USB mouse, this mouse, Open Gaze or LSL",
+    "trace": "save the running daemon's last five minutes of samples and requests, with no images",
+    "replay": "give a trace's events again, and why each near miss did not select",
 }
 _INTERRUPTED = 130
 
