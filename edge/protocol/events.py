@@ -1,0 +1,93 @@
+"""The `event` topic."""
+
+from typing import TypeAlias
+
+import msgspec
+
+
+class Event(msgspec.Struct, frozen=True, kw_only=True, tag_field="event_type"):
+    """Made without its stamps, which the daemon fills in as it publishes."""
+
+    time: float = 0.0
+    seq: int | None = None
+    boot_id: str = ""
+    uptime_ms: int = 0
+    event_seq: int = 0
+    """It has no gaps within a `boot_id`, unless a message was lost."""
+
+    @property
+    def event_type(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class Heartbeat(Event, frozen=True, tag="heartbeat"):
+    pass
+
+
+class Arrived(Event, frozen=True, tag="arrived"):
+    pass
+
+
+class Departed(Event, frozen=True, tag="departed"):
+    pass
+
+
+class Blink(Event, frozen=True, tag="blink"):
+    duration_ms: int
+
+
+class SwitchArmed(Event, frozen=True, tag="switch_armed"):
+    """Opening the eyes now would select."""
+
+
+class LongBlink(Event, frozen=True, tag="long_blink"):
+    duration_ms: int
+    zone: str | None
+    zones_revision: int
+    layer: str | None = None
+    guessed: bool = False
+    """The zone comes from an uncalibrated point, and is often wrong."""
+
+
+class Fixation(Event, frozen=True, tag="fixation"):
+    x: float
+    y: float
+
+
+class ZoneEvent(Event, frozen=True):
+    zone: str
+    zones_revision: int
+    layer: str | None = None
+    """None for the base zones."""
+
+
+class ZoneEnter(ZoneEvent, frozen=True, tag="zone_enter"):
+    guessed: bool = False
+
+
+class ZoneLeave(ZoneEvent, frozen=True, tag="zone_leave"):
+    guessed: bool = False
+
+
+class DwellProgress(ZoneEvent, frozen=True, tag="dwell_progress"):
+    progress: float = 0.0
+    """0 when the dwell is given up."""
+
+
+class Dwell(ZoneEvent, frozen=True, tag="dwell"):
+    progress: float = 1.0
+
+
+Selection: TypeAlias = Dwell | LongBlink
+AnyEvent: TypeAlias = (
+    Heartbeat
+    | Arrived
+    | Departed
+    | Blink
+    | SwitchArmed
+    | Fixation
+    | ZoneEnter
+    | ZoneLeave
+    | DwellProgress
+    | Selection
+)

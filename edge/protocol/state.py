@@ -1,0 +1,149 @@
+"""The retained topics that say what the device is doing: `state` and `call`."""
+
+from typing import Literal, TypeAlias
+
+import msgspec
+
+from edge.protocol.preferences import Preferences
+
+Mode: TypeAlias = Literal["active", "resting", "paused"]
+CameraState: TypeAlias = Literal["starting", "ok", "missing", "busy", "hung", "frozen", "covered"]
+CalibrationState: TypeAlias = Literal["none", "calibrating", "calibrated", "other_camera"]
+Blocked: TypeAlias = Literal[
+    "paused",
+    "calibrating",
+    "no_frames",
+    "frozen",
+    "slow_camera",
+    "no_face",
+    "stranger",
+    "eyes_hidden",
+    "turned_away",
+    "asleep",
+    "calling",
+    "resting",
+    "look_away",
+    "uncalibrated",
+    "out_of_place",
+    "unsure",
+]
+Trouble: TypeAlias = Literal[
+    "no_frames", "no_face", "too_dark", "too_far", "stranger", "eyes_hidden", "moving"
+]
+CallReason: TypeAlias = Literal["zone", "closures", "user_gone", "camera_lost"]
+
+
+class Grid(msgspec.Struct, frozen=True):
+    """The most buttons that an accuracy supports."""
+
+    columns: int
+    rows: int
+
+
+class TargetReport(msgspec.Struct, frozen=True):
+    """Where the gaze fell, as predicted without this target. `point` is null if there was no steady look."""
+
+    x: float
+    y: float
+    error: float | None
+    point: tuple[float, float] | None
+    used: bool
+
+
+class Report(msgspec.Struct, frozen=True):
+    """How good a calibration is. Errors are held-out medians, with the screen as the unit square."""
+
+    error: float
+    error_x: float
+    error_y: float
+    eyes: Literal["both", "left", "right"]
+    targets: tuple[TargetReport, ...]
+    quality: Literal["good", "usable", "poor"]
+    grid: Grid
+    advice: str | None = None
+    """The one thing most likely to improve it, as a word, and in `advice_text` as a sentence."""
+    advice_text: str | None = None
+    accuracy_deg: float | None = None
+    precision_deg: float | None = None
+    data_loss: float | None = None
+
+
+class Run(msgspec.Struct, frozen=True):
+    """A calibration or recentre that the device leads. Show a dot at `x`, `y`."""
+
+    id: int
+    kind: Literal["calibration", "recentre"]
+    profile: str | None
+    step: int
+    """From 0. `steps` grows when a missed target gets a second chance."""
+    steps: int
+    phase: Literal["target", "head", "check", "fitting"]
+    x: float
+    y: float
+    measuring: bool = False
+    """False until `calibration/shown` says that the dot is there."""
+    waiting: Trouble | None = None
+
+
+class Candidate(msgspec.Struct, frozen=True):
+    """A run's result. It displaces nothing until it is accepted."""
+
+    id: int
+    profile: str | None
+    report: Report
+    checks: tuple[TargetReport, ...]
+    """Fresh targets, which it was not fitted to."""
+    check_error: float | None
+    redo: tuple[tuple[float, float], ...]
+    """The targets that `calibration/run` with `redo` would show again."""
+    accepted: bool = False
+    """It is in use. It stays here to be read until the next run, discard or change of profile."""
+
+
+class Notice(msgspec.Struct, frozen=True):
+    """How the last run ended, if not with a new result. It lasts until the next run, result or profile."""
+
+    code: Literal["stopped", "failed", "kept_better", "recentred", "not_recentred"]
+    text: str
+
+
+class State(msgspec.Struct, frozen=True, kw_only=True):
+    """What the device is doing. It is sent on change."""
+
+    camera: CameraState
+    camera_detail: str | None
+    mode: Mode
+    present: bool
+    attending: bool
+    blocked: Blocked | None = None
+    """Why nothing selects at this moment."""
+    profile: str | None
+    profiles: tuple[str, ...]
+    preferences: Preferences = Preferences()
+    labels: tuple[str, ...] | None = None
+    """The words on the profile's board; null until they are set."""
+    calibration: CalibrationState
+    calibration_error: float | None
+    """The median held-out error of the calibration in use, with the screen as the unit square."""
+    grid: Grid | None = None
+    in_place: bool | None
+    """False while the face is far from every place where it has worked."""
+    zones_revision: int
+    layer: str | None = None
+    run: Run | None = None
+    candidate: Candidate | None = None
+    notice: Notice | None = None
+    undo: tuple[Literal["recentre", "profile"], ...] = ()
+    """Which of `recentre/undo` and `profile/undo` have something to take back."""
+    saved: bool = True
+    """False while a change holds only in memory, because the disk refused it."""
+    problem: str | None
+    """A damaged or unwritable file, in one line."""
+
+
+class Call(msgspec.Struct, frozen=True):
+    """The call for help. It stays until `call/clear`."""
+
+    active: bool = False
+    reason: CallReason | None = None
+    id: str | None = None
