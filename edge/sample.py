@@ -4,7 +4,7 @@ Pixels are in the upright frame, with (0, 0) at the centre of the top-left pixel
 """
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from edge.arrays import Point
 
@@ -67,3 +67,25 @@ class Sample:
     gaze: Point | None = None
     """The gaze network's direction: tangents from the line to the camera, along the face's own axes,
     + toward the image's right and down. Each person has an offset and gain that `Calibration` learns."""
+    repeated: bool = False
+    """The picture is the same as the last, so it shows nothing of the time that has passed."""
+    person: int | None = None
+    """Counts the people seen. Unlike `track_id`, it outlasts a short loss; None without a face."""
+    stranger: bool = False
+    """This face is not the user's, and is reported only because the user is not in view."""
+    alive: bool | None = True
+    """Whether the face moves or blinks: None until that is known, False for a poster or a screen."""
+    others: tuple["Sample", ...] = ()
+    """The other faces in view, each as it was last measured, at its own `time_s`."""
+
+
+class Expected(NamedTuple):
+    """What the tracker is told about its user."""
+
+    eye: EyeChoice = "auto"
+    places: tuple[tuple[float, float, float], ...] = ()
+    """Where they have worked: the point between the eyes (x, y), and the distance between them."""
+    named: bool = False
+    """The device is one person's, so it waits for them instead of passing to whoever comes next."""
+    claims: int = 0
+    """Each change of this count makes the face in hand the user's."""

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from edge.arrays import Image
-from edge.sample import Eye, EyeChoice, Head, Sample, Status
+from edge.sample import Expected, Eye, EyeChoice, Head, Sample, Status
 from edge.vision.choice import Place, displaces, rank
 from edge.vision.detector import Detector
 from edge.vision.follower import Face, Follower
@@ -76,6 +76,11 @@ class Tracker:
     def prefer(self, place: tuple[float, float, float] | None) -> None:
         """Favour a face whose eyes are about (x, y) and this far apart, over a nearer one."""
         self._preferred = None if place is None else Place(complex(place[0], place[1]), place[2])
+
+    def expect(self, user: Expected) -> None:
+        """Say what is known of the user. It is cheap enough to call before every frame."""
+        self.eye = user.eye
+        self.prefer(user.places[-1] if user.places else None)
 
     def process(self, frame: Image, time_s: float) -> Sample:
         """Track one uint8 frame, grey or BGR. A new size, or time that runs backwards, resets."""
