@@ -5,8 +5,11 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.sample import Point
+
+__all__ = ["Floats", "Image", "Point"]
+
 Image: TypeAlias = NDArray[np.uint8]
 """Grey (height, width) or BGR (height, width, 3) pixels."""
 
 Floats: TypeAlias = NDArray[np.float32] | NDArray[np.float64]
-Point: TypeAlias = tuple[float, float]

@@ -6,8 +6,7 @@ Pixels are in the upright frame, with (0, 0) at the centre of the top-left pixel
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-from edge.arrays import Point
-
+Point: TypeAlias = tuple[float, float]
 Status: TypeAlias = Literal["tracking", "no_face", "too_dark", "too_far"]
 Method: TypeAlias = Literal["detected", "fused", "refined"]
 EyeChoice: TypeAlias = Literal["auto", "both", "left", "right"]
