@@ -21,6 +21,11 @@ from edge.web.pairing import FILE_NAME, Pairing, read_pairing, write_pairing
 
 _PAGE_PORT = 8481
 _BROKER_PORT = 9001
+_MOSQUITTO = Path("/etc/mosquitto")
+_UNTIL_RESTART = {
+    "mosquitto": "any earlier password still works, and a new one does not",
+    "pupild": "a new link does not work, and an earlier one's port stays open",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,51 +39,81 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--page-port", type=_port, metavar="PORT", help=f"default: {_PAGE_PORT}")
     parser.add_argument("--broker-port", type=_port, metavar="PORT", help=f"default: {_BROKER_PORT}")
     parser.add_argument(
-        "--mosquitto", type=Path, default="/etc/mosquitto", metavar="DIR", help="default: %(default)s"
+        "--mosquitto", type=Path, metavar="DIR", help=f"default: as when paired, or else {_MOSQUITTO}"
     )
     parser.add_argument("--no-restart", action="store_true", help="leave restarting the services to you")
 
 
 def run(args: argparse.Namespace) -> int:
-    config, broker = settings.load(args), BrokerListener(args.mosquitto.absolute())
+    config = settings.load(args)
     try:
         if args.revoke:
-            _restart(_unpair(config, broker), args)
-            print("Revoked. The paired link and the broker's password no longer work.")
+            _revoke(config, args)
         else:
-            _pair(config, broker, args)
+            _pair(config, args)
     except OSError as error:
         hint = "; run it with sudo" if isinstance(error, PermissionError) else ""
         raise PupildError(f"{error.filename or 'pair'}: {error.strerror}{hint}") from None
     return 0
 
 
-def _pair(config: Config, broker: BrokerListener, args: argparse.Namespace) -> None:
+def _pair(config: Config, args: argparse.Namespace) -> None:
     if not config.web.enabled:
         raise ConfigError("the page is switched off: set web.enabled = true")
     try:
         old = read_pairing(config.state_dir)
     except PupildError as error:
         raise PupildError(f"{error}; as root, `pupild pair --revoke` clears it") from None
-    obstacle = broker.obstacle(config.mqtt.address)
-    new = _wanted(old, args, with_broker=obstacle is None)
-    if new != old:
+    brokers = _brokers(old, args)
+    obstacle = brokers[0].obstacle(config.mqtt.address)
+    new = _wanted(old, args, None if obstacle else brokers[0])
+    if new != old or not (obstacle or brokers[0].admits_to(config.root_topic)):
         _check_ports(old, new, config)
         try:
-            _restart(_install(new, config, broker), args)
+            _restart(_install(new, config, brokers), args)
         except (PupildError, OSError):
             # A broker that will not start would silence the device.
-            _restart(_install(old, config, broker) if old else _unpair(config, broker), args)
+            _restart(_install(old, config, brokers), args)
             raise
     _show(new, config, obstacle)
 
 
-def _wanted(old: Pairing | None, args: argparse.Namespace, with_broker: bool) -> Pairing:
+def _revoke(config: Config, args: argparse.Namespace) -> None:
+    """Says of the link and of the password only what this run has brought about."""
+    try:
+        old = read_pairing(config.state_dir)
+    except PupildError:
+        old = None  # A damaged record is removed all the same.
+    brokers = _brokers(old, args)
+    services = _install(None, config, brokers)
+    if "pupild" in services:
+        print("The paired link no longer works.")
+    else:
+        print(f"No link is paired in {config.state_dir}.")
+    _restart(services, args)
+    if "mosquitto" in services:
+        if not args.no_restart:
+            print("The broker's password no longer works.")
+    elif old and old.broker_port:
+        raise PupildError(
+            f"the broker's password may still work, as its listener is not in {brokers[0].folder}; "
+            "run this again with --mosquitto and the folder that you paired with"
+        )
+
+
+def _brokers(old: Pairing | None, args: argparse.Namespace) -> list[BrokerListener]:
+    """The folder that was asked for, then the one that the pairing was made in."""
+    folders = [Path(folder).absolute() for folder in (args.mosquitto, old and old.mosquitto) if folder]
+    return [BrokerListener(folder) for folder in folders or [_MOSQUITTO]]
+
+
+def _wanted(old: Pairing | None, args: argparse.Namespace, broker: BrokerListener | None) -> Pairing:
     """What is not asked for stays as it was, so that running this again only prints the link."""
     fresh = Pairing(
         host=args.host or (old.host if old else local_name()),
         page_port=args.page_port or (old.page_port if old else _PAGE_PORT),
-        broker_port=(args.broker_port or (old and old.broker_port) or _BROKER_PORT) if with_broker else None,
+        broker_port=(args.broker_port or (old and old.broker_port) or _BROKER_PORT) if broker else None,
+        mosquitto=str(broker.folder) if broker else None,
         token=secrets.token_urlsafe(18),
         broker_password=secrets.token_hex(12),
     )
@@ -104,28 +139,28 @@ def _is_free(port: int) -> bool:
     return True
 
 
-def _install(pairing: Pairing, config: Config, broker: BrokerListener) -> list[str]:
-    """Returns the services that must restart, as `_unpair` does."""
-    config.state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    write_pairing(config.state_dir, pairing)
-    if pairing.broker_port is None:
-        return ["mosquitto", "pupild"] if broker.close() else ["pupild"]
-    broker.open(pairing.broker_port, pairing.broker_password, config.root_topic, config.mqtt.address.port)
-    return ["mosquitto", "pupild"]
-
-
-def _unpair(config: Config, broker: BrokerListener) -> list[str]:
+def _install(pairing: Pairing | None, config: Config, brokers: list[BrokerListener]) -> list[str]:
+    """Leaves this pairing and no other. Returns the services that must restart."""
     path = config.state_dir / FILE_NAME
     was_paired = path.exists()
-    path.unlink(missing_ok=True)
-    return [name for name, changed in (("mosquitto", broker.close()), ("pupild", was_paired)) if changed]
+    closed = [broker.close() for broker in brokers]
+    if pairing is None:
+        path.unlink(missing_ok=True)
+    else:
+        config.state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_pairing(config.state_dir, pairing)
+    if pairing and pairing.broker_port:
+        broker = BrokerListener(Path(pairing.mosquitto)) if pairing.mosquitto else brokers[0]
+        broker.open(pairing.broker_port, pairing.broker_password, config.root_topic, config.mqtt.address.port)
+    changed = {"mosquitto": any(closed) or (pairing and pairing.broker_port), "pupild": was_paired or pairing}
+    return [service for service in changed if changed[service]]
 
 
 def _restart(services: list[str], args: argparse.Namespace) -> None:
-    if args.no_restart and services:
-        print(f"This takes full effect once you restart {' and '.join(services)}.")
-        return
     for service in services:
+        if args.no_restart:
+            print(f"Restart {service}: until then {_UNTIL_RESTART[service]}.")
+            continue
         # After a failed attempt, systemd's limit on starts would refuse the one that undoes it.
         subprocess.run(["systemctl", "reset-failed", service], capture_output=True)
         done = subprocess.run(["systemctl", "restart", service], capture_output=True, text=True)

@@ -61,8 +61,7 @@ class BrokerListener:
             owner = pwd.getpwnam(account)[2:4]
         except KeyError:
             raise PupildError(f"Mosquitto's user, {account}, does not exist") from None
-        rights = f"user {USER}\ntopic read {root_topic}/#\ntopic write {root_topic}/request/#\n"
-        write_private(self._rights, rights.encode(), owner)
+        write_private(self._rights, _rights_file(root_topic), owner)
         write_private(self._passwords, _password_file(password), owner)
         lines = ["# Written by `pupild pair`, and removed by `pupild pair --revoke`."]
         if "listener" not in options:
@@ -80,6 +79,11 @@ class BrokerListener:
             f"acl_file {self._rights}",
         ]
         write_private(self._config, "\n".join([*lines, ""]).encode(), mode=0o644)
+
+    def admits_to(self, root_topic: str) -> bool:
+        """Whether the listener is there, with rights to these topics."""
+        present = all(path.exists() for path in (self._config, self._passwords, self._rights))
+        return present and self._rights.read_bytes() == _rights_file(root_topic)
 
     def close(self) -> bool:
         """Whether there was a listener to remove."""
@@ -99,6 +103,10 @@ class BrokerListener:
             if name == "include_dir" and path.parent == self.folder:
                 for included in sorted(set(Path(value).glob("*.conf")) - {self._config, path}):
                     yield from self._read(included)
+
+
+def _rights_file(root_topic: str) -> bytes:
+    return f"user {USER}\ntopic read {root_topic}/#\ntopic write {root_topic}/request/#\n".encode()
 
 
 def _password_file(password: str) -> bytes:

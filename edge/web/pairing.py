@@ -21,6 +21,8 @@ class Pairing(msgspec.Struct, frozen=True, kw_only=True):
     broker_port: int | None
     """None where the broker was left alone."""
     broker_password: str
+    mosquitto: str | None = None
+    """The folder that holds the broker's listener, where there is one and it is known."""
 
 
 def read_pairing(state_dir: Path) -> Pairing | None:

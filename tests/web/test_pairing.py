@@ -156,6 +156,46 @@ def test_revoking_leaves_every_file_as_it_was(installed):
     assert main([*installed.pair, "--revoke"]) == 0 and installed.files() == before
 
 
+def test_revoking_with_no_restart_says_that_the_password_still_works(installed, capsys):
+    main(installed.pair)
+    assert main([*installed.pair, "--revoke", "--no-restart"]) == 0
+    said = capsys.readouterr().out
+    assert "earlier password still works" in said and "password no longer works" not in said
+
+
+@pytest.mark.parametrize("elsewhere", [[], ["--mosquitto", "elsewhere"]])
+def test_revoking_finds_the_folder_that_was_paired(installed, capsys, elsewhere):
+    before = installed.files()
+    main(installed.pair)
+    assert main(["pair", "--config", str(installed.config), "--revoke", *elsewhere]) == 0
+    assert "password no longer works" in capsys.readouterr().out
+    assert installed.files() == before
+
+
+def test_a_listener_that_is_not_found_is_not_called_revoked(installed, capsys, tmp_path):
+    main(installed.pair)
+    shutil.copy(HERE / "fixtures/pairing-v1.json", installed.state / "pairing.json")
+    assert main([*installed.pair, "--revoke", "--mosquitto", str(tmp_path)]) != 0
+    said = capsys.readouterr()
+    assert "may still work" in said.err and "password no longer works" not in said.out
+    assert main([*installed.pair, "--revoke"]) == 0
+    assert capsys.readouterr().out.splitlines() == [
+        f"No link is paired in {installed.state}.",
+        "The broker's password no longer works.",
+    ]
+
+
+def test_pairing_after_the_device_is_renamed_moves_the_rights(installed, capsys):
+    main(installed.pair)
+    first = read_pairing(installed.state)
+    installed.config.write_text(installed.config.read_text().replace('"test"', '"ward"'))
+    assert main(installed.pair) == 0
+    assert "Topics    pupild/ward/#" in capsys.readouterr().out
+    assert "topic read pupild/ward/#" in (installed.mosquitto / "zz-pupild-pair.acl").read_text()
+    assert installed.restarts.read_text().split() == ["mosquitto", "pupild"] * 2
+    assert read_pairing(installed.state) == first
+
+
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
