@@ -66,21 +66,27 @@ class Visit(msgspec.Struct, frozen=True):
     zones: dict[str, int]
     """Milliseconds of gaze in each zone, by name."""
     start: float | None = None
-    """In Unix seconds."""
+    """In whole Unix seconds."""
     distance_mm: int | None = None
     zones_revision: int | None = None
+    """Null if the visit saw several, which `by_revision` keeps apart."""
+    by_revision: dict[int, dict[str, int]] = {}
 
 
 class Summary(msgspec.Struct, frozen=True):
-    """One hour's visits. A figure that rests on too few people is null or left out."""
+    """One hour's visits. A figure that rests on fewer than `least_count` people is null or left out."""
 
-    start: float
-    duration_ms: int
+    id: str
+    start: int
+    """In Unix seconds, on the hour."""
+    duration_s: int
     visits: int | None
+    attended_visits: int | None
     attended_ms: int | None
     zones: dict[str, int]
-    heat_map: tuple[tuple[int | None, ...], ...]
+    heat_map: tuple[tuple[int | None, ...], ...] | None
     """Milliseconds of gaze in each cell, row by row."""
+    least_count: int
 
 
 class Conventions(msgspec.Struct, frozen=True):

@@ -225,11 +225,12 @@ def check(name: str, body: bytes) -> None:
 def read(name: str, body: bytes) -> Request[Any]:
     """The request in a body that has passed `check`. An empty one stands for `{}`."""
     try:
-        return msgspec.json.decode(body or b"{}", type=REQUESTS[name])
+        request: Request[Any] = msgspec.json.decode(body or b"{}", type=REQUESTS[name])
     except UNREADABLE as error:
         ours = type(error.__cause__) is ValueError
         reason = str(error) if ours else f"bad {name} request: {error}"
         raise RequestError(reason[:340], "bad_request") from None
+    return request
 
 
 class _Envelope(msgspec.Struct):
