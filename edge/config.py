@@ -44,7 +44,7 @@ def _device_id() -> str:
 def _state_dir() -> Path:
     if folder := os.environ.get("STATE_DIRECTORY"):
         return Path(folder)
-    if os.geteuid() == 0:
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
         return Path("/var/lib/pupild")
     return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "pupild"
 

@@ -35,7 +35,8 @@ def guard(listener: Listener) -> Middleware:
             given = request.query.get("token") or request.cookies.get(cookie, "")
             if not (given.isascii() and hmac.compare_digest(given, listener.token) and listener.is_valid()):
                 raise web.HTTPUnauthorized(
-                    text="This link's token is missing, wrong or revoked. `pupild pair` prints the link.\n"
+                    text="This link's token is missing, wrong or revoked. On the device, "
+                    "`sudo pupild doctor` prints its own link, and `sudo pupild pair` a tablet's.\n"
                 )
         response = await handler(request)
         if not response.prepared:

@@ -24,8 +24,9 @@ class Listener:
     """False once the token has been revoked."""
 
 
-def page_url(host: str, port: int) -> str:
-    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+def page_url(host: str, port: int, token: str | None = None) -> str:
+    name = f"[{host}]" if ":" in host else host
+    return f"http://{name}:{port}/" + (f"?token={token}" if token else "")
 
 
 def local_name() -> str:

@@ -8,6 +8,9 @@ from functools import lru_cache
 from itertools import count
 from pathlib import Path
 
+import cv2
+import numpy as np
+
 from edge import config
 from edge.arrays import Image
 from edge.daemon import serve
@@ -40,7 +43,19 @@ class Actor:
         draft.replace(self.script)
 
     def frames(self) -> Iterator[Frame]:
-        return in_real_time(Frame(_image(self.script.read_text()), seq, seq / _FPS) for seq in count())
+        return in_real_time(
+            Frame(with_noise(_image(self.script.read_text()), seq), seq, seq / _FPS) for seq in count()
+        )
+
+
+def with_noise(image: Image, seq: int) -> Image:
+    """As from a real sensor, which never gives the same frame twice running."""
+    return cv2.add(image, _noise(image.shape, seq % 8))
+
+
+@lru_cache(maxsize=16)
+def _noise(shape: tuple[int, ...], seed: int) -> Image:
+    return np.random.default_rng(seed).integers(0, 3, shape, np.uint8)
 
 
 @lru_cache(maxsize=1)

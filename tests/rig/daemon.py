@@ -30,12 +30,13 @@ class Daemon:
         config: str = "",
         env: Mapping[str, str] | None = None,
         program: Sequence[str] = PUPILD,
+        web_port: int | None = None,
     ) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.state_dir = folder / "state"
         self.config = folder / "config.toml"
         self.config.write_text(config)
-        self.web_port = free_port()
+        self.web_port = web_port or free_port()
         self.env = {
             **os.environ,
             "PUPILD_CONFIG": str(self.config),
