@@ -9,7 +9,7 @@ SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 demo: $(DEMO_VENV)/.demo
 	$(DEMO_VENV)/bin/pupild demo $(if $(SOURCE),--source "$$SOURCE")
 
-test: $(VENV)/.test examples/kiosk/mqtt.min.js
+test: $(VENV)/.test examples/kiosk/mqtt.min.js tests/web/axe.min.js
 	$(VENV)/bin/python -m pytest $(ARGS)
 
 # The training code is type-checked too, which takes PyTorch.
@@ -23,9 +23,14 @@ mediapipe:
 	$(PYTHON) -m venv .venv-mediapipe
 	.venv-mediapipe/bin/pip install --quiet mediapipe==0.10.21
 
-# MQTT.js, for the kiosk example.
+# One file of an npm package: $(call from_npm,PACKAGE,FILE)
+from_npm = cd $$(mktemp -d) && npm pack --silent $(1) && tar xf *.tgz && cp package/$(2) "$(CURDIR)/$@"
+
 examples/kiosk/mqtt.min.js: | packages
-	cd $$(mktemp -d) && npm pack --silent mqtt@5.17.0 && tar xf mqtt-*.tgz && cp package/dist/mqtt.min.js "$(CURDIR)/$@"
+	$(call from_npm,mqtt@5.17.0,dist/mqtt.min.js)
+
+tests/web/axe.min.js: | packages
+	$(call from_npm,axe-core@4.14.1,axe.min.js)
 
 $(DEMO_VENV)/.demo: pyproject.toml
 	$(PYTHON) -m venv $(DEMO_VENV)
@@ -42,8 +47,8 @@ $(VENV)/.lint: $(VENV)/.test
 	touch $@
 
 # What the tests run, and what systemd-python compiles against. apt is called only if something is missing.
-PACKAGES := mosquitto mosquitto-clients chromium ffmpeg openssl iproute2 gcc pkgconf libsystemd-dev \
-	python3-dev python3-venv $(if $(shell command -v npm),,npm)
+PACKAGES := mosquitto mosquitto-clients chromium firefox-esr webkit2gtk-driver xvfb xauth ffmpeg openssl iproute2 \
+	gcc pkgconf libsystemd-dev python3-dev python3-venv $(if $(shell command -v npm),,npm)
 packages:
 	@if ! command -v dpkg-query >/dev/null; then echo "No apt here. The tests need: $(PACKAGES)"; exit; fi; \
 	missing=$$(for name in $(PACKAGES); do \

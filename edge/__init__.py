@@ -4,13 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from edge.client import Client
     from edge.gaze.calibration import Calibration
     from edge.sample import Eye, Head, Sample
     from edge.vision.tracker import Tracker
 
-__all__ = ["Calibration", "Eye", "Head", "Sample", "Tracker"]
+__all__ = ["Calibration", "Client", "Eye", "Head", "Sample", "Tracker"]
 
-_MODULES = {"Calibration": "edge.gaze.calibration", "Tracker": "edge.vision.tracker"}
+_MODULES = {"Calibration": "edge.gaze.calibration", "Client": "edge.client", "Tracker": "edge.vision.tracker"}
 
 
 def __getattr__(name: str) -> object:
