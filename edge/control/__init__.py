@@ -1,1 +1,1 @@
-"""Requests, profiles and saved state: what stands between the gaze logic and the outside."""
+"""The device as one value: samples and requests in, messages and jobs out, with no clock, thread or file."""
