@@ -1,0 +1,104 @@
+"""What one frame shows of the eyes that a person selects with."""
+
+import math
+from typing import NamedTuple
+
+from edge.gaze.geometry import is_clear, is_shut
+from edge.gaze.one_euro import share
+from edge.protocol.preferences import Preferences
+from edge.protocol.state import Blocked
+from edge.sample import Eye, Head, Outline, Sample
+from edge.selection.thresholds import Thresholds
+
+
+class Before(NamedTuple):
+    """The eyes just before a closure."""
+
+    witnesses: set[str]
+    """Those that were open. One that always droops is not among them."""
+    expected: set[str]
+    """Those that have lately been in view."""
+    gaps: dict[str, float]
+    """Between the lids, over the eye's width."""
+
+
+class Reading(NamedTuple):
+    opened: set[str]
+    level: float
+    """The lids' gap as a share of their recent one; 1 in a wink, and soon again if they stay low."""
+    gaps: dict[str, float]
+    doubt: Blocked | None
+    """Why this frame is no proof of shut eyes."""
+    anchor: tuple[str, Outline, Head]
+    """An eye by which to follow the head."""
+
+
+class Eyes:
+    """Most blinks never quite shut, and at a low frame rate few are seen shut, so this follows the gaps too."""
+
+    def __init__(self, preferences: Preferences, limits: Thresholds) -> None:
+        self._limits = limits
+        self._sides = ("left", "right") if preferences.eye in ("auto", "both") else (preferences.eye,)
+        self._needed = 2 if preferences.eye == "both" else 1
+        self._threshold = preferences.closure_threshold
+        self._presence: dict[str, float] = {}
+        self.gaps: dict[str, float] = {}
+
+    @property
+    def expected(self) -> set[str]:
+        return {side for side, seen in self._presence.items() if seen > self._limits.expected_share}
+
+    def read(self, sample: Sample, before: Before | None, elapsed_s: float) -> Reading | Blocked:
+        """`before` is given during a closure. A word says why there is nothing to read."""
+        limits, head = self._limits, sample.head
+        eyes = {side: sample.left if side == "left" else sample.right for side in self._sides}
+        seen = {side: eye for side, eye in eyes.items() if eye and eye.confidence >= limits.seen_confidence}
+        outlines = {side: eye.outline for side, eye in seen.items() if eye.outline}
+        if not (sample.left or sample.right):
+            return "no_face"
+        if head is None or len(outlines) < self._needed or (before and before.witnesses.isdisjoint(seen)):
+            return "eyes_hidden"
+        if not any(is_clear(eye, head) for eye in seen.values()):
+            return "turned_away"
+        gaps = {side: _gap(outline) for side, outline in outlines.items()}
+        ratios = self.ratios(gaps, self.gaps)
+        level = sum(ratios) / len(ratios) if max(ratios, default=1) < limits.dip_each else 1.0
+        self.gaps = self.gaps | _followed(self.gaps, gaps, share(limits.dip_cutoff_hz, elapsed_s))
+        in_view = {side: float(side in seen) for side in eyes}
+        self._presence = _followed(self._presence, in_view, min(elapsed_s / limits.memory_s, 1))
+        opened, doubt = self._judge(seen, gaps, before)
+        return Reading(opened, level, gaps, doubt, (*next(iter(outlines.items())), head))
+
+    def ratios(self, gaps: dict[str, float], earlier: dict[str, float]) -> list[float]:
+        """Each eye's gap as a share of an earlier one. An eye that was all but shut then has none."""
+        least = self._limits.least_gap
+        return [gap / earlier[side] for side, gap in gaps.items() if earlier.get(side, 0) > least]
+
+    def _judge(
+        self, seen: dict[str, Eye], gaps: dict[str, float], before: Before | None
+    ) -> tuple[set[str], Blocked | None]:
+        if self._threshold is None:
+            opened = {side for side, eye in seen.items() if eye.state != "closed"}
+        else:
+            opened = {side for side, eye in seen.items() if (eye.openness or 0) >= self._threshold}
+        if before is None:
+            return opened, None
+        sure = self._threshold is not None
+        if not sure:
+            witnesses = [seen[side] for side in before.witnesses.intersection(seen)]
+            ratios = self.ratios(gaps, before.gaps)
+            fallen = len(ratios) == len(gaps) and max(ratios) < self._limits.fallen
+            # Glare or shadow can hide that an eye is shut. If both lids have fallen, one that may be will do.
+            if fallen and any((eye.closed_probability or 0) > self._limits.maybe_shut for eye in witnesses):
+                opened = set()
+            sure = fallen or any(map(is_shut, witnesses))
+        return opened, "eyes_hidden" if before.expected.difference(seen) else None if sure else "unsure"
+
+
+def _followed(recent: dict[str, float], now: dict[str, float], step: float) -> dict[str, float]:
+    return {side: value + (1 - step) * (recent.get(side, value) - value) for side, value in now.items()}
+
+
+def _gap(outline: Outline) -> float:
+    width = math.dist(outline.outer, outline.inner)
+    return math.dist(outline.upper, outline.lower) / width if width else 0

@@ -1,0 +1,121 @@
+"""Where the person is looking among the zones: fixations, entering and leaving, and dwells."""
+
+import math
+
+from edge.gaze.aim import Aim
+from edge.protocol.events import Dwell, DwellProgress, Event, Fixation, ZoneEnter, ZoneLeave
+from edge.protocol.preferences import Preferences
+from edge.protocol.state import Blocked
+from edge.protocol.zones import Zone
+from edge.selection.debounce import Debounced
+from edge.selection.dwell import Dwells, Progress, Spent
+from edge.selection.thresholds import Thresholds
+from edge.selection.zones import Layout, is_near_border, reach
+
+_DIGITS = 4
+
+
+class Look:
+    """It adds its events to the list that it is given."""
+
+    def __init__(self, preferences: Preferences, limits: Thresholds, events: list[Event]) -> None:
+        self._limits, self._events = limits, events
+        self.dwells = Dwells(preferences, limits)
+        self._layout, self._resting = Layout(), False
+        self._zones = self._layout.active
+        self._zone: Debounced[Zone | None] = Debounced(None)
+        self._aim: Aim | None = None
+        """The last with a point."""
+        self.guessed = False
+        self.veto: Blocked | None = None
+        """Why the zone that was last looked at takes no dwell."""
+        self._landing_s = self._stare_s = self._fixed_s = 0.0
+        self._fixation = complex(math.inf)
+
+    @property
+    def zone(self) -> Zone | None:
+        return self._zone.value
+
+    def show(self, layout: Layout, resting: bool) -> None:
+        """Change the zones, after `end`. A look that is already on one of them did not choose it."""
+        self._layout, self._resting = layout, resting
+        self._zones = layout.resting if resting else layout.active
+        self.spend(dwelt=bool(self.dwells.spent and self.dwells.spent.dwelt))
+
+    def spend(self, *, dwelt: bool = False) -> None:
+        """No dwell until the gaze has left where it was last seen."""
+        self._report(self.dwells.give_up())
+        target = self._locate(self._aim)[1] if self._aim else None
+        self.dwells.spent = Spent(target, dwelt) if target else None
+
+    def spend_next(self, stare_s: float = math.inf) -> None:
+        """The same for where it is next seen, unless it stays for `stare_s`."""
+        self._landing_s, self._stare_s, self._aim = self._limits.landing_s, stare_s, None
+
+    def end(self) -> bool:
+        """Close whatever was begun. Returns whether that gave up a dwell."""
+        self._report(given_up := self.dwells.give_up())
+        self._follow_zone(None, 0.0, -math.inf)
+        return bool(given_up)
+
+    def update(self, aim: Aim | None, time_s: float, elapsed_s: float, *, may_dwell: bool) -> Progress:
+        point = aim and aim.point
+        zone = target = None
+        margin = 0j
+        if aim and point is not None:
+            self._aim, (zone, target) = aim, self._locate(aim)
+            margin = self._limits.border_doubts * aim.doubt
+            self.guessed = not (
+                aim.calibrated or (self.dwells.preferences.column_dwell and self._zones.columns)
+            )
+            self._land(target, elapsed_s)
+            self.veto = target and self._veto(aim, point, target, margin)
+            self._follow_fixation(point, elapsed_s)
+        self._follow_zone(zone, time_s, self._limits.grace_s if point is None else self._limits.settle_s)
+        sure = may_dwell and point is not None and not self.veto
+        self._report(progress := self.dwells.update(point, target, margin, sure=sure, elapsed_s=elapsed_s))
+        return progress
+
+    def _locate(self, aim: Aim) -> tuple[Zone | None, Zone | None]:
+        """The zone under the point, and what a dwell there would be on."""
+        assert aim.point is not None
+        zone = self._zones.at(aim.point, reach(aim.calibrated))
+        return zone, self.dwells.target(zone, aim.point, aim.doubt)
+
+    def _land(self, target: Zone | None, elapsed_s: float) -> None:
+        if self._landing_s > 0:
+            self._landing_s -= elapsed_s
+            spent = self.dwells.spent
+            if target and not (spent and spent.zone == target and spent.left_s >= self._stare_s):
+                self.dwells.spent = Spent(target, left_s=self._stare_s)
+
+    def _veto(self, aim: Aim, point: complex, target: Zone, margin: complex) -> Blocked | None:
+        if self.guessed:
+            return "out_of_place" if aim.in_place is False else "uncalibrated"
+        if self.dwells.spent and self.dwells.spent.zone == target:
+            return "look_away"
+        if not aim.calibrated:
+            margin = complex(margin.real, -math.inf)  # A column is told by x alone.
+        near = target.role != "anywhere" and is_near_border(target, point, margin, self._limits.border_share)
+        return "unsure" if near or not aim.sure else None
+
+    def _follow_fixation(self, point: complex, elapsed_s: float) -> None:
+        if abs(point - self._fixation) > self._limits.fixation_radius:
+            self._fixation, self._fixed_s = point, 0.0
+        elif self._fixed_s < self._limits.fixation_s:
+            self._fixed_s += elapsed_s
+            if self._fixed_s >= self._limits.fixation_s and not self._resting:
+                self._events.append(Fixation(round(point.real, _DIGITS), round(point.imag, _DIGITS)))
+
+    def _follow_zone(self, zone: Zone | None, time_s: float, hold_s: float) -> None:
+        left, revision, layer = self.zone, self._layout.revision, self._layout.layer
+        if self._zone.update(zone, time_s, hold_s):
+            if left:
+                self._events.append(ZoneLeave(left.name, revision, layer, self.guessed))
+            if zone:
+                self._events.append(ZoneEnter(zone.name, revision, layer, self.guessed))
+
+    def _report(self, changes: Progress) -> None:
+        for zone, progress in changes:
+            kind = Dwell if progress == 1 else DwellProgress
+            self._events.append(kind(zone.name, self._layout.revision, self._layout.layer, progress))
