@@ -34,7 +34,7 @@ class Reading(NamedTuple):
 
 
 class Eyes:
-    """Most blinks never quite shut, and at a low frame rate few are seen shut, so this follows the gaps too."""
+    """It also follows the gap between the lids, since most blinks are never seen quite shut."""
 
     def __init__(self, preferences: Preferences, limits: Thresholds) -> None:
         self._limits = limits

@@ -15,7 +15,7 @@ from edge.selection.layers import Layers
 from edge.selection.lids import Closure, Lids, LidState
 from edge.selection.look import Look
 from edge.selection.pace import Pace
-from edge.selection.thresholds import Thresholds
+from edge.selection.thresholds import DEFAULTS, Thresholds
 from edge.selection.zones import Layout, is_within, middle
 
 _SCREEN = Zone("screen", 0, 0, 1, 1)
@@ -54,7 +54,7 @@ class Selector:
         mode: Mode = "active",
         zones: tuple[Zone, ...] = (),
         revision: int = 0,
-        limits: Thresholds = Thresholds(),
+        limits: Thresholds = DEFAULTS,
     ) -> None:
         self._preferences, self._limits = preferences, limits
         self._events: list[Event] = []
@@ -151,7 +151,7 @@ class Selector:
             self._ended = self._lids.update(sample, self._elapsed_s)
         return self._lids.blinking
 
-    def step(self, aim: Aim | None, context: Context = Context()) -> Step:
+    def step(self, aim: Aim | None, context: Context) -> Step:
         if context.calibrating != self._context.calibrating:
             self._interrupt("calibrating")
             self._look.spend_next()

@@ -105,3 +105,6 @@ class Thresholds:
     clear_s: float = 0.15
     linger_s: float = 2.0
     """Why a closure did not select is told for this long, since the eyes were shut at the time."""
+
+
+DEFAULTS = Thresholds()

@@ -91,7 +91,7 @@ class ZoneMap:
 
 
 class Layout:
-    """One revision of one layer's zones. At rest only wake and call zones exist, and otherwise no wake zone."""
+    """One revision of one layer's zones. Wake zones exist only at rest, and then only call zones besides."""
 
     def __init__(self, zones: tuple[Zone, ...] = (), revision: int = 0, layer: str | None = None) -> None:
         self.zones, self.revision, self.layer = zones, revision, layer
