@@ -95,7 +95,7 @@ class Look:
         if self.dwells.spent and self.dwells.spent.zone == target:
             return "look_away"
         if not aim.calibrated:
-            margin = complex(margin.real, -math.inf)  # A column is told by x alone.
+            margin = complex(margin.real)  # A column is told by x alone.
         near = target.role != "anywhere" and is_near_border(target, point, margin, self._limits.border_share)
         return "unsure" if near or not aim.sure else None
 

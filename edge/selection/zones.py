@@ -34,13 +34,13 @@ def is_within(zone: Zone, point: complex, margin: complex = 0j) -> bool:
 
 
 def is_near_border(zone: Zone, point: complex, margin: complex, most_share: float) -> bool:
-    """Whether a point is within `margin` of a side that is not the screen's own edge."""
+    """Whether a point is less than `margin` inside a side that is not the screen's own edge."""
     for value, start, length, doubt in (
         (point.real, zone.x, zone.width, margin.real),
         (point.imag, zone.y, zone.height, margin.imag),
     ):
         depth, end = min(doubt, most_share * length), start + length
-        if (start > _EDGE and value < start + depth) or (end < 1 - _EDGE and value > end - depth):
+        if _EDGE < start <= value < start + depth or end - depth < value <= end < 1 - _EDGE:
             return True
     return False
 

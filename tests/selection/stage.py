@@ -29,11 +29,19 @@ def kinds(events):
 class Stage:
     """Someone who has been looking at the middle of the screen for a second."""
 
-    def __init__(self, fps=30, roll_deg=0, mirrored=False, *, zones=ZONES, aim=None, named=False, **preferences):
+    def __init__(
+        self, fps=30, roll_deg=0, mirrored=False, *, zones=ZONES, aim=None, named=False, **preferences
+    ):
         self.selector = Selector(Preferences(**preferences), zones=zones, revision=1)
         self.context, self.fps = Context(may_call=named), fps
         self.person, self.posture = Person(mirrored=mirrored), Posture(roll_deg=roll_deg)
-        self.aim = {"calibrated": True, "sure": True, "doubt": 0.03 + 0.03j, "settled": True, "in_place": True}
+        self.aim = {
+            "calibrated": True,
+            "sure": True,
+            "doubt": 0.03 + 0.03j,
+            "settled": True,
+            "in_place": True,
+        }
         self.aim |= aim or {}
         self.time_s, self.track_id, self._owed = 100.0, 1, 0.0
         self.events, self.steps = [], []
@@ -51,7 +59,9 @@ class Stage:
         while self._owed >= 0.5:
             self._owed -= 1
             self.time_s += 1 / self.fps
-            sample = self.person.sample(target, posture, time_s=self.time_s, track_id=self.track_id, lids=lids)
+            sample = self.person.sample(
+                target, posture, time_s=self.time_s, track_id=self.track_id, lids=lids
+            )
             sample = change(sample) if change else sample
             seen = None if self.selector.watch(sample, self.time_s) or lids == HIDDEN else point
             told.append(self._step(Aim(point=seen, raw=seen, **self.aim | (aim or {}))))

@@ -6,7 +6,20 @@ from itertools import cycle
 import numpy as np
 import pytest
 
-from tests.selection.stage import CLOSURES, GUESS, HIDDEN, MIDDLE, NO, OPEN, OUT_OF_PLACE, SHUT, YES, Stage, kinds, marked
+from tests.selection.stage import (
+    CLOSURES,
+    GUESS,
+    HIDDEN,
+    MIDDLE,
+    NO,
+    OPEN,
+    OUT_OF_PLACE,
+    SHUT,
+    YES,
+    Stage,
+    kinds,
+    marked,
+)
 
 CLICK = [("long_blink", None)]
 
@@ -66,7 +79,9 @@ def test_a_closure_survives_one_bad_frame_but_not_going_unseen(unseen_s, expecte
 
 
 def doubted(sample):
-    return replace(sample, left=replace(sample.left, confidence=0.3), right=replace(sample.right, confidence=0.3))
+    return replace(
+        sample, left=replace(sample.left, confidence=0.3), right=replace(sample.right, confidence=0.3)
+    )
 
 
 @pytest.mark.parametrize(
@@ -156,7 +171,9 @@ def test_a_camera_that_freezes_in_a_blink_adds_no_time(frozen_s, withheld):
 
 
 @pytest.mark.parametrize(
-    "spoil", [marked(status="too_dark", left=None, right=None, head=None), marked(repeated=True)], ids=["unlit", "sent twice"]
+    "spoil",
+    [marked(status="too_dark", left=None, right=None, head=None), marked(repeated=True)],
+    ids=["unlit", "sent twice"],
 )
 def test_a_camera_that_spoils_every_other_frame_still_selects(spoil):
     stage, changes = Stage(), cycle([replace, spoil])
@@ -221,7 +238,12 @@ def test_sleep_selects_nothing(seat):
 
 
 @pytest.mark.parametrize(
-    "change", [lambda stage: stage.use(dwell_ms=2000), lambda stage: stage.set_zones(()), lambda stage: stage.no_frames(1)],
+    "change",
+    [
+        lambda stage: stage.use(dwell_ms=2000),
+        lambda stage: stage.set_zones(()),
+        lambda stage: stage.no_frames(1),
+    ],
     ids=["settings", "zones", "gap"],
 )
 def test_the_sleep_guard_outlasts_a_change(seat, change):

@@ -7,7 +7,21 @@ from msgspec.structs import replace
 
 from edge.protocol.zones import Zone
 from edge.selection.selector import Context
-from tests.selection.stage import BED, GUESS, HIDDEN, MIDDLE, NO, OPEN, OUT_OF_PLACE, SHUT, YES, ZONES, Stage, kinds, marked
+from tests.selection.stage import (
+    BED,
+    GUESS,
+    HIDDEN,
+    MIDDLE,
+    NO,
+    OPEN,
+    OUT_OF_PLACE,
+    SHUT,
+    YES,
+    ZONES,
+    Stage,
+    kinds,
+    marked,
+)
 
 COLUMNS = tuple(Zone(name, index / 3, 0, 1 / 3, 1) for index, name in enumerate(("tea", "milk", "coffee")))
 
@@ -20,7 +34,12 @@ def test_a_dwell_takes_a_second_and_fires_once_until_the_gaze_leaves(seat):
     assert 0.6 < progress[-1] < 1
     stage.look(YES, 1 / 3)
     assert (stage.selected(), stage.outputs("chosen")) == ([("dwell", "yes")], [ZONES[0]])
-    for lids, target, seconds in ((SHUT, YES, 0.3), (HIDDEN, YES, 1), (OPEN, NO, 0.2), (OPEN, (0.36, 0.5), 1)):
+    for lids, target, seconds in (
+        (SHUT, YES, 0.3),
+        (HIDDEN, YES, 1),
+        (OPEN, NO, 0.2),
+        (OPEN, (0.36, 0.5), 1),
+    ):
         stage.look(target, seconds, lids=lids)
         stage.look(YES, 2)
     stage.leave(1)
@@ -181,7 +200,12 @@ def test_an_upset_closes_the_dwell_and_the_zone(seat, upset):
     UPSETS[upset](stage)
     stage.look(YES, 0.3)
     given_up, left, *_ = stage.take("dwell_progress", "zone_leave", "zone_enter", "dwell")
-    assert (given_up.progress, given_up.zone, left.event_type, left.zones_revision) == (0, "yes", "zone_leave", 1)
+    assert (given_up.progress, given_up.zone, left.event_type, left.zones_revision) == (
+        0,
+        "yes",
+        "zone_leave",
+        1,
+    )
 
 
 @pytest.mark.parametrize("upset", UPSETS)
@@ -229,7 +253,9 @@ def test_zone_events_come_in_pairs_with_their_revision(seat):
     stage.look(NO, 0.7)
     stage.set_zones(ZONES[::-1])
     stage.look(NO, 0.5)
-    told = [f"{it.event_type[5:]} {it.zone} {it.zones_revision}" for it in stage.take("zone_enter", "zone_leave")]
+    told = [
+        f"{it.event_type[5:]} {it.zone} {it.zones_revision}" for it in stage.take("zone_enter", "zone_leave")
+    ]
     assert told == ["enter yes 1", "leave yes 1", "enter no 1", "leave no 1", "enter no 2"]
 
 
@@ -269,12 +295,14 @@ def test_the_device_does_not_act_on_a_guessed_zone():
     assert stage.selector.mode == "active"
 
 
-_looks = st.tuples(st.sampled_from([YES, NO, MIDDLE]), st.sampled_from([OPEN, SHUT, HIDDEN]), st.integers(1, 20))
+_looks = st.tuples(
+    st.sampled_from([YES, NO, MIDDLE]), st.sampled_from([OPEN, SHUT, HIDDEN]), st.integers(1, 20)
+)
 _acts = st.lists(_looks | st.sampled_from(list(UPSETS)) | st.sampled_from(["resting", "active"]), max_size=10)
 
 
 @given(_acts, st.sampled_from([6, 15]), st.booleans())
-@settings(max_examples=60, derandomize=True, deadline=None)
+@settings(max_examples=60)
 def test_whatever_happens_all_is_closed_and_the_person_can_select_again(acts, fps, cumulative):
     stage, shut_s, looked_s = Stage(fps, cumulative_dwell=cumulative), 0, dict.fromkeys((YES, NO, MIDDLE), 0)
     for act in acts:

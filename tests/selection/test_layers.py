@@ -56,7 +56,9 @@ def choose(stage):
 
 
 @pytest.mark.parametrize(
-    "end", [lambda stage: stage.set_zones((), "board"), lambda stage: stage.no_frames(5)], ids=["emptied", "lapsed"]
+    "end",
+    [lambda stage: stage.set_zones((), "board"), lambda stage: stage.no_frames(5)],
+    ids=["emptied", "lapsed"],
 )
 def test_the_zones_below_come_back_under_their_own_revision(end):
     stage = Stage()
@@ -90,7 +92,9 @@ def test_an_app_under_the_board_neither_takes_over_nor_is_lost():
 
 
 @pytest.mark.parametrize(
-    "rest", [lambda stage: stage.look(NO, 1.5), lambda stage: stage.set_mode("resting")], ids=["by eye", "by hand"]
+    "rest",
+    [lambda stage: stage.look(NO, 1.5), lambda stage: stage.set_mode("resting")],
+    ids=["by eye", "by hand"],
 )
 def test_a_rest_begun_in_a_layer_ends_with_it_and_is_not_stored(rest):
     stage = Stage()
@@ -108,7 +112,11 @@ def test_an_earlier_rest_or_a_pause_outlasts_a_layer(mode):
     stage.set_zones(BED, "board", 1)
     stage.set_mode(mode)
     stage.look(MIDDLE, 2)
-    assert (stage.selector.layout.layer, stage.selector.mode, stage.selector.stored_mode) == (None, mode, mode)
+    assert (stage.selector.layout.layer, stage.selector.mode, stage.selector.stored_mode) == (
+        None,
+        mode,
+        mode,
+    )
 
 
 def test_one_layer_too_many_is_refused_and_changes_nothing():
