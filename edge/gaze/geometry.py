@@ -12,7 +12,8 @@ from operator import add, sub
 from typing import Literal, NamedTuple, TypeAlias
 
 from edge.gaze.settings import GazeSettings
-from edge.sample import Eye, EyeChoice, Sample
+from edge.gaze.thresholds import THRESHOLDS
+from edge.sample import Eye, EyeChoice, Head, Sample
 
 Eyes: TypeAlias = Literal["both", "left", "right"]
 EyeWidths: TypeAlias = tuple[float, float]
@@ -94,6 +95,17 @@ def eyes_for(choice: EyeChoice) -> list[Eyes]:
 def is_shut(eye: Eye) -> bool:
     """Whether the lids hide the pupil. Low lids, as in a look down, do not."""
     return (eye.closed_probability or 0) > _SHUT_PROBABILITY
+
+
+def is_clear(eye: Eye | None, head: Head | None) -> bool:
+    """Whether an eye is seen well enough to select with."""
+    return (
+        eye is not None
+        and head is not None
+        and eye.confidence >= THRESHOLDS.least_confidence
+        and abs(head.yaw_deg) <= THRESHOLDS.most_yaw_deg
+        and abs(head.pitch_deg) <= THRESHOLDS.most_pitch_deg
+    )
 
 
 def measure(sample: Sample, widths: EyeWidths = TYPICAL_WIDTHS) -> Face | None:
