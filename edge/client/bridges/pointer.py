@@ -1,0 +1,220 @@
+"""Where a pointer goes and when it clicks, for the USB and the mouse bridges alike.
+
+The daemon says when: the bridge lays a layer of zones, and acts on that layer's selections alone. So
+whatever stops a selection there stops a click here.
+"""
+
+import contextlib
+import math
+import string
+from collections import deque
+from dataclasses import dataclass
+from typing import Literal, Protocol, TypeAlias
+
+from edge.client import Client, Delivery, Layer
+from edge.client.bridges.status import Status
+from edge.client.bridges.steady import EYES, HEAD, Point, Steady
+from edge.client.freshness import now_s
+from edge.errors import PupildError
+from edge.protocol.events import Dwell, LongBlink
+from edge.protocol.messages import Gaze
+from edge.protocol.state import State
+from edge.protocol.zones import Zone
+
+Click: TypeAlias = Literal["dwell", "blink", "none", "switch"]
+Side: TypeAlias = Literal["top", "left", "right", "bottom", "none"]
+
+KEYS = (
+    *string.ascii_lowercase,
+    *"1234567890",
+    *("enter", "esc", "backspace", "tab", "space"),
+    *(f"f{number}" for number in range(1, 13)),
+)
+SCREEN = Zone("screen", 0, 0, 1, 1, "anywhere")
+_REST_PLACES = {
+    "top": (0.25, -0.6, 0.5, 0.48),
+    "left": (-0.6, 0.25, 0.48, 0.5),
+    "right": (1.12, 0.25, 0.48, 0.5),
+    "bottom": (0.25, 1.12, 0.5, 0.48),
+}
+_PARKING = {"left": (0.0, 0.5), "right": (1.0, 0.5), "bottom": (0.5, 1.0)}
+TOP = (0.5, 0.0)
+
+
+@dataclass(frozen=True)
+class Limits:
+    reach: float = 0.1
+    """Gaze this far off the screen still points at its edge."""
+    inset: float = 0.003
+    """The pointer keeps out of the very corners, which many desktops act on."""
+    hover_s: float = 0.35
+    """How long it stays with no gaze, where a program may select by hovering. A blink is shorter."""
+    stay_s: float = 3.0
+    """The same where the bridge clicks. A long blink is shorter."""
+    before_closure_s: float = 0.25
+    """A long blink clicks where the pointer was this long before it, as falling lids drag the gaze."""
+    recent_s: float = 0.8
+    """A click needs a pointer that followed the gaze at most this long before."""
+    rest_dwell_ms: int = 1500
+    tick_s: float = 0.1
+
+
+LIMITS = Limits()
+
+
+class Output(Protocol):
+    """Each call leaves nothing held, and returns at once even if nobody is listening."""
+
+    def move(self, point: Point) -> None: ...
+    def click(self, point: Point) -> None: ...
+    def press(self, key: str) -> None: ...
+    def flush(self) -> None:
+        """Try again whatever could not be delivered and still must be."""
+
+
+@dataclass(frozen=True)
+class Options:
+    click: Click = "dwell"
+    key: str = "space"
+    rest: Side = "top"
+
+    @property
+    def zones(self) -> list[Zone]:
+        """With no `rest`, one that is never looked at keeps the layer from being empty."""
+        place = _REST_PLACES.get(self.rest, (-10, -10, 0.1, 0.1))
+        toggle = [Zone(role, *place, role, LIMITS.rest_dwell_ms) for role in ("rest", "wake")]
+        return [SCREEN, *toggle] if self.click in ("dwell", "blink") else toggle
+
+
+class Pointer:
+    """Give it each `state`, `gaze` and `event`, and the time. It touches no clock or socket."""
+
+    def __init__(self, output: Output, options: Options, layer: str) -> None:
+        self._output, self._options, self._layer = output, options, layer
+        self._state: State | None = None
+        self._steady = Steady()
+        self._trail: deque[tuple[float, Point]] = deque(maxlen=2000)
+        """Where the pointer has been, by the device's clock."""
+        self._shown: Point | None = None
+        self._park_s = math.inf
+
+    def hear(self, delivery: Delivery, time_s: float) -> None:
+        message = delivery.message
+        if isinstance(message, Gaze):
+            if time_s <= delivery.fresh_until_s and self._options.click != "switch":
+                self._follow(message, time_s)
+        elif isinstance(message, State):
+            self._state = message
+            if not self._in_charge:
+                self.park()
+        elif isinstance(message, Dwell | LongBlink) and message.layer == self._layer and self._in_charge:
+            self._select(message)
+
+    def tick(self, time_s: float) -> None:
+        if time_s >= self._park_s:
+            self._park_s = math.inf
+            self._show_parked()
+
+    def park(self) -> None:
+        self._trail.clear()
+        self._show_parked()
+
+    def _show_parked(self) -> None:
+        """Left on a button, the pointer would select it in a program that selects by hovering."""
+        if self._shown is not None:
+            self._output.move(_PARKING.get(self._options.rest, TOP))
+            self._shown = None
+
+    @property
+    def _in_charge(self) -> bool:
+        state = self._state
+        return state is not None and state.mode == "active" and state.layer == self._layer
+
+    def _follow(self, gaze: Gaze, time_s: float) -> None:
+        state, hovering = self._state, self._options.click == "none"
+        if state is None or not self._in_charge or not gaze.calibrated or gaze.x is None or gaze.y is None:
+            return
+        # These two hold back a dwell of the daemon's, but the point is still the user's own.
+        if state.blocked is not None and (hovering or state.blocked not in ("look_away", "unsure")):
+            return
+        if max(abs(gaze.x - 0.5), abs(gaze.y - 0.5)) > 0.5 + LIMITS.reach:
+            return
+        seen_s, steadiness = gaze.uptime_ms / 1000, EYES if state.preferences.pointer == "gaze" else HEAD
+        x, y = self._steady.update((gaze.x, gaze.y), seen_s, steadiness)
+        point = _on_screen(x), _on_screen(y)
+        self._trail.append((seen_s, point))
+        self._park_s = time_s + (LIMITS.hover_s if hovering else LIMITS.stay_s)
+        if point != self._shown:
+            self._output.move(point)
+            self._shown = point
+
+    def _select(self, event: Dwell | LongBlink) -> None:
+        click, at_s = self._options.click, event.uptime_ms / 1000
+        if isinstance(event, Dwell):
+            if click == "dwell" and event.zone == SCREEN.name:
+                self._click(at_s)
+        elif click == "switch":
+            # The daemon does not rest on a guessed zone, so that blink is a press like any other.
+            if event.zone is None or event.guessed:
+                self._output.press(self._options.key)
+        elif click == "blink" and event.zone == SCREEN.name and not event.guessed:
+            self._click(at_s - event.duration_ms / 1000 - LIMITS.before_closure_s)
+
+    def _click(self, at_s: float) -> None:
+        """Only ever where the person saw the pointer."""
+        for seen_s, point in reversed(self._trail):
+            if seen_s <= at_s:
+                if at_s - seen_s <= LIMITS.recent_s:
+                    self._output.click(point)
+                    self._shown = point
+                return
+
+
+def _on_screen(value: float) -> float:
+    return min(max(value, LIMITS.inset), 1 - LIMITS.inset)
+
+
+class _Rest:
+    """A rest ends with its layer, as in an outage or a restart. The person did not wake, so it is resumed."""
+
+    def __init__(self, client: Client, layer: Layer) -> None:
+        self._client, self._layer = client, layer
+        self._rested = self._interrupted = False
+
+    def is_owed(self, state: State) -> bool:
+        if not self._layer.owns(state):
+            self._interrupted = True
+        elif state.mode == "active" and self._rested and self._interrupted:
+            with contextlib.suppress(PupildError):
+                self._client.request("mode/set", mode="resting", timeout_s=2)
+                self._interrupted = False
+                return True
+        elif state.mode != "paused":
+            self._rested, self._interrupted = state.mode == "resting", False
+        return False
+
+
+def _obstacle(state: State, layer: Layer, options: Options) -> str | None:
+    if not layer.owns(state):
+        return layer.problem or "another program's zones lie on top"
+    if state.blocked in ("uncalibrated", "out_of_place") and options.click == "switch":
+        return None
+    return state.blocked and state.blocked.replace("_", " ")
+
+
+def run(client: Client, output: Output, options: Options) -> None:
+    """Until it is interrupted."""
+    inbox = client.messages("state", "event", *(() if options.click == "switch" else ("gaze",)))
+    with client.layer(options.zones) as layer:
+        pointer, rest = Pointer(output, options, layer.name), _Rest(client, layer)
+        status = Status(client, lambda state: _obstacle(state, layer, options))
+        try:
+            while True:
+                delivery = inbox.take(LIMITS.tick_s)
+                if delivery and not (delivery.topic == "state" and rest.is_owed(delivery.message)):
+                    pointer.hear(delivery, now_s())
+                pointer.tick(time_s := now_s())
+                output.flush()
+                status.update(time_s)
+        finally:
+            pointer.park()
