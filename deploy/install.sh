@@ -1,8 +1,9 @@
 #!/bin/bash
 # Install or upgrade pupild as a service. It asks no questions.
 #
-#   sudo deploy/install.sh [--config FILE]
+#   sudo deploy/install.sh [--config FILE] [--usb]
 #
+# --usb also makes the Pi a USB mouse and keyboard. Later upgrades keep that.
 # Each release is built and checked beside the running one, and is undone if it does not start.
 set -euo pipefail
 umask 022
@@ -13,6 +14,8 @@ ROOT=/opt/pupild
 CONFIG=/etc/pupild/config.toml
 UNIT=/etc/systemd/system/pupild.service
 COMMAND=/usr/local/bin/pupild
+TOKEN=/etc/pupild/credentials/web-token
+USB_UNITS=(/etc/systemd/system/pupild-{gadget,usb}.service)
 SETTLE_S=5
 
 say() { echo "==> $*"; }
@@ -22,15 +25,22 @@ fail() {
 }
 
 read_arguments() {
-    new_config=
-    case "$#:${1:-}" in
-        0:) return ;;
-        2:--config) new_config=$2 ;;
-        1:--config=*) new_config=${1#*=} ;;
-        1:-h | 1:--help) sed -n '2,/^set/s/^# \?//p' "$0" && exit ;;
-        *) fail "usage: sudo deploy/install.sh [--config FILE]" 2 ;;
-    esac
-    [[ -f $new_config ]] || fail "$new_config: no such config file" 2
+    new_config='' usb=''
+    [[ ! -e ${USB_UNITS[0]} ]] || usb=yes
+    while (($#)); do
+        case $1 in
+            --config=*) set -- --config "${1#*=}" "${@:2}" && continue ;;
+            --config)
+                new_config=${2:-}
+                [[ -f $new_config ]] || fail "$new_config: no such config file" 2
+                shift
+                ;;
+            --usb) usb=yes ;;
+            -h | --help) sed -n '2,/^set/s/^# \?//p' "$0" && exit ;;
+            *) fail "usage: sudo deploy/install.sh [--config FILE] [--usb]" 2 ;;
+        esac
+        shift
+    done
 }
 
 check_system() {
@@ -106,13 +116,17 @@ switch_release() {
     switched=yes
     install -d -m 755 /etc/pupild
     install -d -m 700 /etc/pupild/credentials
+    if ! grep -qs '[^[:space:]]' $TOKEN; then
+        # Without one, any account on the Pi could watch the camera.
+        /usr/bin/python3 -Ic 'import secrets; print(secrets.token_urlsafe(18))' | install -m 600 /dev/stdin $TOKEN
+    fi
     if ! cmp -s "$work/config.toml" $CONFIG; then
         install -m 640 -g pupild --backup=numbered "$work/config.toml" $CONFIG
     fi
     chgrp pupild $CONFIG && chmod g+r $CONFIG
     install -m 644 "$CHECKOUT/deploy/pupild.service" $UNIT
     install -D -m 755 "$CHECKOUT/deploy/pupild" $COMMAND
-    install -m 755 "$CHECKOUT/deploy/uninstall.sh" "$release"
+    install -m 755 "$CHECKOUT"/deploy/{uninstall.sh,usb-gadget} "$release"
     sync # A power cut must not leave the link pointing at a half-written release.
     ln -sfn "$release" $ROOT/current
     systemctl daemon-reload
@@ -121,6 +135,21 @@ switch_release() {
     pid=$(systemctl show --value -p MainPID pupild)
     sleep $SETTLE_S
     [[ $pid != 0 && $(systemctl show --value -p MainPID pupild) == "$pid" ]] || fail "the service did not stay up"
+}
+
+start_usb() {
+    say "Setting up the USB mouse and keyboard"
+    install -m 644 "$CHECKOUT"/deploy/pupild-{gadget,usb}.service /etc/systemd/system
+    [[ -e /etc/pupild/usb.env ]] || install -m 644 "$CHECKOUT/deploy/usb.env" /etc/pupild
+    systemctl daemon-reload
+    systemctl --quiet enable pupild-usb
+    local ports=(/sys/class/udc/*)
+    if "$release/usb-gadget" enable-port && [[ ! -e ${ports[0]} ]]; then
+        say "Reboot to turn the USB-C port into a device"
+    elif ! systemctl restart pupild-usb; then
+        journalctl --no-pager -o cat -n 5 -u pupild-gadget -u pupild-usb >&2
+        fail "pupild is installed and running, but its USB bridge did not start"
+    fi
 }
 
 undo() {
@@ -157,6 +186,7 @@ switch_release
 trap - EXIT
 rm -rf "$work"
 find $ROOT -maxdepth 1 -name 'release-*' ! -path "$release" -exec rm -rf {} +
+[[ ! $usb ]] || start_usb
 
 say "Installed"
 $COMMAND doctor || say "The service is running, but see to the points above; then run: sudo pupild doctor"

@@ -15,15 +15,21 @@ if [[ -x /opt/pupild/current/bin/pupild ]]; then
     /opt/pupild/current/bin/pupild pair --revoke --config /dev/null >/dev/null ||
         echo "Could not end a pairing: look for pupild's files in /etc/mosquitto/conf.d" >&2
 fi
+if [[ -e /etc/systemd/system/pupild-usb.service ]]; then
+    systemctl --quiet disable --now pupild-usb
+    systemctl stop pupild-gadget
+    "$(dirname "$(readlink -f "$0")")/usb-gadget" disable-port
+fi
 # After the pairing, since ending one restarts the service.
 if [[ -e /etc/systemd/system/pupild.service ]]; then
     systemctl --quiet disable --now pupild
 fi
-rm -rf /opt/pupild /usr/local/bin/pupild /etc/systemd/system/pupild.service
+rm -rf /opt/pupild /usr/local/bin/pupild /etc/systemd/system/pupild{,-gadget,-usb}.service
 systemctl daemon-reload
 
 if [[ $* == --purge ]]; then
-    rm -rf /etc/pupild /var/lib/pupild /etc/systemd/system/pupild.service.d /etc/mosquitto/conf.d/pupild.conf
+    rm -rf /etc/pupild /var/lib/pupild /etc/systemd/system/pupild{,-gadget,-usb}.service.d
+    rm -f /etc/mosquitto/conf.d/pupild.conf
     ! getent passwd pupild >/dev/null || userdel pupild
     echo "Removed pupild, its config and its profiles. Packages from apt stay."
 else
