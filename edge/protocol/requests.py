@@ -133,7 +133,11 @@ class SetMode(Request[responses.ModeSet]):
     mode: Mode
 
 
-class ClearCall(Request[responses.CallCleared]):
+class RaiseCall(Request[responses.CallSet]):
+    pass
+
+
+class ClearCall(Request[responses.CallSet]):
     id: str | None = None
     """Clear only this call, and not a later one."""
 
@@ -200,6 +204,7 @@ REQUESTS: dict[str, type[Request[Any]]] = {
     "zones/set": SetZones,
     "zones/get": GetZones,
     "mode/set": SetMode,
+    "call/raise": RaiseCall,
     "call/clear": ClearCall,
     "profile/list": ListProfiles,
     "profile/select": SelectProfile,

@@ -78,7 +78,7 @@ class ModeSet(msgspec.Struct, frozen=True):
     saved: bool
 
 
-class CallCleared(Call, frozen=True, kw_only=True):
+class CallSet(Call, frozen=True, kw_only=True):
     saved: bool
 
 

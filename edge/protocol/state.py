@@ -15,9 +15,13 @@ Blocked: TypeAlias = Literal[
     "no_frames",
     "frozen",
     "slow_camera",
+    "too_dark",
     "no_face",
     "stranger",
+    "still_face",
     "eyes_hidden",
+    "head_moved",
+    "slow_lids",
     "turned_away",
     "asleep",
     "calling",
@@ -30,7 +34,7 @@ Blocked: TypeAlias = Literal[
 Trouble: TypeAlias = Literal[
     "no_frames", "no_face", "too_dark", "too_far", "stranger", "eyes_hidden", "moving"
 ]
-CallReason: TypeAlias = Literal["zone", "closures", "user_gone", "camera_lost"]
+CallReason: TypeAlias = Literal["zone", "closures", "request", "user_gone", "camera_lost"]
 
 
 class Grid(msgspec.Struct, frozen=True):
