@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import PIL.Image
 
 MAX_IMAGE_PIXELS = 120_000_000
+MAX_IMAGE_SIDE_PX = 32_000
 _FORMATS = ("JPEG", "PNG", "PPM", "BMP", "TIFF", "WEBP")
 # HEIC and AVIF cannot be read, but a phone's photos must be reported, not passed over as stray files.
 _IMAGE = re.compile(r"\.(jpe?g|jpe|jfif|png|p[gpn]m|bmp|tiff?|webp|hei[cf]|avif)$", re.IGNORECASE)
@@ -27,6 +28,8 @@ _VIDEO = re.compile(
     r"\.(mp4|m4v|mov|3gp|mkv|webm|avi|wmv|flv|ogv|mpe?g|m2?ts|ts|h26[45]|mjpe?g|y4m|gif)$", re.IGNORECASE
 )
 _SENSOR_BITS = (8, 10, 12, 16)
+_STRIP_PIXELS = 250_000
+_EXIF_ORIENTATION = 0x0112
 
 # Pillow warns of large images and odd EXIF fields, and neither harms the pixels.
 warnings.filterwarnings("ignore", module=r"PIL\.")
@@ -36,7 +39,7 @@ def is_video(path: Path) -> bool:
     return bool(_VIDEO.search(path.name))
 
 
-def is_folder(path: Path | str) -> bool:
+def is_folder(path: os.PathLike[str] | str) -> bool:
     return os.path.isdir(path)  # noqa: PTH112 - Path.is_dir raises for a name that is too long or forbidden.
 
 
@@ -44,7 +47,7 @@ def list_folder(folder: Path, *, videos: bool = False) -> list[Path]:
     """The images directly in a folder, with 2 before 10. Hidden and other files are passed over."""
     try:
         with os.scandir(folder) as entries:
-            names = [entry.name for entry in entries if not (entry.name.startswith(".") or entry.is_dir())]
+            names = [entry.name for entry in entries if not (entry.name.startswith(".") or is_folder(entry))]
     except OSError as error:
         raise PupildError(f"{folder}: {error.strerror}") from error
     names = [name for name in sorted(names) if _IMAGE.search(name) or (videos and _VIDEO.search(name))]
@@ -62,11 +65,12 @@ def read_image(path: Path | str) -> Image:
     try:
         # Given a name, Pillow maps the file, and then misreads a TIFF that is stored on its side.
         with Path(path).open("rb") as file, PIL.Image.open(file, formats=_FORMATS) as picture:
-            if picture.width * picture.height > MAX_IMAGE_PIXELS:
+            if picture.width * picture.height > MAX_IMAGE_PIXELS or max(picture.size) > MAX_IMAGE_SIDE_PX:
                 raise PIL.Image.DecompressionBombError
             return _decode_jpeg(path) if picture.format in ("JPEG", "MPO") else _decode(picture)
     except PIL.Image.DecompressionBombError as error:
-        raise PupildError(f"{path}: over the limit of {MAX_IMAGE_PIXELS // 10**6} megapixels") from error
+        limit = f"{MAX_IMAGE_PIXELS // 10**6} megapixels, or {MAX_IMAGE_SIDE_PX} pixels a side"
+        raise PupildError(f"{path}: over the limit of {limit}") from error
     except PIL.UnidentifiedImageError as error:
         raise PupildError(f"{path}: not a JPEG, PNG, PGM, BMP, TIFF or WebP image") from error
     except Exception as error:  # Pillow's decoders have no common error.
@@ -113,19 +117,31 @@ def _decode_jpeg(path: Path | str) -> Image:
 
 
 def _decode(picture: "PIL.Image.Image") -> Image:
-    from PIL.ImageOps import exif_transpose
-
+    """A strip at a time, so that the decoded picture is the only large copy."""
     picture.load()
-    if picture.format != "TIFF":  # Pillow turns those as it loads them.
-        picture = exif_transpose(picture)
-    if picture.mode[0] in "IF":
-        return _to_8_bits(np.asarray(picture))
-    return np.asarray(picture if picture.mode == "L" else picture.convert("L"))
+    (width, height), deep = picture.size, picture.mode[0] in "IF"
+    rows = 1 + _STRIP_PIXELS // width
+
+    def strips() -> Iterator[np.ndarray]:
+        for top in range(0, height, rows):
+            strip = picture.crop((0, top, width, min(top + rows, height)))
+            yield np.nan_to_num(np.asarray(strip)) if deep else np.asarray(strip.convert("L"))
+
+    white = _white(max(float(strip.max()) for strip in strips())) if deep else None
+    grey = np.empty((height, width), np.uint8)
+    for number, strip in enumerate(strips()):
+        grey[number * rows :][:rows] = strip if white is None else (strip.clip(0) * (255 / white)).round()
+    # Pillow turns a TIFF as it loads it.
+    return grey if picture.format == "TIFF" else _upright(grey, picture.getexif().get(_EXIF_ORIENTATION))
 
 
-def _to_8_bits(pixels: np.ndarray) -> Image:
+def _white(peak: float) -> float:
     """Cameras save 8, 10 or 12 bits in 16-bit files unscaled, and float images run from 0 to 1."""
-    pixels = np.nan_to_num(pixels)
-    peak = float(pixels.max())
-    white = 1.0 if peak <= 1 else next((2**bits - 1 for bits in _SENSOR_BITS if peak < 2**bits), peak)
-    return np.asarray((pixels.clip(0).astype(np.float32) * (255 / white)).round(), np.uint8)
+    return 1.0 if peak <= 1 else next((2**bits - 1 for bits in _SENSOR_BITS if peak < 2**bits), peak)
+
+
+def _upright(grey: Image, orientation: object) -> Image:
+    """EXIF's eight orientations are the choices of a transposition and two flips."""
+    grey = grey.T if orientation in (5, 6, 7, 8) else grey
+    down, across = (-1 if orientation in tags else 1 for tags in ((3, 4, 7, 8), (2, 3, 6, 7)))
+    return np.ascontiguousarray(grey[::down, ::across])

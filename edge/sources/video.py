@@ -13,9 +13,13 @@ from edge.errors import PupildError
 from edge.sources.frame import Frame
 
 MAX_VIDEO_PIXELS = 8192 * 4320
+_MAX_VIDEO_SIDE_PX = 8192
 _PLANAR = {cv2.VideoWriter.fourcc(*tag) for tag in ("I420", "Y42B", "444P", "NV12", "Y800")}
 """Pixel formats whose first plane is 8-bit luma."""
 _WHOLE_SHARE = 0.9
+_MAX_STRETCH = 3
+"""A pixel that is stated to be longer than this is a damaged header."""
+_TS_PACKET_BYTES = (188, 192, 204)
 
 
 def silence_opencv() -> None:
@@ -26,13 +30,14 @@ def silence_opencv() -> None:
 
 def decode(path: Path) -> Iterator[Frame]:
     capture, to_grey = _open_grey(path)
+    to_square = square_pixels(capture)
     step_s = 1 / (capture.get(cv2.CAP_PROP_FPS) or 30)
     time_s = -step_s
     for seq in count():
         # Bare streams, such as rpicam-vid's .h264, have no timestamps.
         stamp_s = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
         time_s = stamp_s if stamp_s > time_s else time_s + step_s
-        yield Frame(np.asarray(to_grey(capture.retrieve()[1]), np.uint8), seq, time_s)
+        yield Frame(np.asarray(to_square(to_grey(capture.retrieve()[1])), np.uint8), seq, time_s)
         if not capture.grab():
             break
     # The stated count is a guess in some formats, and includes the hidden frames of a trimmed clip.
@@ -40,6 +45,39 @@ def decode(path: Path) -> Iterator[Frame]:
     reached = max(seq, time_s / step_s) + 1
     if reached + 1 < _WHOLE_SHARE * stated and _count_packets(path) < _WHOLE_SHARE * stated:
         raise PupildError(f"{path}: damaged video: it ends at {time_s:.1f} s of {stated * step_s:.1f} s")
+    if _stops_midway(path):
+        raise PupildError(f"{path}: damaged video: it is cut short at {time_s:.1f} s")
+
+
+def check_size(capture: cv2.VideoCapture, name: object) -> None:
+    width, height = capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
+    if width * height > MAX_VIDEO_PIXELS or max(width, height) > _MAX_VIDEO_SIDE_PX:
+        raise PupildError(f"{name}: frames are larger than the limit of 8192×4320")
+
+
+def square_pixels(capture: cv2.VideoCapture) -> Callable[[MatLike], MatLike]:
+    """What stretches an anamorphic video's frames to the shape in which a player shows them."""
+    across, down = capture.get(cv2.CAP_PROP_SAR_NUM), capture.get(cv2.CAP_PROP_SAR_DEN)
+    if capture.get(cv2.CAP_PROP_ORIENTATION_META) % 180:
+        across, down = down, across
+    least = min(across, down)
+    if not 0 < 1.01 * least < max(across, down) <= _MAX_STRETCH * least:
+        return np.asarray
+    return lambda image: cv2.resize(image, None, fx=across / least, fy=down / least)
+
+
+def _stops_midway(path: Path) -> bool:
+    """For the formats that state no length, but whose last bytes show a cut."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        start = file.read(5)
+        file.seek(max(0, size - 64))
+        end = file.read()
+    if start.startswith(b"GIF8"):
+        return b"\0;" not in end[-8:]
+    if path.suffix.lower().endswith("ts") and b"G" in (start[:1], start[4:]):
+        return all(size % packet for packet in _TS_PACKET_BYTES)
+    return start.startswith(b"\xff\xd8") and b"\xff\xd9" not in end
 
 
 def stated_frames(path: Path) -> int:
@@ -53,18 +91,17 @@ def _open_grey(path: Path) -> tuple[cv2.VideoCapture, Callable[[MatLike], MatLik
     or from 16 to 235, so the first frame is read both ways to find out.
     """
     colour = _open(path)
-    if colour.get(cv2.CAP_PROP_FRAME_WIDTH) * colour.get(cv2.CAP_PROP_FRAME_HEIGHT) > MAX_VIDEO_PIXELS:
-        raise PupildError(f"{path}: frames are larger than the limit of 8192×4320")
+    check_size(colour, path)
     if not colour.grab():
         raise PupildError(f"{path}: not a video that can be decoded, or damaged")
     if colour.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT) not in _PLANAR:
-        return colour, _from_bgr
-    expected = _from_bgr(colour.retrieve()[1])
+        return colour, from_bgr
+    expected = from_bgr(colour.retrieve()[1])
     colour.release()
     planar = _open(path, cv2.CAP_PROP_CONVERT_RGB, 0)
     luma = planar.read()[1]
     ways: list[Callable[[MatLike], MatLike]] = [np.asarray, from_video_range]
-    return planar, min(ways, key=lambda way: cv2.norm(way(luma), expected, cv2.NORM_L1))
+    return planar, min(ways, key=lambda way: cv2.norm(way(luma.copy()), expected, cv2.NORM_L1))
 
 
 def _open(path: Path, *parameters: int) -> cv2.VideoCapture:
@@ -84,10 +121,10 @@ def _count_packets(path: Path) -> int:
     return sum(1 for _ in iter(_open(path, cv2.CAP_PROP_FORMAT, -1).grab, False))
 
 
-def _from_bgr(image: MatLike) -> MatLike:
+def from_bgr(image: MatLike) -> MatLike:
     return cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
 
 
 def from_video_range(luma: MatLike) -> MatLike:
-    """Stretch luma that runs from 16 to 235 over 0 to 255."""
-    return cv2.addWeighted(luma, 255 / 219, luma, 0, -16 * 255 / 219)
+    """Stretch luma that runs from 16 to 235 over 0 to 255, in place: fresh memory costs page faults."""
+    return cv2.addWeighted(luma, 255 / 219, luma, 0, -16 * 255 / 219, dst=luma)

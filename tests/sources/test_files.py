@@ -1,5 +1,6 @@
 import os
 import struct
+import tracemalloc
 import zlib
 
 import cv2
@@ -67,13 +68,30 @@ def test_deep_images_are_scaled_not_clipped(tmp_path, kind, white, suffix):
 @pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif"])
 @pytest.mark.parametrize(
     ("tag", "stored"),
-    [(2, TURN.FLIP_LEFT_RIGHT), (3, TURN.ROTATE_180), (6, TURN.ROTATE_90), (8, TURN.ROTATE_270)],
+    [
+        (2, TURN.FLIP_LEFT_RIGHT),
+        (3, TURN.ROTATE_180),
+        (4, TURN.FLIP_TOP_BOTTOM),
+        (5, TURN.TRANSPOSE),
+        (6, TURN.ROTATE_90),
+        (7, TURN.TRANSVERSE),
+        (8, TURN.ROTATE_270),
+    ],
 )
 def test_exif_turns_it_upright(colour, tmp_path, suffix, tag, stored):
     exif = PIL.Image.Exif()
     exif[0x0112] = tag
     colour.convert("L").transpose(stored).save(tmp_path / f"a.{suffix}", exif=exif, compress_level=1)
     assert_is_the_photograph(tmp_path / f"a.{suffix}")
+
+
+def test_a_deep_image_is_read_with_no_large_copy(tmp_path):
+    cv2.imwrite(str(tmp_path / "a.png"), np.tile(np.arange(4000, dtype=np.uint16) * 16, (3000, 1)))
+    tracemalloc.start()
+    image = read_image(tmp_path / "a.png")
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 2 * image.size and image[-1, -1] == 249
 
 
 def test_the_content_decides_the_format(colour, tmp_path):
@@ -95,8 +113,9 @@ def png_header(width, height):
         (photograph_path().read_bytes()[:20000], "damaged"),
         (png_header(11_000, 11_000), "120 megapixels"),
         (png_header(100_000, 100_000), "120 megapixels"),
+        (png_header(40_000, 100), "32000 pixels a side"),
     ],
-    ids=["absent", "empty", "heic", "cut", "large", "huge"],
+    ids=["absent", "empty", "heic", "cut", "large", "huge", "long"],
 )
 def test_a_refusal_names_the_file_and_the_cause(tmp_path, content, reason):
     if content is not None:

@@ -1,3 +1,4 @@
+import math
 import os
 import subprocess
 
@@ -5,6 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
+from edge import Tracker
 from edge.demo.face import Pose, render
 from edge.errors import PupildError
 from edge.sources.files import read_video
@@ -79,6 +81,25 @@ def test_a_video_that_is_cut_short_gives_its_frames_and_then_an_error(encode):
     with pytest.raises(PupildError, match=r"damaged video: it ends at [01]\.\d s of 3\.0 s"):
         frames.extend(read_video(path))
     assert 3 < len(frames) < 20
+
+
+@pytest.mark.parametrize("name", ["a.gif", "a.ts", "a.m2ts", "a.mjpeg"])
+def test_a_cut_is_reported_in_formats_that_state_no_length(encode, name):
+    path = encode(name, "-vf noise=c0s=9:c0f=t -strict unofficial")
+    assert len(list(read_video(path))) >= 10
+    os.truncate(path, path.stat().st_size * 3 // 4 | 1)
+    frames = []
+    with pytest.raises(PupildError, match="damaged video"):
+        frames.extend(read_video(path))
+    assert frames
+
+
+@pytest.mark.parametrize("stored", ["161:240,setsar=2", "322:120,setsar=1/2"])
+def test_an_anamorphic_video_gets_square_pixels(encode, stored):
+    frame = next(read_video(encode("a.mp4", f"-pix_fmt yuv444p -vf scale={stored}")))
+    assert frame.image.shape == UPRIGHT.shape
+    found, true = (Tracker().process(image, 0).left for image in (frame.image, UPRIGHT))
+    assert math.dist((found.x, found.y), (true.x, true.y)) < 1
 
 
 def test_a_trimmed_clip_is_not_taken_for_a_damaged_one(encode, tmp_path):
