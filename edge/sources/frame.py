@@ -3,12 +3,12 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, Protocol, TypeAlias
+from typing import Protocol
 
 from edge.arrays import Image
 from edge.errors import PupildError
+from edge.protocol.state import CameraState
 
-CameraState: TypeAlias = Literal["ok", "missing", "busy", "hung"]
 _MAX_AGE_S = 10.0
 
 
@@ -21,6 +21,8 @@ class Frame:
     """Counts captured frames from 0, so a gap shows a dropped one."""
     time_s: float
     """When it was captured, on the monotonic clock; from `read_video`, its position in the file."""
+    may_repeat: bool = False
+    """The source shows one picture on purpose, as a still does. From any other, a repeat is a fault."""
 
 
 def capture_time_s(driver_s: float) -> float:
@@ -32,7 +34,7 @@ def capture_time_s(driver_s: float) -> float:
 class CameraError(PupildError):
     """A failure that is more than a missing camera, which any other exception stands for."""
 
-    def __init__(self, state: Literal["busy", "hung"], detail: str) -> None:
+    def __init__(self, state: CameraState, detail: str) -> None:
         super().__init__(detail)
         self.state = state
 

@@ -3,11 +3,13 @@
 import atexit
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count
 from typing import Any
 
 from edge.errors import PupildError
 from edge.sources import sensor
+from edge.sources.camera import Camera
 from edge.sources.frame import CameraError, Frame, capture_time_s
 from edge.sources.settings import CameraSettings
 
@@ -17,15 +19,44 @@ _BUFFERS = 4
 _LOG_LEVELS = "Camera:FATAL,MediaDevice:FATAL,*:ERROR"
 
 
-class PiCamera:
+class PiCamera(Camera):
     """Opens its camera once at most, because picamera2 leaks memory at each reopening."""
 
-    def __init__(self, number: int, settings: CameraSettings) -> None:
-        self._number = number
+    def __init__(self, settings: CameraSettings) -> None:
+        self._number = int(settings.name.partition(":")[2])
         self._settings = settings
-        self._name = f"picamera:{number}"
+        self._name = settings.name
+        self._model = ""
+        # Loading picamera2 from an SD card holds up every thread, so it is done before any has a deadline.
+        with suppress(Exception):  # `frames` meets the same failure, and reports it.
+            self._model = self._import().Picamera2.global_camera_info()[self._number]["Model"]
+        self.fov_deg = sensor.field_of_view_deg(self._model, settings)
 
     def frames(self) -> Iterator[Frame]:
+        picamera2 = self._import()
+        self._check_free(picamera2.Picamera2.global_camera_info())
+        try:
+            with picamera2.Picamera2(self._number) as camera:
+                # Closing a hung camera never returns, and would keep the process from ending.
+                atexit.unregister(camera.close)
+                self._start(camera)
+                exposure_ev, steerable = 0.0, "ExposureValue" in camera.camera_controls
+                for seq in count():
+                    if steerable and self.exposure_ev != exposure_ev:
+                        # Here and not on the caller's thread: releasing a request replaces the controls.
+                        camera.set_controls({"ExposureValue": (exposure_ev := self.exposure_ev)})
+                    request = camera.capture_request()
+                    try:
+                        with picamera2.MappedArray(request, "main", reshape=False, write=False) as mapped:
+                            image = _luma(mapped.array, request.config["main"])
+                        sensor_ns = request.get_metadata().get("SensorTimestamp", 0)
+                    finally:
+                        request.release()
+                    yield Frame(image, seq, capture_time_s(sensor_ns / 1e9))
+        except Exception as error:
+            raise CameraError("hung", f"{self._name}: {error.__cause__ or error}") from error
+
+    def _import(self) -> Any:
         os.environ.setdefault("LIBCAMERA_LOG_LEVELS", _LOG_LEVELS)
         try:
             import picamera2
@@ -37,23 +68,7 @@ class PiCamera:
             raise PupildError(
                 f"{self._name}: picamera2 needs apt's NumPy, which deploy/install.sh keeps: {error}"
             ) from error
-        self._check_free(picamera2.Picamera2.global_camera_info())
-        try:
-            with picamera2.Picamera2(self._number) as camera:
-                # Closing a hung camera never returns, and would keep the process from ending.
-                atexit.unregister(camera.close)
-                self._start(camera)
-                for seq in count():
-                    request = camera.capture_request()
-                    try:
-                        with picamera2.MappedArray(request, "main", reshape=False, write=False) as mapped:
-                            image = _luma(mapped.array, request.config["main"])
-                        sensor_ns = request.get_metadata().get("SensorTimestamp", 0)
-                    finally:
-                        request.release()
-                    yield Frame(image, seq, capture_time_s(sensor_ns / 1e9))
-        except Exception as error:
-            raise CameraError("hung", f"{self._name}: {error.__cause__ or error}") from error
+        return picamera2
 
     def _check_free(self, cameras: list[dict[str, Any]]) -> None:
         """Asks libcamera itself: each failed `Picamera2()` leaks a file descriptor, and gives no reason."""
@@ -87,6 +102,8 @@ class PiCamera:
             raise PupildError(f"it gives only {stream['format']}; name a USB camera by its path under /dev")
         camera.set_controls(sensor.controls(camera.camera_controls, stream["size"], self._settings))
         camera.start()
+        raw = "{}×{}, {} bits, ".format(*mode["size"], mode["bit_depth"]) if mode else ""
+        self.mode = "{}: {}to {}×{} {}".format(self._model, raw, *stream["size"], stream["format"])
 
 
 def _luma(buffer: Any, stream: dict[str, Any]) -> Any:

@@ -3,14 +3,14 @@
 import logging
 import time
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from edge.errors import PupildError
 from edge.sources.files import is_folder, is_video, list_folder, read_image, read_video
 from edge.sources.frame import Frame
-from edge.sources.settings import CameraSettings
+from edge.sources.settings import DEFAULT_FPS, CameraSettings
 
-DEFAULT_FPS = 30.0
 MAX_GAP_S = 2.0
 """A longer pause in a video is cut to this, so that it is not taken for a hang."""
 MAX_LATE_S = 0.25
@@ -33,7 +33,7 @@ def in_real_time(frames: Iterable[Frame]) -> Iterator[Frame]:
         position_s = frame.time_s
         if due_s > now_s:
             time.sleep(due_s - now_s)
-        yield Frame(frame.image, frame.seq, due_s)
+        yield replace(frame, time_s=due_s)
 
 
 class Playback:
@@ -55,7 +55,7 @@ class Playback:
         while True:
             for frame in self._once():
                 position_s = frame.time_s if self._fps is None else frame.seq * self._step_s
-                yield Frame(frame.image, first_seq + frame.seq, start_s + position_s)
+                yield Frame(frame.image, first_seq + frame.seq, start_s + position_s, len(self._images) == 1)
             first_seq += len(self._images) or frame.seq + 1
             start_s += position_s + (position_s / frame.seq if frame.seq else self._step_s)
 

@@ -1,8 +1,11 @@
-"""What the VM's cameras cannot show: padded rows, a busy Pi camera, and MJPEG."""
+"""What the VM's cameras cannot show: padded rows, a busy Pi camera, MJPEG, and other systems' webcams."""
 
+import re
+import struct
 import sys
 import time
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
+from itertools import cycle
 from types import SimpleNamespace
 from unittest.mock import MagicMock
 
@@ -10,15 +13,18 @@ import cv2
 import numpy as np
 import pytest
 
+from edge import Tracker
 from edge.demo.face import Pose, render
 from edge.errors import PupildError
-from edge.sources.feed import open_source
-from edge.sources.frame import CameraError
+from edge.sources.feed import Feed, open_source
+from edge.sources.frame import CameraError, Frame
 from edge.sources.settings import CameraSettings
-from edge.sources.v4l2 import UsbCamera
+from tests.rig.waiting import until
 from tests.sources.test_sensor import V3, V3_LIMITS
 
 FACE = render(Pose(), (300, 240)).image
+REAL_CAPTURE = cv2.VideoCapture
+EXPOSURE_AUTO_PRIORITY, POWER_LINE_FREQUENCY = 0x009A0900 + 3, 0x00980900 + 24
 
 
 def frames(source):
@@ -32,7 +38,7 @@ def pi(monkeypatch):
     buffer = np.full((360, 320), 128, np.uint8)
     buffer[:240, :300] = FACE
     picamera2, libcamera, sensor_s = MagicMock(), MagicMock(), time.monotonic() - 0.02
-    picamera2.Picamera2.global_camera_info.return_value = [{"Num": 0}]
+    picamera2.Picamera2.global_camera_info.return_value = [{"Num": 0, "Model": "imx708_wide"}]
     picamera2.MappedArray.return_value = nullcontext(SimpleNamespace(array=buffer.ravel()))
     camera = picamera2.Picamera2.return_value
     camera.__enter__.return_value = camera
@@ -53,6 +59,21 @@ def test_a_pi_frame_is_a_copy_of_the_y_plane_with_the_sensors_time(pi):
     assert frame.time_s == pytest.approx(pi.sensor_s, abs=1e-6)
     assert pi.camera.create_video_configuration.call_args.kwargs["sensor"]["output_size"] == (2304, 1296)
     assert pi.camera.__exit__.called
+
+
+def test_the_lens_is_known_before_the_camera_is_opened(pi):
+    feed = Feed(CameraSettings())
+    assert (feed.fov_deg, feed.state, pi.opener.called) == (pytest.approx(102), "starting", False)
+
+
+def test_a_pi_camera_is_told_to_expose_less_for_a_burnt_out_face(pi):
+    request, sample = pi.camera.capture_request.return_value, Tracker().process(FACE, 0)
+    pi.camera.capture_request.side_effect = lambda: time.sleep(0.01) or request
+    with closing(Feed(CameraSettings())) as feed:
+        assert feed.next(60)
+        feed.expose_for(Frame(FACE // 4 + 190, 0, 0), sample)
+        until(lambda: pi.camera.set_controls.call_args.args[0].get("ExposureValue", 0) < 0)
+        assert feed.mode == "imx708_wide: 2304×1296, 10 bits, to 300×240 YUV420"
 
 
 def test_a_missing_or_busy_pi_camera_is_never_opened(pi):
@@ -87,27 +108,121 @@ def test_a_picamera2_that_cannot_be_imported_is_explained(tmp_path, monkeypatch,
 
 
 @pytest.mark.parametrize(
-    ("source", "reason"), [("/dev/v4l/by-id/absent", "No such file"), ("/dev/null", "not a camera")]
+    ("source", "reason"),
+    [("/dev/v4l/by-id/absent", "No such file"), ("/dev/null", "not a camera"), ("997", "No such file")],
 )
 def test_a_device_that_is_no_camera_is_named(source, reason):
     with pytest.raises(PupildError, match=f"{source}: {reason}"):
         next(frames(source))
 
 
-def test_mjpeg_is_decoded_to_grey_and_a_damaged_frame_is_a_gap(monkeypatch):
-    jpeg = cv2.imencode(".jpg", cv2.cvtColor(FACE, cv2.COLOR_GRAY2BGR))[1].reshape(1, -1)
-    capture = MagicMock()
-    capture.set.side_effect = cv2.VideoCapture().set  # The real one is strict about types.
-    capture.get.side_effect = lambda key: cv2.VideoWriter.fourcc(*"MJPG") if key == cv2.CAP_PROP_FOURCC else 0
-    capture.read.side_effect = [(True, jpeg[:, 5:]), (True, jpeg), (False, None)]
-    monkeypatch.setattr(cv2, "VideoCapture", lambda *_: capture)
-    monkeypatch.setattr(UsbCamera, "_check_device", lambda _: None)
-    camera = frames("/dev/v4l/by-id/stand-in")
+class Capture:
+    """OpenCV's capture on a driver that has one pixel format, and `rates` for its sizes."""
+
+    def __init__(self, tag, rates, pictures):
+        self.rates, self.pictures, self.asked, self.controls, self.released = rates, iter(pictures), {}, {}, 0
+        self.fourcc = cv2.VideoWriter.fourcc(*tag)
+
+    def set(self, key, value):
+        self.asked[key] = value
+        return REAL_CAPTURE().set(key, value)  # It is strict about types.
+
+    def get(self, key):
+        size = min(self.rates, key=lambda size: abs(size[0] - self.asked[cv2.CAP_PROP_FRAME_WIDTH]))
+        return {
+            cv2.CAP_PROP_FOURCC: self.fourcc,
+            cv2.CAP_PROP_FRAME_WIDTH: size[0],
+            cv2.CAP_PROP_FRAME_HEIGHT: size[1],
+            cv2.CAP_PROP_FPS: min(self.rates[size], self.asked[cv2.CAP_PROP_FPS]),
+        }.get(key, 0)
+
+    def read(self):
+        picture = next(self.pictures, None)
+        return picture is not None, picture
+
+    def isOpened(self):
+        return True
+
+    def release(self):
+        self.released += 1
+
+    def ioctl(self, _device, request, argument):
+        if request == 0xC008561C:
+            self.controls.update([struct.unpack("Ii", argument)])
+        return struct.pack("88xI12x", 1)
+
+
+@pytest.fixture
+def plug_in(monkeypatch):
+    def plug_in(tag, pictures, rates=None):
+        capture = Capture(tag, rates or {FACE.shape[::-1]: 30}, pictures)
+        monkeypatch.setattr(cv2, "VideoCapture", MagicMock(return_value=capture))
+        monkeypatch.setattr("fcntl.ioctl", capture.ioctl)
+        return capture
+
+    return plug_in
+
+
+def jpeg(restart_interval, padding):
+    options = (cv2.IMWRITE_JPEG_RST_INTERVAL, restart_interval)
+    data = cv2.imencode(".jpg", cv2.cvtColor(FACE, cv2.COLOR_GRAY2BGR), options)[1].tobytes()
+    return re.sub(rb"(?=\xff[\xd0-\xd7\xd9])", bytes(padding), data)
+
+
+@pytest.mark.parametrize(("restart_interval", "padding"), [(0, 0), (19, 0), (19, 3), (19, 9)])
+def test_mjpeg_is_decoded_quietly_and_a_damaged_frame_is_a_gap(plug_in, capfd, restart_interval, padding):
+    whole = jpeg(restart_interval, padding)
+    holed = [whole[:start] + whole[start + 3060 :] for start in range(1000, len(whole) - 4000, 997)]
+    sent = [whole[5:], whole[:-3000], *holed, whole]
+    capture = plug_in("MJPG", [np.frombuffer(data, np.uint8)[None] for data in sent])
+    camera = frames("/dev/null")
     frame = next(camera)
-    assert frame.seq == 1 and np.abs(frame.image.astype(int) - FACE).mean() < 2
+    assert frame.seq == len(sent) - 1 and np.abs(frame.image.astype(int) - FACE).mean() < 2
     with pytest.raises(PupildError, match="plugged in"):
         next(camera)
-    assert capture.release.called
+    assert capture.released and capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("rates", "settings", "mode"),
+    [
+        ({(1280, 720): 60, (640, 480): 60}, {}, "1280×720 YUYV at 30 FPS"),
+        ({(1280, 720): 10, (960, 540): 15, (640, 480): 30}, {}, "640×480 YUYV at 30 FPS"),
+        ({(1280, 720): 10, (960, 540): 15, (640, 480): 15}, {}, "960×540 YUYV at 15 FPS"),
+        ({(1280, 720): 10, (640, 480): 30}, {"fps": 10}, "1280×720 YUYV at 10 FPS"),
+        ({(1280, 720): 10, (640, 480): 30}, {"size": (1280, 720)}, "1280×720 YUYV at 10 FPS"),
+    ],
+)
+def test_a_webcam_gets_the_largest_size_that_is_fast_enough_and_holds_steady(plug_in, rates, settings, mode):
+    capture = plug_in("YUYV", [np.zeros((720, 1280, 2), np.uint8)], rates)
+    camera = open_source(CameraSettings(source="/dev/null", **settings))
+    next(camera.frames())
+    assert (camera.mode, capture.asked[cv2.CAP_PROP_AUTOFOCUS]) == (mode, 0)
+    assert capture.controls == {EXPOSURE_AUTO_PRIORITY: 0, POWER_LINE_FREQUENCY: 1}
+
+
+@pytest.mark.parametrize(("system", "backend"), [("darwin", cv2.CAP_ANY), ("win32", cv2.CAP_DSHOW)])
+def test_a_laptops_webcam_opens_by_its_index(plug_in, monkeypatch, system, backend):
+    plug_in("MJPG", [np.dstack([FACE] * 3)])
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", system)
+        image = next(frames("1")).image
+        with pytest.raises(PupildError, match="by its index"):
+            frames("/dev/video0")
+    assert np.array_equal(image, FACE) and cv2.VideoCapture.call_args.args == (1, backend)
+
+
+def test_a_webcam_that_stays_frozen_is_opened_afresh(plug_in):
+    def pictures():
+        for other in cycle([FACE, FACE ^ 1]):
+            yield other if capture.released else FACE
+            time.sleep(0.01)
+
+    capture = plug_in("GREY", pictures())
+    with closing(Feed(CameraSettings(source="/dev/null", timeout_s=1))) as feed:
+        assert feed.next(60)
+        until(lambda: feed.state == "frozen")
+        assert feed.next(60) and feed.state == "ok"
 
 
 @pytest.mark.parametrize("as_one_row", [False, True], ids=["shaped", "as OpenCV 4.11 gives it"])
@@ -119,18 +234,6 @@ def test_mjpeg_is_decoded_to_grey_and_a_damaged_frame_is_a_gap(monkeypatch):
         ("BGR3", np.dstack([FACE] * 3)),
     ],
 )
-def test_uncompressed_frames_become_grey(monkeypatch, tag, pixels, as_one_row):
-    capture = MagicMock()
-    capture.get.side_effect = {
-        cv2.CAP_PROP_FOURCC: cv2.VideoWriter.fourcc(*tag),
-        cv2.CAP_PROP_FRAME_HEIGHT: FACE.shape[0],
-        cv2.CAP_PROP_FRAME_WIDTH: FACE.shape[1],
-        cv2.CAP_PROP_POS_MSEC: 0,
-    }.get
-    capture.read.return_value = (
-        True,
-        np.append(pixels, np.zeros(64, np.uint8))[None] if as_one_row else pixels,
-    )
-    monkeypatch.setattr(cv2, "VideoCapture", lambda *_: capture)
-    monkeypatch.setattr(UsbCamera, "_check_device", lambda _: None)
-    assert np.abs(next(frames("/dev/v4l/by-id/stand-in")).image.astype(int) - FACE).max() <= 1
+def test_uncompressed_frames_become_grey(plug_in, tag, pixels, as_one_row):
+    plug_in(tag, [np.append(pixels, np.zeros(64, np.uint8))[None] if as_one_row else pixels])
+    assert np.abs(next(frames("/dev/null")).image.astype(int) - FACE).max() <= 1

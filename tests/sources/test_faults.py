@@ -11,7 +11,7 @@ def save_faces(folder, *sizes):
     folder.mkdir(exist_ok=True)
     pictures = {width: render(Pose(), (width, height)) for width, height in sizes}
     for number, picture in enumerate(picture for picture in pictures.values() for _ in range(5)):
-        cv2.imwrite(str(folder / f"{number}.pgm"), picture.image)
+        cv2.imwrite(str(folder / f"{number}.pgm"), picture.image ^ number % 2)
     return pictures
 
 

@@ -69,7 +69,7 @@ def test_a_slow_reader_gets_the_newest_frame_once(gate):
 def test_a_fault_is_named_and_retried_and_seq_carries_on(gate, fault, state, detail):
     end = threading.Event()
     with closing(Feed(PATIENT, Scripted([0, 4, *fault], [gate, 0, end]))) as feed:
-        until(lambda: feed.next(0.01) is None and feed.state != "ok")
+        until(lambda: feed.next(0.01) is None and feed.state not in ("starting", "ok"))
         assert (feed.state, feed.detail) == (state, detail)
         gate.set()
         until(lambda: feed.state == "ok")
@@ -92,6 +92,16 @@ def test_a_reader_that_was_suspended_does_not_blame_the_source(gate):
         time.sleep(0.15)
         assert (feed.next(0.01), feed.state) == (None, "ok")
         gate.set()
+
+
+def test_waking_ends_one_wait_and_only_the_time_waited_counts_toward_a_hang(gate):
+    with closing(Feed(CameraSettings(timeout_s=10), Scripted([gate, 0, threading.Event()]))) as feed:
+        feed.wake()
+        assert feed.next(600) is None
+        threading.Timer(0.05, feed.wake).start()
+        assert (feed.next(600), feed.state) == (None, "starting")
+        gate.set()
+        assert (feed.next(600).seq, feed.state) == (0, "ok")
 
 
 def test_a_source_that_says_it_has_hung_is_not_reopened(gate):

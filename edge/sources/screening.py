@@ -1,0 +1,80 @@
+"""Which of a source's frames show something new, and whether the camera can see at all."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from edge.arrays import Image
+from edge.sources.frame import Frame
+
+
+@dataclass(frozen=True)
+class ScreeningLimits:
+    blank_spread: int = 8
+    """A picture is blank if its lightest and darkest parts are no more levels apart than this."""
+    covered_after_s: float = 3.0
+    """Longer than a hand takes to pass, or the exposure to follow a lamp being put out."""
+    unlit_share: float = 0.5
+    """Of a lit frame's level. No lamp and no automatic exposure goes up and down so far in two frames."""
+
+
+LIMITS = ScreeningLimits()
+
+
+class Screening:
+    """Withholds repeats, and the dark frames of an infrared camera that lights every other one."""
+
+    def __init__(self, frozen_after_s: float, limits: ScreeningLimits = LIMITS) -> None:
+        self._frozen_after_s = frozen_after_s
+        self._limits = limits
+        self._levels: deque[float] = deque(maxlen=4)
+        self._last: Image | None = None
+        self._new_s = -math.inf
+        self._blank_since_s = math.inf
+        self.state: Literal["ok", "frozen", "covered"] = "ok"
+
+    def passes(self, frame: Frame) -> bool:
+        parts = _parts(frame.image)
+        if self._is_unlit(cv2.mean(parts)[0]):
+            return False
+        darkest, lightest, _, _ = cv2.minMaxLoc(parts)
+        if lightest - darkest <= self._limits.blank_spread:
+            # Black has no noise, so it repeats; and it passes, so that the tracker can say `too_dark`.
+            self._blank_since_s = min(self._blank_since_s, frame.time_s)
+        else:
+            self._blank_since_s = math.inf
+            if not frame.may_repeat and self._last is not None and _same(frame.image, self._last):
+                if frame.time_s - self._new_s >= self._frozen_after_s:
+                    self.state = "frozen"
+                return False
+        self._last, self._new_s = frame.image, frame.time_s
+        self.state = "covered" if frame.time_s - self._blank_since_s >= self._limits.covered_after_s else "ok"
+        return True
+
+    def saw_face(self) -> None:
+        """A picture in which a face was found is not blank, however faint it is."""
+        self._blank_since_s = math.inf
+
+    def _is_unlit(self, level: float) -> bool:
+        share, levels = self._limits.unlit_share, self._levels
+        level += 2  # Near black, noise alone doubles and halves.
+        flashing = any(before < share * after for before, after in pairwise(levels))
+        unlit = flashing and level < share * max(levels[-1], levels[-2])
+        levels.append(level)
+        return unlit
+
+
+def _parts(image: Image) -> Image:
+    """The picture as 8 × 6 levels, each the mean of enough pixels to lose the sensor's noise."""
+    points = cv2.resize(image, (64, 48), interpolation=cv2.INTER_NEAREST)
+    return np.asarray(cv2.resize(points, (8, 6), interpolation=cv2.INTER_AREA).reshape(6, -1), np.uint8)
+
+
+def _same(image: Image, other: Image) -> bool:
+    """A few rows settle it for a live camera, so the whole picture is seldom read."""
+    return np.array_equal(image[::64], other[::64]) and np.array_equal(image, other)

@@ -1,0 +1,109 @@
+"""Frozen, covered and flashing cameras, as the feed's reader meets them."""
+
+import threading
+from contextlib import closing
+
+import cv2
+import numpy as np
+import pytest
+
+from edge.demo.face import Pose, render
+from edge.sources.feed import Feed
+from edge.sources.frame import Frame
+from edge.sources.screening import Screening
+from edge.sources.settings import CameraSettings
+from tests.rig.waiting import until
+
+FACE = render(Pose(), (320, 240)).image
+RANDOM = np.random.default_rng(0)
+
+
+def noisy(image, sigma=2):
+    return (image + RANDOM.normal(0, sigma, FACE.shape)).clip(0, 255).astype(np.uint8)
+
+
+def play(images, **fields):
+    """Whether each image passes, and the state after it, at 10 FPS."""
+    screening = Screening(frozen_after_s=0.5)
+    frames = (Frame(image, seq, seq / 10 * 1.001, **fields) for seq, image in enumerate(images))
+    return [(screening.passes(frame), screening.state) for frame in frames]
+
+
+def test_a_repeat_is_withheld_and_a_run_of_them_is_a_fault_until_the_picture_changes():
+    changed = FACE.copy()
+    changed[101, 7] ^= 1
+    assert play([FACE.copy() for _ in range(8)] + [changed]) == (
+        [(True, "ok")] + [(False, "ok")] * 4 + [(False, "frozen")] * 3 + [(True, "ok")]
+    )
+
+
+def test_a_still_is_no_fault():
+    assert play([FACE] * 50, may_repeat=True) == [(True, "ok")] * 50
+
+
+@pytest.mark.parametrize(("level", "sigma"), [(0, 0), (12, 8), (110, 5), (255, 0)])
+def test_a_blank_picture_is_a_covered_lens_but_a_passing_hand_is_not(level, sigma):
+    results = play(
+        [noisy(level, sigma) for _ in range(25)]
+        + [noisy(FACE) for _ in range(5)]
+        + [noisy(level, sigma) for _ in range(40)]
+        + [FACE]
+    )
+    assert [state for _, state in results] == ["ok"] * 60 + ["covered"] * 10 + ["ok"]
+    assert all(passed for passed, _ in results)
+
+
+def test_a_dim_room_is_not_a_covered_lens():
+    assert play(noisy(FACE * 0.1) for _ in range(50)) == [(True, "ok")] * 50
+
+
+def test_a_faint_picture_with_a_face_in_it_is_not_blank():
+    screening = Screening(frozen_after_s=0.5)
+    for seq in range(50):
+        assert screening.passes(Frame(noisy(FACE * 0.02), seq, seq / 10)) and screening.state == "ok"
+        screening.saw_face()
+
+
+@pytest.mark.parametrize("ambient", [0, 0.01, 0.4])
+@pytest.mark.parametrize("lamp", ["10" * 30, "01" * 30, "1010100101011010", "100" * 9])
+def test_the_unlit_frames_of_a_flashing_lamp_are_withheld(lamp, ambient):
+    results = play(noisy(FACE * (1 if lit == "1" else ambient)) for lit in lamp)
+    assert results[3:] == [(lit == "1", "ok") for lit in lamp[3:]]
+
+
+def test_a_lamp_that_is_put_out_or_lit_loses_no_frame():
+    assert all(passed for passed, _ in play(noisy(FACE * light) for light in ([1] * 9 + [0.2] * 9) * 2))
+
+
+def test_the_feed_names_a_frozen_source_and_does_not_take_it_for_a_hung_one(tmp_path):
+    for name in "ab":
+        cv2.imwrite(str(tmp_path / f"{name}.png"), FACE)
+    with closing(Feed(CameraSettings(source=str(tmp_path), timeout_s=2))) as feed:
+        assert feed.next(60)
+        until(lambda: feed.next(0.1) is None and feed.state != "ok")
+        assert [feed.next(0.25) for _ in range(9)] == [None] * 9
+        assert (feed.state, feed.detail) == ("frozen", f"{tmp_path} keeps giving the same picture")
+        cv2.imwrite(str(tmp_path / ".b.png"), FACE ^ 1)
+        (tmp_path / ".b.png").replace(tmp_path / "b.png")
+        assert feed.next(60) and feed.state == "ok"
+
+
+def test_one_image_as_the_source_keeps_coming(tmp_path):
+    cv2.imwrite(str(tmp_path / "a.png"), FACE)
+    with closing(Feed(CameraSettings(source=str(tmp_path / "a.png"), fps=100))) as feed:
+        start_s = feed.next(60).time_s
+        until(lambda: feed.next(60).time_s > start_s + 0.7)
+        assert feed.state == "ok"
+
+
+def test_withheld_frames_are_not_counted_as_dropped():
+    end = threading.Event()
+
+    class Doubled:
+        def frames(self):
+            yield from (Frame(FACE ^ (seq // 2 % 2), seq, seq / 30) for seq in range(20))
+            end.wait(60)
+
+    with closing(Feed(CameraSettings(timeout_s=60), Doubled())) as feed:
+        assert until(lambda: (frame := feed.next(0.1)) and frame.time_s == 18 / 30 and frame).seq == 9
+        end.set()
