@@ -17,9 +17,9 @@ import numpy as np
 
 from bench import daemon_cpu
 from bench.daemon_cpu import FPS, WARM_UP_S, Batch, Cost
-from tests.rig.broker import Broker
-from tests.rig.daemon import ROOT, Daemon
-from tests.rig.subscriber import Message, Subscriber
+from bench.rig.broker import Broker
+from bench.rig.daemon import ROOT, Daemon
+from bench.rig.subscriber import Message, Subscriber
 
 STARTS = 5
 

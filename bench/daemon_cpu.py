@@ -14,6 +14,7 @@ import cv2
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
+from bench.rig.service import Service
 from edge import Tracker
 from edge.arrays import Image
 from edge.demo import face
@@ -21,7 +22,6 @@ from edge.errors import PupildError
 from edge.sample import Sample
 from edge.sources.frame import Frame
 from edge.sources.playback import in_real_time
-from tests.rig.service import Service
 
 FPS = 30
 CLIP_S = 12

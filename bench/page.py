@@ -18,10 +18,10 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from bench.markdown import table
+from bench.rig.broker import Broker
+from bench.rig.daemon import Daemon
+from bench.rig.subscriber import Subscriber
 from edge.demo import face
-from tests.rig.broker import Broker
-from tests.rig.daemon import Daemon
-from tests.rig.subscriber import Subscriber
 
 SIZES_WH = ((640, 480), (1920, 1080))
 CASES = {

@@ -19,6 +19,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from bench.daemon_cpu import FPS, clip
+from bench.rig.broker import Broker
+from bench.rig.service import Service
+from bench.rig.subscriber import DEVICE_ID, Subscriber
+from bench.rig.waiting import until
 from edge import Tracker, payloads
 from edge.arrays import Image
 from edge.gaze.output import Gaze
@@ -27,10 +31,6 @@ from edge.mqtt.link import Link
 from edge.mqtt.settings import MqttSettings
 from edge.sample import Sample
 from edge.sources.frame import Frame
-from tests.rig.broker import Broker
-from tests.rig.service import Service
-from tests.rig.subscriber import DEVICE_ID, Subscriber
-from tests.rig.waiting import until
 
 RESTARTS = 10
 OUTAGE_S = 1.0

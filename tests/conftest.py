@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.rig.broker import Broker
-from tests.rig.daemon import ROOT, Daemon
-from tests.rig.subscriber import Subscriber
+from bench.rig.broker import Broker
+from bench.rig.daemon import ROOT, Daemon
+from bench.rig.subscriber import Subscriber
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bench.rig.daemon import ROOT
 from edge import config
 from edge.errors import ConfigError
-from tests.rig.daemon import ROOT
 
 FIRST_RELEASE = Path(__file__).with_name("config_v1.toml")
 

@@ -7,11 +7,11 @@ import urllib.request
 
 import pytest
 
+from bench.rig.daemon import PUPILD, ROOT
+from bench.rig.waiting import until
 from edge import Tracker
 from edge.cli import main
 from edge.demo.face import pose_at, render
-from tests.rig.daemon import PUPILD, ROOT
-from tests.rig.waiting import until
 
 
 def test_the_demo_shows_pupils_gaze_events_and_the_page_and_stops_cleanly(tmp_path):

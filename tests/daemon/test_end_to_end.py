@@ -11,10 +11,10 @@ from itertools import pairwise
 import cv2
 import pytest
 
+from bench.rig.broker import Broker
+from bench.rig.subscriber import Subscriber
+from bench.rig.waiting import until
 from edge.demo import face
-from tests.rig.broker import Broker
-from tests.rig.subscriber import Subscriber
-from tests.rig.waiting import until
 
 POSES = [face.pose_at(step / 10) for step in (*range(10), *range(10, 0, -1))]
 HANGING = """

@@ -8,6 +8,8 @@ from itertools import count, pairwise
 import numpy as np
 import pytest
 
+from bench.rig.service import Service
+from bench.rig.waiting import until
 from edge import Tracker
 from edge.daemon import stats
 from edge.daemon.loop import HungError
@@ -16,8 +18,6 @@ from edge.mqtt.home_assistant import STATUS_TOPIC
 from edge.mqtt.link import Link
 from edge.sources.frame import CameraError, Frame
 from edge.sources.playback import in_real_time
-from tests.rig.service import Service
-from tests.rig.waiting import until
 
 FPS = 30
 

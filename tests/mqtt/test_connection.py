@@ -6,11 +6,11 @@ from contextlib import closing
 
 import pytest
 
+from bench.rig.broker import Broker, free_port
+from bench.rig.waiting import until
 from edge.errors import ConfigError
 from edge.mqtt.connection import BrokerError, Connection, tls_context
 from edge.mqtt.settings import MqttSettings
-from tests.rig.broker import Broker, free_port
-from tests.rig.waiting import until
 
 
 @pytest.fixture(scope="module")

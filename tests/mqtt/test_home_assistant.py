@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bench.rig.waiting import until
 from edge.demo.face import photograph_path
 from edge.mqtt.home_assistant import STATUS_TOPIC, discovery
-from tests.rig.waiting import until
 
 TOPIC = "homeassistant/device/pupild_test/config"
 

@@ -7,12 +7,12 @@ from contextlib import ExitStack
 
 import pytest
 
+from bench.rig.broker import Broker
+from bench.rig.subscriber import Subscriber
+from bench.rig.waiting import until
 from edge.mqtt import link as link_module
 from edge.mqtt.link import MAX_HELD, Link
 from edge.mqtt.settings import MqttSettings
-from tests.rig.broker import Broker
-from tests.rig.subscriber import Subscriber
-from tests.rig.waiting import until
 
 ROOT = "pupild/test"
 

@@ -12,13 +12,13 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
+from bench.rig.waiting import until
 from edge.control.controller import Controller
 from edge.gaze.settings import GazeSettings
 from edge.sample import Sample
 from edge.sources.frame import Frame
 from edge.web.page import Page
 from edge.web.settings import WebSettings
-from tests.rig.waiting import until
 
 IMAGE = np.full((480, 640), 128, np.uint8)
 NOBODY = Sample(0, 640, 480, "no_face")
