@@ -1,11 +1,22 @@
 """The base zones, and the leased layers that lie over them."""
 
-import math
+from typing import Self
 
-from edge.protocol.zones import Zone
+import msgspec
+
+from edge.protocol.zones import Zone, Zones
 from edge.selection.zones import Layout
 
 MAX_LAYERS = 16
+_USUAL_LEASE_S = 30.0
+
+
+class SavedLayers(msgspec.Struct, frozen=True):
+    """All the zones at one moment, with which a trace begins."""
+
+    revision: int
+    layouts: tuple[tuple[Zones, int, str | None], ...]
+    leases_s: dict[str, float]
 
 
 class Layers:
@@ -21,6 +32,17 @@ class Layers:
     def top(self) -> Layout:
         return next(reversed(self.layouts.values()))
 
+    @classmethod
+    def restored(cls, saved: SavedLayers) -> Self:
+        layers = cls((), saved.revision)
+        layers.layouts = {layer: Layout(zones, revision, layer) for zones, revision, layer in saved.layouts}
+        layers._leases_s = dict(saved.leases_s)
+        return layers
+
+    def saved(self) -> SavedLayers:
+        layouts = tuple((it.zones, it.revision, it.layer) for it in self.layouts.values())
+        return SavedLayers(self._revision, layouts, dict(self._leases_s))
+
     def set(self, zones: tuple[Zone, ...], layer: str | None, lease_s: float | None) -> int:
         """Returns the revision of these zones or, for an emptied layer, of those now in force."""
         if layer is not None:
@@ -29,7 +51,7 @@ class Layers:
                 return self.top.revision
             if layer not in self._leases_s and len(self._leases_s) >= MAX_LAYERS:
                 raise ValueError(f"there are already {MAX_LAYERS} layers of zones; empty one first")
-            self._leases_s[layer] = lease_s or math.inf
+            self._leases_s[layer] = lease_s or _USUAL_LEASE_S
         if layer not in self.layouts or self.layouts[layer].zones != zones:
             self._revision += 1
             self.layouts[layer] = Layout(zones, self._revision, layer)

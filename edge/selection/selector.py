@@ -11,7 +11,7 @@ from edge.protocol.state import Blocked, Mode
 from edge.protocol.zones import Zone
 from edge.sample import Sample
 from edge.selection.gestures import Gestures
-from edge.selection.layers import Layers
+from edge.selection.layers import Layers, SavedLayers
 from edge.selection.lids import Closure, Lids, LidState
 from edge.selection.look import Look
 from edge.selection.pace import Pace
@@ -92,6 +92,10 @@ class Selector:
         return "active" if self._rest_layer else self.mode
 
     @property
+    def saved_layers(self) -> SavedLayers:
+        return self._layers.saved()
+
+    @property
     def zone(self) -> Zone | None:
         return self._look.zone
 
@@ -126,6 +130,11 @@ class Selector:
         revision = self._layers.set(zones, layer, lease_s)
         self._show(self.mode)
         return revision, self._take()
+
+    def restore(self, saved: SavedLayers) -> None:
+        """Begin with these zones, before any frame."""
+        self._layers = Layers.restored(saved)
+        self._show(self.mode)
 
     def interrupt(self, reason: Blocked) -> list[Event]:
         """No dwell or closure that is under way will select."""

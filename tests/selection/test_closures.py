@@ -184,7 +184,7 @@ def test_a_camera_that_spoils_every_other_frame_still_selects(spoil):
     assert set(told) <= {None, "look_away"}
 
 
-@pytest.mark.parametrize("fps", [2, 3])
+@pytest.mark.parametrize("fps", [2, 3, 5])
 def test_a_slow_camera_selects_and_a_blink_in_one_of_its_frames_does_not(fps):
     stage = Stage(fps)
     stage.look(MIDDLE, 2)

@@ -1,11 +1,12 @@
 """Zones, and the layers by which the board and an app share them."""
 
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from edge.protocol.zones import Zone
-from edge.selection.layers import MAX_LAYERS
+from edge.selection.layers import MAX_LAYERS, SavedLayers
 from edge.selection.zones import Layout, reach
 from tests.selection.stage import BED, MIDDLE, NO, YES, ZONES, Stage
 
@@ -127,3 +128,15 @@ def test_one_layer_too_many_is_refused_and_changes_nothing():
         stage.set_zones(ZONES, "more", 60)
     assert stage.set_zones(BED, "0", 60) == 2
     assert choose(stage) == ("15", 17)
+
+
+def test_saved_layers_go_on_in_another_selector_with_their_leases():
+    first, second = Stage(), Stage(zones=())
+    first.set_zones(BED, "board", 5)
+    first.look(MIDDLE, 2)
+    second.selector.restore(
+        msgspec.json.decode(msgspec.json.encode(first.selector.saved_layers), type=SavedLayers)
+    )
+    assert choose(second) == ("board", 2)
+    second.no_frames(1.5)
+    assert (choose(second), second.set_zones(BED)) == ((None, 1), 3)
