@@ -101,6 +101,16 @@ def render(pose: Pose, size_wh: tuple[int, int] = (640, 480)) -> Picture:
     return Picture(np.asarray(image, np.uint8), tuple(left), tuple(right))
 
 
+def with_noise(image: Image, seq: int) -> Image:
+    """As frame `seq` of a live camera, which never gives the same picture twice."""
+    return np.asarray(cv2.add(image, _noise(image.shape, seq % 8)), np.uint8)
+
+
+@lru_cache(maxsize=8)
+def _noise(shape: tuple[int, ...], seed: int) -> Image:
+    return np.random.default_rng(seed).integers(0, 3, shape, np.uint8)
+
+
 @dataclass(slots=True)
 class MovingFace:
     """A source that plays `pose_at` in real time. Frame `seq` shows `pose_at(seq / fps)`."""
@@ -114,7 +124,9 @@ class MovingFace:
 
     def frames(self) -> Iterator[Frame]:
         return in_real_time(
-            Frame(render(self._pose(seq / self.fps), self.size_wh).image, seq, seq / self.fps)
+            Frame(
+                with_noise(render(self._pose(seq / self.fps), self.size_wh).image, seq), seq, seq / self.fps
+            )
             for seq in count()
         )
 
