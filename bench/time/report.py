@@ -16,15 +16,17 @@ _RATIOS = (
     ("Video, against `paper`", "paper", "default, tracking"),
 )
 _STAGES = ("resize", *NETWORKS, "fusion", "other")
-_PI_GMAC_PER_CORE = {"default": 5.0, "paper": 5.0, "opencv": 7.0 / 4}
-_PI_SLOWDOWN = 15
+PI_GMAC_PER_CORE = {"default": 5.0, "paper": 5.0, "opencv": 7.0 / 4}
+PI_SLOWDOWN = 15
 
 
 def pi_estimate_ms(result: Result, cores: int) -> float | None:
-    if result.mmac is None:
+    if result.padded_mmac is None:
         return None
     outside_networks_ms = sum(ms for stage, ms in result.stages_ms.items() if stage not in NETWORKS)
-    return result.mmac / (_PI_GMAC_PER_CORE[result.row.engine] * cores) + outside_networks_ms * _PI_SLOWDOWN
+    return (
+        result.padded_mmac / (PI_GMAC_PER_CORE[result.row.engine] * cores) + outside_networks_ms * PI_SLOWDOWN
+    )
 
 
 def markdown(results: Sequence[Result], machine: Mapping[str, object]) -> str:
@@ -87,9 +89,9 @@ def _estimates(single: Mapping[str, Result]) -> str:
         if (ms := pi_estimate_ms(result, cores))
     ]
     return table(("Row", "Cores", "Estimated ms", "Estimated FPS", "Published ms"), lines) + (
-        f"\nNetworks: MACs at {_PI_GMAC_PER_CORE['default']} GMAC/s a core in int8 and "
-        f"{_PI_GMAC_PER_CORE['opencv']} in float, from XNNPACK's published Pi 4 times. "
-        f"The rest: this machine's time, assumed to be {_PI_SLOWDOWN} times as long.\n"
+        f"\nNetworks: MACs, with the A72's padding, at {PI_GMAC_PER_CORE['default']} GMAC/s a core in int8 and "
+        f"{PI_GMAC_PER_CORE['opencv']} in float, from XNNPACK's published Pi 4 times. "
+        f"The rest: this machine's time, assumed to be {PI_SLOWDOWN} times as long.\n"
     )
 
 

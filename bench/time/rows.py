@@ -39,6 +39,7 @@ class Result:
     memory_mb: float
     found_percent: float
     mmac: float | None
+    padded_mmac: float | None
     stages_ms: dict[str, float]
 
 
@@ -90,7 +91,7 @@ def measure(
             [_one_pass(worker, folder / f"{index}.log") for index, worker in enumerate(workers)]
             for _ in range(rounds + 1)
         ]
-    work = {name: macs(name) for name in NETWORKS}
+    work = {name: np.array([macs(name), macs(name, padded=True)]) for name in NETWORKS}
     return [_result(row, answers, work) for row, *answers in zip(chosen, *passes[1:], strict=True)]
 
 
@@ -104,13 +105,14 @@ def _one_pass(worker: "subprocess.Popen[str]", log: Path) -> Any:
     return json.loads(line)
 
 
-def _result(row: Row, answers: list[Any], work: dict[str, int]) -> Result:
+def _result(row: Row, answers: list[Any], work: dict[str, Any]) -> Result:
     wall_ms, cpu_ms = (np.concatenate([answer[key] for answer in answers]) for key in ("wall_ms", "cpu_ms"))
     ns, calls = (
         sum((Counter(answer[key]) for answer in answers), Counter()) for key in ("stage_ns", "stage_calls")
     )
     stages_ms = {stage: total / 1e6 / len(wall_ms) for stage, total in ns.items()}
     ours = row.engine != "mediapipe"
+    mmac, padded_mmac = np.sum([calls[name] * work[name] for name in work], axis=0) / 1e6 / len(wall_ms)
     return Result(
         row,
         float(wall_ms.mean()),
@@ -119,6 +121,7 @@ def _result(row: Row, answers: list[Any], work: dict[str, int]) -> Result:
         float(cpu_ms.mean()),
         answers[-1]["memory_mb"],
         100 * sum(answer["found"] for answer in answers) / len(wall_ms),
-        sum(calls[name] * work[name] for name in work) / 1e6 / len(wall_ms) if ours else None,
+        mmac if ours else None,
+        padded_mmac if ours else None,
         stages_ms | {"other": float(wall_ms.mean()) - sum(stages_ms.values())} if ours else {},
     )
