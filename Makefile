@@ -21,7 +21,7 @@ lint: $(VENV)/.lint
 # The labeller, and the peer in benchmarks. It needs NumPy 1 and Python 3.12 or older.
 mediapipe:
 	$(PYTHON) -m venv .venv-mediapipe
-	.venv-mediapipe/bin/pip install --quiet mediapipe==0.10.21
+	.venv-mediapipe/bin/pip install --quiet mediapipe==0.10.21 paho-mqtt
 
 # One file of an npm package: $(call from_npm,PACKAGE,FILE)
 from_npm = cd $$(mktemp -d) && npm pack --silent $(1) && tar xf *.tgz && cp package/$(2) "$(CURDIR)/$@"
@@ -48,6 +48,7 @@ $(VENV)/.lint: $(VENV)/.test
 
 # What the tests run, and what systemd-python compiles against. apt is called only if something is missing.
 PACKAGES := mosquitto mosquitto-clients chromium firefox-esr webkit2gtk-driver xvfb xauth ffmpeg openssl iproute2 \
+	gir1.2-gst-rtsp-server-1.0 gstreamer1.0-plugins-good python3-gi \
 	gcc pkgconf libsystemd-dev python3-dev python3-venv $(if $(shell command -v npm),,npm)
 packages:
 	@if ! command -v dpkg-query >/dev/null; then echo "No apt here. The tests need: $(PACKAGES)"; exit; fi; \

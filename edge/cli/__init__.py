@@ -10,7 +10,7 @@ from edge.errors import PupildError
 
 COMMANDS = {
     "run": "track pupils and publish them over MQTT",
-    "detect": "find pupils in images, folders or videos, and print JSON Lines",
+    "detect": "find pupils in images, folders or videos, and print JSON Lines or CSV",
     "demo": "run the whole service with no camera and no broker to set up",
     "watch": "show every device on a broker, live",
     "doctor": "check the config, camera, models, broker, power and heat",
