@@ -1,6 +1,7 @@
 """Labelled faces and empty backgrounds for training."""
 
-from collections.abc import Sequence
+import tomllib
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,9 +10,13 @@ import numpy as np
 
 from edge.arrays import Floats, Image
 
-SHUT_GAP = 0.11
-"""The labeller leaves a shut eye's lids up to this far apart, in eye widths."""
+SHUT, OPEN, UNCLEAR = 1, 0, -1
+HELD_OUT = "138.jpg"
+"""The portrait that the rendered person is made from."""
 
+_SHUT_GAP, _OPEN_GAP = 0.09, 0.175
+"""In eye widths. Between these, the labeller's lids do not tell a shut eye from a narrow one."""
+_NARROW_EYES = Path(__file__).with_name("narrow_eyes.toml")
 _MIRRORED = np.r_[1, 0, 18:34, 2:18, 34:40]
 
 
@@ -20,11 +25,11 @@ class Face:
     """A face's labels in one image's pixels. Eye 0 is the person's right."""
 
     points: Floats
-    iris_radius: Floats
     head_deg: Floats
     disagreement: Floats
     size: float
     """The distance between the eyes, had the face looked straight at the camera."""
+    shut: tuple[int, int]
 
     @property
     def pupils(self) -> Floats:
@@ -52,17 +57,16 @@ class Face:
         face = replace(
             self,
             points=self.points @ matrix[:, :2].T + matrix[:, 2],
-            iris_radius=self.iris_radius * scale,
             size=self.size * scale,
         )
         if determinant > 0:
             return face
         return Face(
             face.points[_MIRRORED],
-            face.iris_radius[::-1],
             face.head_deg * (-1, 1, -1),
             face.disagreement[::-1],
             face.size,
+            face.shut[::-1],
         )
 
 
@@ -88,34 +92,40 @@ def _unbiased(pupils: Floats, lids: Floats) -> Floats:
     return pupils + shift[..., None] * (lids[..., 0, :] - lids[..., 8, :])
 
 
+def read_faces(folder: Path, wanted: Callable[[str], bool]) -> Iterator[tuple[Image, Face]]:
+    """The faces in the folder's `labels.npz` whose pictures' names are wanted."""
+    labels = dict(np.load(folder / "labels.npz"))
+    lids = labels["lids"]
+    points = np.concatenate(
+        [_unbiased(labels["pupils"], lids), lids.reshape(-1, 32, 2), labels["midline"]], axis=1
+    )
+    centres = (lids[:, :, 0] + lids[:, :, 8]) / 2
+    apart = np.linalg.norm(centres[:, 0] - centres[:, 1], axis=1)
+    sizes = apart / np.cos(np.radians(labels["head_deg"][:, 0].clip(-55, 55)))
+    gaps = lid_gaps(lids)
+    by_gap = np.select([gaps.max(axis=1)[:, None] < _SHUT_GAP, gaps > _OPEN_GAP], [SHUT, OPEN], UNCLEAR)
+    seen, states = tomllib.loads(_NARROW_EYES.read_text()), {"shut": SHUT, "open": OPEN, "unclear": UNCLEAR}
+    narrow = {f"train/{number}.jpg": states[state] for state in seen for number in seen[state]}
+    for index, name in enumerate(labels["image"].tolist()):
+        if wanted(name):
+            right, left = (narrow.get(name, state) for state in by_gap[index].tolist())
+            head_deg, doubt = labels["head_deg"][index], labels["disagreement"][index].astype(np.float32)
+            yield (
+                read_grey(folder / name),
+                Face(points[index], head_deg, doubt, float(sizes[index]), (right, left)),
+            )
+
+
+def _is_for_training(name: str) -> bool:
+    return "val" not in Path(name).parts and name != HELD_OUT
+
+
 class FaceSet:
-    """The faces in some `labels.npz` files. Images under a `val` folder are never used."""
+    """The training faces in some folders. Images under a `val` folder are never used."""
 
     def __init__(self, folders: Sequence[Path]) -> None:
-        self.images: list[Image] = []
-        self.faces: list[Face] = []
-        for folder in folders:
-            labels = dict(np.load(folder / "labels.npz"))
-            lids = labels["lids"]
-            points = np.concatenate(
-                [_unbiased(labels["pupils"], lids), lids.reshape(-1, 32, 2), labels["midline"]], axis=1
-            )
-            centres = (lids[:, :, 0] + lids[:, :, 8]) / 2
-            apart = np.linalg.norm(centres[:, 0] - centres[:, 1], axis=1)
-            sizes = apart / np.cos(np.radians(labels["head_deg"][:, 0].clip(-55, 55)))
-            for index, name in enumerate(labels["image"]):
-                if "val" in Path(name).parts:
-                    continue
-                self.images.append(read_grey(folder / name))
-                self.faces.append(
-                    Face(
-                        points[index],
-                        labels["iris_radius"][index],
-                        labels["head_deg"][index],
-                        labels["disagreement"][index].astype(np.float32),
-                        float(sizes[index]),
-                    )
-                )
+        pairs = [pair for folder in folders for pair in read_faces(folder, _is_for_training)]
+        self.images, self.faces = [image for image, _ in pairs], [face for _, face in pairs]
         gaps = lid_gaps(np.array([face.lids for face in self.faces], float)).mean(axis=1)
         sharpness = np.array(list(map(_sharpness, self.images, self.faces)))
         doubt = np.array([face.disagreement.max() for face in self.faces])
@@ -123,11 +133,15 @@ class FaceSet:
         spans = np.array(
             [len(image) / face.size for image, face in zip(self.images, self.faces, strict=True)]
         )
+        angles = np.abs([face.head_deg[:2] for face in self.faces])
+        fit_for_skin = (angles < (17, 15)).all(axis=1) & (gaps > 0.21) & (doubt < 0.025) & (spans < 4.5)
         chances = {
             "any": sure + 0.2,
             "sharp": sure * (0.1 + (sharpness.argsort().argsort() / len(sharpness)) ** 1.5),
             "hard": 1.05 - sure,
-            "shut": sure * ((gaps < SHUT_GAP) + 1e-9),
+            "shut": np.array([face.shut == (SHUT, SHUT) for face in self.faces]) + 1e-9,
+            "narrow": np.array([OPEN in face.shut for face in self.faces]) * np.exp(-60 * gaps) + 1e-15,
+            "skin": (sharpness.argsort().argsort() / len(sharpness) + 0.1) * fit_for_skin + 1e-9,
             "shoulders": sure * ((spans > 4.5) + 1e-9),
         }
         self._cumulative = {kind: np.cumsum(chance) / chance.sum() for kind, chance in chances.items()}
@@ -136,8 +150,8 @@ class FaceSet:
         """A random face, seldom one with doubtful labels.
 
         `shares` sets aside draws for `sharp` faces, which teach precision best, for the `hard` ones
-        that the labeller was unsure of, and for the scarce kinds: `shut` eyes, and pictures that
-        reach the `shoulders`.
+        that the labeller was unsure of, and for the scarce kinds: `shut` eyes, `narrow` ones that
+        are open, faces fit to be a rendered head's `skin`, and pictures that reach the `shoulders`.
         """
         kind = [*shares, "any"][np.searchsorted(np.cumsum(list(shares.values())), rng.random())]
         index = int(np.searchsorted(self._cumulative[kind][:-1], rng.random()))

@@ -28,7 +28,7 @@ def degrade(rng: Rng, image: Image, *, blur: float, noise: float) -> Image:
     elif draw < 0.45:
         length = int(rng.uniform(1, 2 * blur)) | 1
         image = np.asarray(cv2.blur(image, (length + 2, 1) if draw < 0.41 else (1, length + 2)), np.uint8)
-    elif draw < 0.55:
+    if rng.random() < 0.2:
         image = np.asarray(cv2.addWeighted(image, 2, cv2.blur(image, (3, 3)), -1, 0), np.uint8)
     start = rng.integers(len(_NOISE) - image.size)
     grain = _NOISE[start : start + image.size].reshape(image.shape) * np.float32(noise * rng.random() ** 2)
@@ -37,3 +37,12 @@ def degrade(rng: Rng, image: Image, *, blur: float, noise: float) -> Image:
         _, packed = cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(30, 90))))
         image = np.asarray(cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE), np.uint8)
     return image
+
+
+def smear(image: Image, move: complex) -> Image:
+    """Motion blur, from a move of so many pixels during the exposure."""
+    reach = int(abs(move) / 2) + 1
+    path = np.rint(np.linspace(-0.5, 0.5, 8 * reach) * move).view(float).reshape(-1, 2).astype(int) + reach
+    kernel = np.zeros((2 * reach + 1,) * 2, np.float32)
+    np.add.at(kernel, (path[:, 1], path[:, 0]), 1 / len(path))
+    return np.asarray(cv2.filter2D(image, -1, kernel, borderType=cv2.BORDER_REPLICATE), np.uint8)

@@ -1,6 +1,6 @@
 """Drawing at sub-pixel positions, and smooth random fields."""
 
-from typing import TypeAlias
+from typing import Protocol, TypeAlias
 
 import cv2
 import numpy as np
@@ -11,6 +11,20 @@ from edge.arrays import Floats, Image
 Rng: TypeAlias = np.random.Generator
 
 _SHIFT = 4
+_ALONG, _ACROSS = (grid.reshape(-1, 1) for grid in np.mgrid[0.2:0.8:7j, -0.1:0.1:3j])
+
+
+class Wearer(Protocol):
+    """As much of a labelled face as it takes to put something on it."""
+
+    @property
+    def centres(self) -> Floats: ...
+
+    @property
+    def size(self) -> float: ...
+
+    @property
+    def head_deg(self) -> Floats: ...
 
 
 def _fixed(points: Floats) -> list[NDArray[np.int32]]:
@@ -40,3 +54,12 @@ def field(rng: Rng, shape: tuple[int, ...], cells: int) -> Floats:
 
 def log_uniform(rng: Rng, low: float, high: float) -> float:
     return float(low * (high / low) ** rng.random())
+
+
+def share_of_eye(veil: Floats, points: Floats) -> float:
+    """The veil's mean over the middle of the eye with these five points."""
+    _, outer, inner, upper, lower = points
+    width = inner - outer
+    places = (upper + lower) / 2 + (_ALONG - 0.5) * width + _ACROSS * (-width[1], width[0])
+    x, y = np.rint(places).astype(int).clip(0, (veil.shape[1] - 1, len(veil) - 1)).T
+    return float(veil[y, x].mean())

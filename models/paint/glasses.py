@@ -4,14 +4,13 @@ import cv2
 import numpy as np
 
 from edge.arrays import Floats, Image
-from models.faces import Face
-from models.paint.canvas import Rng, blend, field, fill, log_uniform, stroke
+from models.paint.canvas import Rng, Wearer, blend, field, fill, log_uniform, stroke
 
 _ANGLES = np.linspace(0, 2 * np.pi, 28, endpoint=False)
 _CIRCLE = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)], axis=1)
 
 
-def draw_glasses(rng: Rng, image: Image, face: Face) -> None:
+def draw_glasses(rng: Rng, image: Image, face: Wearer) -> None:
     """Put glasses on the face. They may sit low or askew, so that a rim crosses an eye."""
     centres = face.centres
     across = centres[1] - centres[0]
