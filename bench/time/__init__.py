@@ -6,6 +6,7 @@ import platform
 import re
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import cv2
@@ -16,7 +17,7 @@ from bench.time import clips
 from bench.time.graph import dequantized
 from bench.time.report import chart, markdown
 from bench.time.rows import measure, rows
-from edge.daemon.board import temperature_c, throttling
+from edge.daemon.health import Health, temperature_c
 from edge.errors import ConfigError
 
 
@@ -48,7 +49,9 @@ def run(args: argparse.Namespace) -> int:
         results = measure(
             rows(mediapipe=bool(args.mediapipe)), folder, args.frames, args.rounds, args.mediapipe
         )
-    flags = throttling()
+    health = Health()
+    health.poll(time.monotonic())
+    flags = health.throttling()
     machine = {
         "Hardware": f"{_hardware()}, {os.cpu_count()} cores",
         "Software": f"Python {platform.python_version()}, OpenCV {cv2.__version__}",

@@ -47,6 +47,7 @@ class Follower:
     def __init__(self) -> None:
         self.refiner = Refiner()
         self.head = HeadPose()
+        self.networks = self.refiner.network, self.head.network
 
     def confirm(self, image: Image, eyes: tuple[complex, complex], needed: tuple[int, ...]) -> Face | None:
         """The face at a detector's lead, if the networks are sure of it and of the `needed` eyes."""

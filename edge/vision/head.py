@@ -22,6 +22,7 @@ class Pose(NamedTuple):
     """The log odds that the crop holds the upper half of one upright face."""
     eyes: tuple[complex, complex]
     """Roughly where the eyes' centres are, even if one is covered."""
+    gaze: tuple[float, float] | None = None
 
 
 def head_window(eyes: tuple[complex, complex]) -> Window:

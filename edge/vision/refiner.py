@@ -43,6 +43,11 @@ class Reading(NamedTuple):
     def centre(self) -> complex:
         return (self.outer + self.inner) / 2
 
+    @property
+    def clear(self) -> bool:
+        """Whether it is seen well enough to say that it is open or shut."""
+        return self.eye_logit > 0
+
 
 def eye_window(eyes: tuple[complex, complex], index: int) -> Window:
     """The crop of one of an upright face's (image-left, image-right) eyes, outer corner to the left."""
