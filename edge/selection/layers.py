@@ -8,7 +8,6 @@ from edge.protocol.zones import Zone, Zones
 from edge.selection.zones import Layout
 
 MAX_LAYERS = 16
-_USUAL_LEASE_S = 30.0
 
 
 class SavedLayers(msgspec.Struct, frozen=True):
@@ -51,7 +50,7 @@ class Layers:
                 return self.top.revision
             if layer not in self._leases_s and len(self._leases_s) >= MAX_LAYERS:
                 raise ValueError(f"there are already {MAX_LAYERS} layers of zones; empty one first")
-            self._leases_s[layer] = lease_s or _USUAL_LEASE_S
+            self._leases_s[layer] = lease_s or 0
         if layer not in self.layouts or self.layouts[layer].zones != zones:
             self._revision += 1
             self.layouts[layer] = Layout(zones, self._revision, layer)

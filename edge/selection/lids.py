@@ -105,7 +105,7 @@ class Lids:
         """The blink or longer closure that has just ended, if any."""
         self._now_s += elapsed_s
         closure, gaps = self.closure, self._eyes.gaps
-        reading = self._eyes.read(sample, closure and closure.before, elapsed_s)
+        reading = self._eyes.read(sample, closure.before if closure else None, elapsed_s)
         if not isinstance(reading, Reading):
             self.unseen, self._unseen_s = reading, self._unseen_s + elapsed_s
             if self._unseen_s > self._limits.dropout_s:
@@ -130,7 +130,11 @@ class Lids:
         elif down:
             self._stay_down(closure, reading, elapsed_s, edge_s)
         else:
-            return self._reopen(closure, reading, self._now_s - elapsed_s + edge_s)
+            if closure.end_s is None:
+                closure.end_s = self._now_s - elapsed_s + edge_s
+            # At a low rate one open frame is enough, or a burst of blinks would pass for one closure.
+            if self._now_s + edge_s - closure.end_s >= self._limits.reopen_s:
+                return self._end(closure, reading, closure.end_s)
         return None
 
     def refusal(self, closure: Closure) -> Blocked | None:
@@ -165,12 +169,8 @@ class Lids:
         ):
             self.state = LidState.ARMED
 
-    def _reopen(self, closure: Closure, reading: Reading, change_s: float) -> Closure | None:
-        if closure.end_s is None:
-            closure.end_s = change_s
-        if self._now_s - closure.end_s < self._limits.reopen_s:
-            return None
-        self._time(closure, closure.end_s)
+    def _end(self, closure: Closure, reading: Reading, end_s: float) -> Closure | None:
+        self._time(closure, end_s)
         shut, self.state, self.closure = self.state >= LidState.SHUT, LidState.OPEN, None
         recovered = (
             max(self._eyes.ratios(reading.gaps, closure.before.gaps), default=0) > self._limits.recovered

@@ -69,7 +69,7 @@ class Look:
                 aim.calibrated or (self.dwells.preferences.column_dwell and self._zones.columns)
             )
             self._land(target, elapsed_s)
-            self.veto = target and self._veto(aim, point, target, margin)
+            self.veto = self._veto(aim, point, target, margin) if target else None
             self._follow_fixation(point, elapsed_s)
         self._follow_zone(zone, time_s, self._limits.grace_s if point is None else self._limits.settle_s)
         sure = may_dwell and point is not None and not self.veto
@@ -94,9 +94,11 @@ class Look:
             return "out_of_place" if aim.in_place is False else "uncalibrated"
         if self.dwells.spent and self.dwells.spent.zone == target:
             return "look_away"
+        limits = self._limits
+        share = limits.border_share if aim.settled else limits.unsettled_border_share
         if not aim.calibrated:
-            margin = complex(margin.real)  # A column is told by x alone.
-        near = target.role != "anywhere" and is_near_border(target, point, margin, self._limits.border_share)
+            margin, share = complex(margin.real), limits.column_border_share  # A column is told by x alone.
+        near = target.role != "anywhere" and is_near_border(target, point, margin, share)
         return "unsure" if near or not aim.sure else None
 
     def _follow_fixation(self, point: complex, elapsed_s: float) -> None:

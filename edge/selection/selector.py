@@ -240,7 +240,7 @@ class Selector:
             self._show("active")
         else:
             duration_ms, layout = round(closure.duration_s * 1000), self.layout
-            name, guessed = zone and zone.name, guessed and zone is not None
+            name, guessed = zone.name if zone else None, guessed and zone is not None
             self._events.append(LongBlink(duration_ms, name, layout.revision, layout.layer, guessed))
         if zone and not guessed:
             self._act(zone)

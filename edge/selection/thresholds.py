@@ -88,8 +88,10 @@ class Thresholds:
     """`grace_s` and `excursion_s` when glances add up."""
     progress_steps: int = 10
     border_doubts: float = 0.5
-    border_share: float = 0.3
-    """A point is unsure this many of its expected errors from a border, up to this share of the zone."""
+    border_share: float = 0.15
+    unsettled_border_share: float = 0.3
+    column_border_share: float = 0.35
+    """A point is unsure this many of its expected errors from a border, up to these shares of the zone."""
     spot_doubts: float = 1.5
     least_spot: float = 0.04
     most_spot: float = 0.12

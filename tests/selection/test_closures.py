@@ -70,6 +70,13 @@ def test_a_flutter_does_not_split_a_closure_and_a_burst_of_blinks_is_not_one():
     assert [event.duration_ms for event in stage.take("long_blink")] == [1833]
 
 
+def test_a_burst_of_blinks_is_not_one_closure_at_a_low_frame_rate():
+    stage = Stage(6)
+    stage.closures(3, 1 / 3, 1 / 6)
+    stage.look(MIDDLE, 1)
+    assert kinds(stage.take(*CLOSURES)) == ["blink"] * 3
+
+
 @pytest.mark.parametrize(("unseen_s", "expected"), [(1 / 30, CLICK), (1 / 6, [])])
 def test_a_closure_survives_one_bad_frame_but_not_going_unseen(unseen_s, expected):
     stage = Stage()

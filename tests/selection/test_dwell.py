@@ -119,7 +119,7 @@ def test_glances_add_up_for_someone_who_cannot_hold_a_look(seat, cumulative, apa
         (YES, {"aim": OUT_OF_PLACE}, "out_of_place"),
         (YES, {"aim": {"sure": False}}, "unsure"),
         ((0.34, 0.5), {}, "unsure"),
-        ((0.28, 0.5), {"aim": {"doubt": 0.2 + 0.2j, "settled": False}}, "unsure"),
+        ((0.27, 0.5), {"aim": {"doubt": 0.2 + 0.2j, "settled": False}}, "unsure"),
         (YES, {"change": marked(alive=None)}, "still_face"),
         (YES, {"change": marked(stranger=True)}, "stranger"),
         (YES, {"change": marked(repeated=True)}, "frozen"),

@@ -1,0 +1,54 @@
+"""Plays samples through the real pointer and selector."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from edge.gaze.calibration import Calibration
+from edge.gaze.pointer import Pointer
+from edge.gaze.settings import GazeSettings
+from edge.protocol.events import Event, Selection
+from edge.protocol.zones import Zone
+from edge.sample import Sample
+from edge.selection.selector import Context, Selector
+
+
+class Played(NamedTuple):
+    events: list[tuple[float, Event]]
+    """Each with the time of its frame."""
+    calls: int
+    recentres: int
+
+    @property
+    def selections(self) -> list[Selection]:
+        return [event for _, event in self.events if isinstance(event, Selection)]
+
+
+class Player:
+    """A device with a named profile."""
+
+    def __init__(
+        self,
+        settings: GazeSettings | None = None,
+        calibration: Calibration | None = None,
+        zones: tuple[Zone, ...] = (),
+    ) -> None:
+        settings = settings or GazeSettings()
+        self.pointer = Pointer(settings, settings.preferences, calibration)
+        self.selector = Selector(settings.preferences, zones=zones)
+
+    def play(self, samples: Iterable[Sample]) -> Played:
+        events: list[tuple[float, Event]] = []
+        calls = recentres = 0
+        for sample in samples:
+            blinking = self.selector.watch(sample, sample.time_s)
+            step = self.selector.step(self.pointer.update(sample, blinking=blinking), Context(may_call=True))
+            if step.chosen:
+                self.pointer.selected(step.chosen)
+            events += [(sample.time_s, event) for event in step.events]
+            calls, recentres = calls + bool(step.call), recentres + bool(step.recentre)
+        return Played(events, calls, recentres)
+
+
+def grid(columns: int, rows: int) -> tuple[Zone, ...]:
+    cells = [(column, row) for row in range(rows) for column in range(columns)]
+    return tuple(Zone(f"{x},{y}", x / columns, y / rows, 1 / columns, 1 / rows) for x, y in cells)
