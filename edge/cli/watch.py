@@ -1,11 +1,9 @@
 """`pupild watch`: a live table of every device on a broker."""
 
 import argparse
-import time
 from collections.abc import Callable
 from typing import Any
 
-import msgspec
 from rich import box
 from rich.console import Console
 from rich.live import Live
@@ -13,9 +11,10 @@ from rich.table import Table
 from rich.text import Text
 
 from edge.cli import settings
-from edge.mqtt.connection import BrokerError, Connection, tls_context
-from edge.mqtt.link import RETRY_S
-from edge.mqtt.settings import MqttSettings
+from edge.client import Client, Delivery
+from edge.client.freshness import now_s
+from edge.protocol.events import Heartbeat
+from edge.protocol.messages import Pupils
 
 REDRAW_S = 0.25
 PIPED_REDRAW_S = 1.0
@@ -24,60 +23,55 @@ STALE_S = {"pupils": 2.0, "gaze": 2.0, "stats": 12.0}
 _CELL_LETTERS = 64
 
 
-def _face(pupils: Any) -> str:
+def _face(pupils: Pupils) -> str:
     return (
-        "  ".join("{x:.0f},{y:.0f}".format_map(pupils[side]) for side in ("left", "right") if pupils[side])
-        or pupils["status"]
+        "  ".join(f"{eye.x:.0f},{eye.y:.0f}" for eye in (pupils.left, pupils.right) if eye) or pupils.status
     )
 
 
-_COLUMNS: tuple[tuple[str, str, Callable[[Any], str]], ...] = (
-    ("Camera", "state", lambda state: state["camera"]),
-    ("Mode", "state", lambda state: state["mode"]),
-    ("Profile", "state", lambda state: state["profile"] or "-"),
+_COLUMNS: tuple[tuple[str, str, Callable[[Any], str | None]], ...] = (
+    ("Camera", "state", lambda state: state.camera),
+    ("Mode", "state", lambda state: state.mode),
+    ("Blocked", "state", lambda state: state.blocked),
+    ("Call", "call", lambda call: f"HELP ({call.reason})" if call.active else None),
+    ("Profile", "state", lambda state: state.profile),
     ("Pupils", "pupils", _face),
-    ("Gaze", "gaze", "{0[x]:.2f} {0[y]:.2f}".format),
-    ("FPS", "stats", lambda stats: f"{stats['fps']:.0f}"),
-    ("ms", "stats", lambda stats: f"{stats['latency_ms']['p50']:.1f}"),
-    ("°C", "stats", lambda stats: f"{stats['temperature_c']:.0f}"),
-    ("Event", "event", lambda event: f"{event['event_type']} {event.get('zone') or ''}"),
+    ("Gaze", "gaze", lambda gaze: None if None in (gaze.x, gaze.y) else f"{gaze.x:.2f} {gaze.y:.2f}"),
+    ("FPS", "stats", lambda stats: f"{stats.fps:.0f}"),
+    ("ms", "stats", lambda stats: stats.latency_ms and f"{stats.latency_ms.p50:.1f}"),
+    ("°C", "stats", lambda stats: None if stats.temperature_c is None else f"{stats.temperature_c:.0f}"),
+    ("Event", "event", lambda event: f"{event.event_type} {getattr(event, 'zone', None) or ''}"),
 )
 
 
 class Fleet:
-    """The last message on each topic of each device. It is decoded only when it is shown."""
+    """The last message on each topic of each device."""
 
     def __init__(self) -> None:
-        self._devices: dict[str, dict[str, tuple[bytes, float]]] = {}
+        self._devices: dict[str, dict[str, Delivery]] = {}
 
-    def hear(self, topic: str, payload: bytes, now_s: float) -> None:
-        *_, device, name = topic.split("/")
-        if name != "event" or b'"heartbeat"' not in payload:
-            self._devices.setdefault(device, {})[name] = (payload, now_s)
+    def hear(self, delivery: Delivery) -> None:
+        if not isinstance(delivery.message, Heartbeat):
+            self._devices.setdefault(delivery.device_id, {})[delivery.topic] = delivery
 
-    def table(self, title: str, now_s: float) -> Table:
+    def table(self, title: str, time_s: float) -> Table:
         table = Table("Device", "Link", *(heading for heading, _, _ in _COLUMNS), title=_plain(title))
         table.box, table.pad_edge, table.collapse_padding = box.SIMPLE_HEAD, False, True
         for device, heard in sorted(self._devices.items()):
-            link = heard.get("availability", (b"", 0))[0].decode(errors="replace")
             fresh = {
-                name: payload
-                for name, (payload, heard_s) in heard.items()
-                if link != "offline" and now_s - heard_s <= STALE_S.get(name, float("inf"))
+                topic: delivery.message
+                for topic, delivery in heard.items()
+                if time_s - delivery.heard_s <= STALE_S.get(topic, float("inf"))
             }
-            cells = (_cell(show, fresh.get(name, b"")) for _, name, show in _COLUMNS)
+            link, call = fresh.get("availability", ""), fresh.get("call")
+            if link == "offline":
+                fresh = {"call": call}  # A call stands, even when its device has gone.
+            cells = ((fresh.get(topic) and show(fresh[topic])) or "-" for _, topic, show in _COLUMNS)
             row = (_plain(text[:_CELL_LETTERS]) for text in (device, link, *cells))
-            table.add_row(*row, style=None if link == "online" else "red")
+            style = "bold reverse red" if call and call.active else None if link == "online" else "red"
+            table.add_row(*row, style=style)
         table.caption = None if self._devices else "No device has been heard yet."
         return table
-
-
-def _cell(show: Callable[[Any], str], payload: bytes) -> str:
-    """Anyone may publish anything, and a null is not known."""
-    try:
-        return str(show(msgspec.json.decode(payload)))
-    except (msgspec.DecodeError, ValueError, LookupError, TypeError, RecursionError):
-        return "-"
 
 
 def _plain(text: str) -> Text:
@@ -90,36 +84,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    mqtt = settings.load(args).mqtt
-    connection: Connection | None = _connect(mqtt)
-    console = Console()
+    mqtt, console, fleet = settings.load(args).mqtt, Console(), Fleet()
     if not console.is_terminal:
         console.width = 200
-    fleet, title, due_s = Fleet(), str(mqtt.address), time.monotonic() + REDRAW_S
-    with Live(console=console, auto_refresh=False) as live:
+    with Client(mqtt) as client, Live(console=console, auto_refresh=False) as live:
+        inbox = client.messages("availability", *(topic for _, topic, _ in _COLUMNS))
         while True:
-            try:
-                if connection is None:
-                    time.sleep(RETRY_S)
-                    connection, title = _connect(mqtt), str(mqtt.address)
-                for message in connection.poll(REDRAW_S):
-                    fleet.hear(message.topic, message.payload, time.monotonic())
-            except BrokerError as error:
-                if connection is not None:
-                    connection.close()
-                connection, fleet, title = None, Fleet(), f"{error}; trying again"
-            if (now_s := time.monotonic()) < due_s:
-                continue
+            due_s = now_s() + (REDRAW_S if console.is_terminal else PIPED_REDRAW_S)
+            while (left_s := due_s - now_s()) > 0 and (delivery := inbox.take(left_s)):
+                fleet.hear(delivery)
+            if problem := client.problem:
+                fleet = Fleet()
+            table = fleet.table(f"{problem}; trying again" if problem else str(mqtt.address), now_s())
             if console.is_terminal:
-                live.update(fleet.table(title, now_s), refresh=True)
-                due_s = now_s + REDRAW_S
+                live.update(table, refresh=True)
             else:
-                console.print(fleet.table(title, now_s))
-                due_s = now_s + PIPED_REDRAW_S
-
-
-def _connect(mqtt: MqttSettings) -> Connection:
-    connection = Connection(mqtt, tls_context(mqtt))
-    names = {"availability", *(name for _, name, _ in _COLUMNS)}
-    connection.subscribe(*(f"{mqtt.prefix}/+/{name}" for name in names))
-    return connection
+                console.print(table)

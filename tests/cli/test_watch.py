@@ -1,14 +1,22 @@
 import subprocess
+import sys
 
+from msgspec.structs import replace
 from rich.console import Console
 
+from bench.bridge.device import READY
+from bench.rig.broker import free_port
+from bench.rig.service import Service
+from bench.rig.waiting import until
 from edge.cli import main
 from edge.cli.watch import Fleet
+from edge.client import Delivery
 from edge.demo import face
-from tests.rig.broker import free_port
-from tests.rig.daemon import PUPILD
-from tests.rig.service import Service
-from tests.rig.waiting import until
+from edge.protocol.events import Dwell, Heartbeat
+from edge.protocol.messages import Gaze
+from edge.protocol.state import Call
+
+AS_ON_WINDOWS = "import os, sys; del os.geteuid; from edge.cli import main; sys.exit(main())"
 
 
 def shown(fleet, now_s):
@@ -22,7 +30,16 @@ def test_it_shows_every_device_and_outlives_the_broker(broker, subscriber, tmp_p
     subscriber.client.publish("pupild/kitchen/availability", "offline", 1, retain=True).wait_for_publish()
     screen = tmp_path / "screen"
     with screen.open("w") as output, Service(tmp_path, broker.url, face.MovingFace(fps=10)) as service:
-        command = [*PUPILD, "watch", "--config", tmp_path / "config.toml", "--broker", broker.url]
+        command = [
+            sys.executable,
+            "-c",
+            AS_ON_WINDOWS,
+            "watch",
+            "--config",
+            tmp_path / "config.toml",
+            "--broker",
+            broker.url,
+        ]
         watch = subprocess.Popen(command, stdout=output)
         try:
             row = [service.config.device_id, "online", "ok", "active"]
@@ -43,12 +60,26 @@ def test_no_broker_is_one_line(tmp_path, capsys):
     assert capsys.readouterr().err == f"pupild: cannot reach {url}: Connection refused\n"
 
 
-def test_text_stays_text_and_old_samples_go():
+def heard(*messages):
     fleet = Fleet()
-    fleet.hear("pupild/[red]a/availability", b"online", 0)
-    fleet.hear("pupild/[red]a/event", b'{"event_type": "dwell", "zone": "[/b]\\u001b[2J"}', 0)
-    fleet.hear("pupild/[red]a/event", b'{"event_type": "heartbeat"}', 0)
-    fleet.hear("pupild/[red]a/pupils", b'{"left": {"x": 371.4, "y": 203.2}, "right": null}', 0)
-    fleet.hear("pupild/[red]a/state", b"\xff not JSON", 0)
-    assert all(text in shown(fleet, 1) for text in ("[red]a", "dwell [/b]?[2J", "371,203"))
-    assert "371" not in shown(fleet, 10)
+    for topic, message in messages:
+        fleet.hear(Delivery("[red]a", topic, message, 0))
+    return fleet
+
+
+def test_text_stays_text_and_old_samples_go():
+    fleet = heard(
+        ("availability", "online"),
+        ("event", Dwell("[/b]\x1b[2J", 1)),
+        ("event", Heartbeat()),
+        ("gaze", Gaze(0.25, 0.75, True, seq=0, time=0)),
+    )
+    assert all(text in shown(fleet, 1) for text in ("[red]a", "dwell [/b]?[2J", "0.25 0.75"))
+    assert "0.25" not in shown(fleet, 10)
+
+
+def test_it_says_why_nothing_selects_and_a_call_outlasts_its_device():
+    messages = ("state", replace(READY, blocked="eyes_hidden")), ("call", Call(True, "closures", "1"))
+    online, offline = (shown(heard(("availability", link), *messages), 99) for link in ("online", "offline"))
+    assert "eyes_hidden" in online and "eyes_hidden" not in offline
+    assert "HELP (closures)" in online and "HELP (closures)" in offline

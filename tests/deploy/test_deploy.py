@@ -7,10 +7,10 @@ import pytest
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
-from tests.rig.broker import Broker, free_port, listening
-from tests.rig.daemon import ROOT
-from tests.rig.subscriber import Subscriber
-from tests.rig.waiting import until
+from bench.rig.broker import Broker, free_port, listening
+from bench.rig.daemon import ROOT
+from bench.rig.subscriber import Subscriber
+from bench.rig.waiting import until
 
 DEPLOY = ROOT / "deploy"
 

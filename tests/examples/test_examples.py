@@ -14,12 +14,12 @@ import cv2
 import pytest
 from playwright.sync_api import expect
 
+from bench.rig.broker import Broker
+from bench.rig.daemon import ROOT
+from bench.rig.waiting import until
 from edge.demo.face import LEFT_PUPIL, photograph_path, pose_at, render
 from tests.rig.actor import Actor
-from tests.rig.broker import Broker
 from tests.rig.browser import chromium, follow, tab
-from tests.rig.daemon import ROOT
-from tests.rig.waiting import until
 
 EXAMPLES = ROOT / "examples"
 

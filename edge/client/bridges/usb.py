@@ -46,8 +46,7 @@ class _Endpoint:
     def tap(self, down: bytes, up: bytes) -> None:
         """Dropped unless the computer has just collected `up`: it would arrive whenever that woke."""
         self._owed = up
-        if self.flush(COLLECT_S) and self._write(down, COLLECT_S):
-            self._owed = up
+        if self._write(up, COLLECT_S) and self._write(down, COLLECT_S):
             self.flush(COLLECT_S)
 
     def _write(self, report: bytes, wait_s: float) -> bool:

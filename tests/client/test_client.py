@@ -1,0 +1,123 @@
+import subprocess
+import sys
+import time
+from itertools import islice
+
+import pytest
+
+from bench.rig.broker import free_port
+from bench.rig.waiting import until
+from edge import Client
+from edge.client import NoAnswer, RequestError
+from edge.demo.face import photograph_path
+from edge.errors import ConfigError, PupildError
+from edge.protocol.events import Blink, Dwell, LongBlink
+from edge.protocol.messages import Gaze
+from edge.protocol.zones import Zone
+
+YES = {"name": "yes", "x": 0, "y": 0, "width": 0.5, "height": 1}
+
+
+@pytest.fixture
+def client(broker):
+    with Client(broker.url, "test") as connected:
+        yield connected
+
+
+def test_importing_it_loads_no_model():
+    code = (
+        "import sys; from edge import Client; print(*{'numpy', 'cv2', 'ai_edge_litert'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def test_requests_and_messages_are_typed_and_a_layer_outlives_every_outage(broker, client, start_daemon):
+    daemon = start_daemon(broker.url, photograph_path(), config="camera.fps = 10")
+    base = client.request("zones/set", zones=[YES], timeout_s=60)
+    assert client.request("zones/get").zones == (Zone(**YES),)
+    first, second = islice(client.messages("gaze"), 2)
+    assert isinstance(first, Gaze) and second.seq > first.seq
+    with pytest.raises(RequestError, match="mode") as refusal:
+        client.request("mode/set", mode="asleep")
+    assert refusal.value.code == "bad_request"
+    with pytest.raises(RequestError, match="width"), client.layer([YES | {"width": 0}]):
+        pass
+
+    with client.layer([Zone("no", 0.5, 0, 0.5, 1)], lease_s=1.5) as layer:
+        laid = client.request("zones/get")
+        time.sleep(2)
+        assert client.request("zones/get") == laid and layer.owns(laid)
+
+        broker.kill()
+        until(lambda: client.problem and client.state is None)
+        broker.start()
+        until(lambda: layer.owns(client.state), "the layer after an outage")
+
+        boot_id = until(lambda: client.info).boot_id
+        daemon.kill()
+        start_daemon(broker.url, photograph_path(), config="camera.fps = 10")
+        until(lambda: client.info and client.info.boot_id != boot_id)
+        until(lambda: layer.owns(client.request("zones/get")) and not layer.problem, "the layer again")
+    assert client.request("zones/get").revision == base.revision
+
+
+def test_a_selection_is_dropped_if_the_link_or_the_reader_was_slow(device, client):
+    events = client.messages("event")
+    until(lambda: client.alive)
+    device.event(Dwell("held up", 1), age_s=2)
+    device.event(LongBlink(900, "held up", 1), age_s=2)
+    device.event(Blink(100), age_s=2)
+    device.event(Dwell("left unread", 1))
+    time.sleep(0.7)
+    device.event(Dwell("on time", 1), age_s=-0.4)
+    heard = (event for event in events if event.event_type != "heartbeat")
+    assert (next(heard).event_type, next(heard).zone) == ("blink", "on time")
+
+
+def test_junk_is_passed_over_and_each_reader_gets_everything(device, client, subscriber):
+    first, second = client.messages("gaze"), client.messages("gaze", "state")
+    assert second.get(30).mode == "active"
+    until(lambda: client.alive)
+    for junk in (b"\xff", b"[]", b'{"x": "left"}', b"[" * 5000):
+        for topic in ("gaze", "event", "call"):
+            subscriber.client.publish(f"pupild/test/{topic}", junk, 1).wait_for_publish()
+    device.frame(0.25, 0.75)
+    assert first.get(30).x == second.get(30).x == 0.25
+
+
+def test_closing_ends_the_messages(broker):
+    with Client(broker.url) as client:
+        inbox = client.messages("gaze")
+    assert list(inbox) == list(inbox) == []
+
+
+def test_a_request_that_gets_nowhere_says_why_and_is_never_sent_later(broker, client, subscriber):
+    with pytest.raises(NoAnswer, match="'test' is not online"):
+        client.request("mode/set", mode="paused", timeout_s=0.1)
+    subscriber.client.publish("pupild/test/availability", "online", 1)
+    until(lambda: client.online)
+    with pytest.raises(TimeoutError, match="did not answer zones/get"):
+        client.request("zones/get", timeout_s=0.1)
+    subscriber.wait("request/zones/get")
+    assert not subscriber.on("request/mode/set")
+    with pytest.raises(RequestError, match="no request 'zone/set'"):
+        client.request("zone/set")
+
+
+def test_bad_arguments_are_named():
+    for make, cause in (
+        (lambda: Client("http://hub"), "mqtt://"),
+        (lambda: Client(device_id="a/#"), "device id"),
+        (lambda: Client().messages("gase"), "gaze"),
+        (lambda: Client().request("zones/get"), "device_id"),
+    ):
+        with pytest.raises(ConfigError, match=cause):
+            make()
+
+
+def test_no_broker_raises_unless_the_client_is_patient():
+    url = f"mqtt://127.0.0.1:{free_port()}"
+    with pytest.raises(PupildError, match="cannot reach"), Client(url):
+        pass
+    with Client(url, "test", patient=True) as client:
+        assert "cannot reach" in until(lambda: client.problem)
