@@ -16,8 +16,9 @@ DEPLOY = ROOT / "deploy"
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")
-def test_the_units_exposure_is_2_or_lower():
-    command = ["systemd-analyze", "security", "--offline=true", "--threshold=20", DEPLOY / "pupild.service"]
+@pytest.mark.parametrize("unit", ["pupild.service", "pupild-usb.service"])
+def test_the_units_exposure_is_2_or_lower(unit):
+    command = ["systemd-analyze", "security", "--offline=true", "--threshold=20", DEPLOY / unit]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
 

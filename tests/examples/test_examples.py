@@ -3,25 +3,37 @@
 import csv
 import subprocess
 import sys
-import threading
 import time
 from contextlib import contextmanager
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from itertools import product
 
 import cv2
 import pytest
-from playwright.sync_api import expect
 
-from bench.rig.broker import Broker
 from bench.rig.daemon import ROOT
 from bench.rig.waiting import until
+from edge import Client
 from edge.demo.face import LEFT_PUPIL, photograph_path, pose_at, render
+from tests.client.story import calibrate
 from tests.rig.actor import Actor
-from tests.rig.browser import chromium, follow, tab
 
 EXAMPLES = ROOT / "examples"
+WITH_MOCK_PINS = """
+import runpy, sys, threading, time
+from gpiozero import Device
+from gpiozero.pins.mock import MockFactory
+
+def carer():
+    input()
+    while not pins.pin(17).state:
+        time.sleep(0.01)
+    print("heard the buzzer", flush=True)
+    pins.pin(27).drive_low()
+
+pins = Device.pin_factory = MockFactory()
+threading.Thread(target=carer, daemon=True).start()
+del sys.argv[0]
+runpy.run_path(sys.argv[0])
+"""
 
 
 @contextmanager
@@ -61,20 +73,14 @@ def test_the_switch_acts_on_a_dwell_but_not_on_a_late_one(tmp_path, broker, subs
     actor, marks = Actor(tmp_path / "script"), tmp_path / "marks"
     start_daemon(broker.url, "unused", program=actor.program)
     flags = ("--host", "127.0.0.1", "--port", broker.port, "test", "sh", "-c", f"echo >>{marks}")
-    with running("dwell_switch.py", *flags) as lines:
-        subscriber.wait("state", present=True, zones_revision=1)
-        subscriber.request("calibration/start")
-        for x, y in [*product((0.9, 0.1), (0.1, 0.9)), (0.5, 0.5)]:
-            actor.look(x, y)
-            time.sleep(0.2)
-            assert subscriber.request("calibration/collect", x=x, y=y)["status"] == "ok"
-        assert subscriber.request("calibration/finish")["status"] == "ok"
-        subscriber.wait("gaze", lambda gaze: gaze["x"], calibrated=True, count=5)
-
+    with Client(broker.url, "test") as client, running("dwell_switch.py", *flags) as lines:
+        calibrate(client, actor)
+        assert "link up\n" in lines
         actor.look(0.9, 0.5)
         assert "selected\n" in lines
         until(marks.exists)
 
+        subscriber.clear()
         actor.look(0.1, 0.5)
         subscriber.wait("event", event_type="zone_leave")
         time.sleep(1)
@@ -89,23 +95,21 @@ def test_the_switch_acts_on_a_dwell_but_not_on_a_late_one(tmp_path, broker, subs
     assert marks.read_text() == "\n"
 
 
-@pytest.mark.skipif(
-    not (EXAMPLES / "kiosk/mqtt.min.js").exists(), reason="run: make examples/kiosk/mqtt.min.js"
-)
-def test_the_kiosk_calibrates_a_visitor_and_takes_a_choice(tmp_path, start_daemon):
-    actor = Actor(tmp_path / "script")
-    files = ThreadingHTTPServer(
-        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=EXAMPLES / "kiosk")
-    )
-    threading.Thread(target=files.serve_forever, args=(0.05,), daemon=True).start()
-    with files, Broker(tmp_path / "broker", passwords={"tablet": "pw"}, websockets=True) as broker:
-        url = f"http://127.0.0.1:{files.server_port}/#broker={broker.ws_url}&device=test&user=tablet&password=pw"
-        start_daemon(broker.url.replace("//", "//tablet:pw@"), "unused", program=actor.program)
-        with chromium() as browser, tab(browser, url, (960, 540)) as page:
-            follow(page, "#dot", actor.look)
-            expect(page.get_by_role("status")).to_have_text("Hold your gaze on your choice")
-            actor.look(0.1, 0.5)
-            expect(page.get_by_role("status")).to_have_text("You chose Tea")
-            broker.kill()
-            expect(page.get_by_role("status")).to_have_text("Link down")
-        files.shutdown()
+def test_the_buzzer_sounds_until_its_button_clears_the_call(broker, start_daemon):
+    daemon = start_daemon(broker.url, photograph_path(), config="camera.fps = 10")
+    command = [sys.executable, "-c", WITH_MOCK_PINS, EXAMPLES / "buzzer.py", "--broker", broker.url, "test"]
+    with (
+        Client(broker.url, "test") as client,
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as buzzer,
+    ):
+        try:
+            assert "quiet\n" in buzzer.stdout
+            client.request("call/raise")
+            assert "calling\n" in buzzer.stdout
+            print("press", file=buzzer.stdin, flush=True)
+            assert "heard the buzzer\n" in buzzer.stdout and "quiet\n" in buzzer.stdout
+            assert not client.messages("call").get().active
+            daemon.kill()
+            assert "not heard\n" in buzzer.stdout
+        finally:
+            buzzer.kill()

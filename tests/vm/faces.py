@@ -5,8 +5,9 @@ import sys
 from pathlib import Path
 
 import cv2
+from usb import TARGETS, name_of
 
-from edge.demo.face import Pose, render
+from edge.demo.face import Pose, facing, render, with_noise
 
 folder = Path(sys.argv[1])
 (folder / "frames").mkdir(parents=True)
@@ -16,3 +17,11 @@ for number, step in enumerate((0, 1, 2, 3, 2, 1)):
     cv2.imwrite(str(folder / f"frames/{number}.jpg"), cv2.cvtColor(picture.image, cv2.COLOR_GRAY2BGR))
     pupils.append({"left": picture.left, "right": picture.right})
 (folder / "pupils.json").write_text(json.dumps(pupils))
+
+# A folder for each look, and one for shut eyes. Only the sensor's noise differs within one.
+poses = {name_of(target): {"look": facing(target)} for target in TARGETS} | {"shut": {"closed": True}}
+for name, fields in poses.items():
+    (folder / "poses" / name).mkdir(parents=True)
+    image = render(Pose(scale=1.5, y=0.62, **fields)).image
+    for number in range(4):
+        cv2.imwrite(str(folder / f"poses/{name}/{number}.bmp"), with_noise(image, number))

@@ -11,6 +11,8 @@ import time
 import traceback
 from pathlib import Path
 
+import pairing
+import usb
 from machine import (
     CHECKOUT,
     CONFIG,
@@ -148,11 +150,12 @@ def upgrade_keeps_config_and_profiles():
     camera_becomes("ok")
     assert request("profile/set", profile="anna", dwell_ms=1500, create=True)["status"] == "ok"
     config, release, broker_pid = CONFIG.read_text(), CURRENT.resolve(), unit("MainPID", "mosquitto")
+    token = pairing.TOKEN.read_text()
     sh("rm /etc/mosquitto/conf.d/pupild.conf")
     broker_files = sh("find /etc/mosquitto -type f -exec md5sum {} +")
     sh(altered_checkout("edge/errors.py", "UPGRADED = True\n"))
     sh(f"{CURRENT}/bin/python -c 'from edge.errors import UPGRADED'")
-    assert CONFIG.read_text() == config and not release.exists()
+    assert CONFIG.read_text() == config and pairing.TOKEN.read_text() == token and not release.exists()
     assert "anna" in json.dumps(request("profile/list"))
     assert sh("find /etc/mosquitto -type f -exec md5sum {} +") == broker_files
     assert unit("MainPID", "mosquitto") == broker_pid
@@ -191,18 +194,9 @@ def takes_its_password_from_a_credential():
     assert request("profile/list", "-p 1884 -u controller -P s3cret")["status"] == "ok"
 
 
-def pairs_with_a_tablet():
-    shown = sh("pupild pair --host 127.0.0.1")
-    url = re.search(r"http://127\S+", shown)[0]
-    camera_becomes("ok")
-    visit = "import sys, urllib.request as r; r.build_opener(r.HTTPCookieProcessor).open(sys.argv[1])"
-    sh(f"python3 -c '{visit}' '{url}'")
-    assert ":9001" in sh("ss -Hltn")
-
-
 def uninstalls():
     sh(f"{CURRENT}/uninstall.sh")
-    assert unit("LoadState") == "not-found" and ":9001" not in sh("ss -Hltn")
+    assert unit("LoadState") == "not-found" and ":9001" not in sh("ss -Hltn") and usb.is_gone()
     assert "pupild" not in sh("stat -c %U /proc/[0-9]* || true").split()
     assert not any(map(os.path.lexists, ("/opt/pupild", "/usr/local/bin/pupild")))
     assert CONFIG.exists() and "anna" in sh("grep -r anna /var/lib/pupild; find /var/lib/pupild")
@@ -226,7 +220,14 @@ CHECKS = [
     upgrade_keeps_config_and_profiles,
     failed_upgrade_leaves_the_old_version_running,
     takes_its_password_from_a_credential,
-    pairs_with_a_tablet,
+    pairing.the_page_asks_a_local_account_for_its_token,
+    pairing.pairs_renews_and_revokes,
+    pairing.a_pairing_whose_restart_fails_is_undone,
+    usb.installs_the_usb_bridge_for_the_next_boot,
+    usb.points_and_clicks_once_for_each_dwell,
+    usb.keeps_no_click_while_unplugged,
+    usb.holds_nothing_after_kill_9,
+    usb.presses_a_key_for_a_long_blink,
     uninstalls,
 ]
 
@@ -236,6 +237,6 @@ for check in CHECKS:
         check()
     except Exception:
         traceback.print_exc(file=sys.stdout)
-        sys.exit(f"{sh('journalctl -q -n 40 -u pupild -u mosquitto')}\nFAILED {check.__name__}")
+        sys.exit(f"{sh('journalctl -q -n 40 -u pupild* -u mosquitto')}\nFAILED {check.__name__}")
     print(f"ok  {check.__name__} ({time.monotonic() - started:.0f} s)")
 Path("/mnt/passed").touch()

@@ -22,8 +22,8 @@ share=$folder/share
 rm -rf "$share"/{checkout,faces,passed}
 mkdir -p "$share/checkout"
 cp -rL "$CHECKOUT"/{pyproject.toml,README.md,LICENSE,edge,deploy} "$share/checkout"
-cp "$HERE"/{guest,machine}.py "$CHECKOUT/docs/install.md" "$share"
-"$PYTHON" "$HERE/faces.py" "$share/faces"
+cp "$HERE"/{guest,machine,computer,pairing,usb}.py "$CHECKOUT/docs/install.md" "$share"
+PYTHONPATH=$CHECKOUT "$PYTHON" "$HERE/faces.py" "$share/faces"
 
 # The guest's pip finds the newest NumPy beside apt's, as it would on PyPI, and has to pass it over.
 "$PYTHON" -c 'import sys, tomllib; print(*tomllib.load(sys.stdin.buffer)["project"]["dependencies"], sep="\n")' \

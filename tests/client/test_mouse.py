@@ -1,0 +1,87 @@
+"""`pupild bridge mouse` on a real X server."""
+
+import math
+import time
+
+import pytest
+from Xlib import X
+
+from bench.bridge import ends
+from bench.rig.waiting import until
+from edge import Client
+from edge.protocol.events import LongBlink
+from tests.client.story import calibrate
+from tests.rig.actor import Actor
+
+LEFT, RIGHT, ABOVE, PARKED = (0.1, 0.9), (0.9, 0.1), (0.5, -0.3), (0.5, 0)
+
+
+class Screen:
+    def __init__(self, display, take):
+        self.env, self._take, self._events = {"DISPLAY": display}, take, []
+
+    def places(self, kind):
+        self._events += self._take(0)
+        width, height = ends.SCREEN
+        return [(event.root_x / width, event.root_y / height) for event in self._events if event.type == kind]
+
+    def points_at(self, place):
+        return any(math.dist(point, place) < 0.1 for point in self.places(X.MotionNotify)[-1:])
+
+    def keys(self):
+        self._events += self._take(0)
+        return [
+            (event.type, event.detail) for event in self._events if event.type in (X.KeyPress, X.KeyRelease)
+        ]
+
+
+@pytest.fixture
+def screen():
+    with ends.virtual_screen() as display, ends.x_events(display) as take:
+        yield Screen(display, take)
+
+
+def test_a_person_clicks_rests_through_a_restart_and_wakes_by_eye_alone(
+    tmp_path, broker, start_daemon, screen
+):
+    actor = Actor(tmp_path / "script")
+    daemon = start_daemon(broker.url, "unused", program=actor.program)
+    with Client(broker.url, "test") as client:
+        calibrate(client, actor)
+        with ends.bridge("mouse", broker.url, env=screen.env):
+            until(lambda: screen.points_at((0.5, 0.5)))
+            before = len(screen.places(X.ButtonPress))
+            actor.look(*LEFT)
+            until(lambda: screen.places(X.ButtonRelease)[before:])
+            time.sleep(1.5)
+
+            actor.look(*ABOVE)
+            until(lambda: client.state.mode == "resting" and screen.points_at(PARKED))
+            actor.look(*RIGHT)
+            boot_id, program = client.info.boot_id, actor.program
+            daemon.stop()
+            actor.look(*RIGHT)
+            start_daemon(broker.url, "unused", program=program)
+            until(lambda: client.alive and client.info.boot_id != boot_id and client.state.mode == "resting")
+            time.sleep(1.5)
+            assert screen.points_at(PARKED)
+
+            actor.look(*ABOVE)
+            until(lambda: client.state.mode == "active")
+            actor.look(*RIGHT)
+            until(lambda: screen.places(X.ButtonRelease)[before + 1 :])
+    clicks = screen.places(X.ButtonPress)[before:]
+    assert clicks == [pytest.approx(place, abs=0.1) for place in (LEFT, RIGHT)]
+
+
+def test_a_long_blink_taps_a_key_and_leaves_the_pointer_alone(broker, device, screen):
+    with ends.bridge("mouse", broker.url, "--click", "switch", env=screen.env):
+        blink = LongBlink(900, None, 1, until(lambda: device.state.layer))
+        until(lambda: device.frame(*LEFT) or device.event(blink) or len(screen.keys()) > 1)
+    assert screen.keys()[:2] == [(X.KeyPress, 65), (X.KeyRelease, 65)]
+    assert not screen.places(X.MotionNotify)
+
+
+def test_a_second_screen_is_given_by_its_place(broker, device, screen):
+    with ends.bridge("mouse", broker.url, "--screen", "640x360+640+0", env=screen.env):
+        assert until(lambda: device.frame(0.5, 0.5) or screen.places(X.MotionNotify)) == [(0.75, 0.25)]
