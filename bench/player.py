@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from edge.gaze.aim import Aim
 from edge.gaze.calibration import Calibration
 from edge.gaze.pointer import Pointer
 from edge.gaze.settings import GazeSettings
@@ -35,13 +36,15 @@ class Player:
         settings = settings or GazeSettings()
         self.pointer = Pointer(settings, settings.preferences, calibration)
         self.selector = Selector(settings.preferences, zones=zones)
+        self.aim = Aim(None)
 
     def play(self, samples: Iterable[Sample]) -> Played:
         events: list[tuple[float, Event]] = []
         calls = recentres = 0
         for sample in samples:
             blinking = self.selector.watch(sample, sample.time_s)
-            step = self.selector.step(self.pointer.update(sample, blinking=blinking), Context(may_call=True))
+            self.aim = self.pointer.update(sample, blinking=blinking)
+            step = self.selector.step(self.aim, Context(may_call=True))
             if step.chosen:
                 self.pointer.selected(step.chosen)
             events += [(sample.time_s, event) for event in step.events]
