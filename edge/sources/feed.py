@@ -10,7 +10,7 @@ from edge.protocol.state import CameraState
 from edge.sample import Sample
 from edge.sources.camera import Camera
 from edge.sources.exposure import FaceExposure
-from edge.sources.frame import CameraError, Frame, Source
+from edge.sources.frame import CameraError, Frame, Source, keep_freed_memory
 from edge.sources.picamera import PiCamera
 from edge.sources.playback import Playback
 from edge.sources.screening import Screening
@@ -51,6 +51,7 @@ class Feed:
     """
 
     def __init__(self, settings: CameraSettings, source: Source | None = None, rotation: int = 0) -> None:
+        keep_freed_memory()
         self._settings = settings
         self._source = open_source(settings) if source is None else source
         self._camera = self._source if isinstance(self._source, Camera) else Camera()

@@ -35,6 +35,10 @@ _EXIF_ORIENTATION = 0x0112
 warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
+def is_image(path: Path) -> bool:
+    return bool(_IMAGE.search(path.name))
+
+
 def is_video(path: Path) -> bool:
     return bool(_VIDEO.search(path.name))
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
 from edge.arrays import Image
 from edge.errors import PupildError
 from edge.protocol.state import CameraState
@@ -29,6 +31,14 @@ def capture_time_s(driver_s: float) -> float:
     """The driver's timestamp, or the present if the driver gives none or keeps another clock."""
     now_s = time.monotonic()
     return driver_s if 0 <= now_s - driver_s < _MAX_AGE_S else now_s
+
+
+def keep_freed_memory() -> None:
+    """glibc hands each large frame back to the kernel, and takes a quarter of the time to fault in the next.
+
+    It keeps blocks up to the largest that it has seen freed, to a limit of 32 MiB. This one is never touched.
+    """
+    np.empty(31 * 2**20, np.uint8)
 
 
 class CameraError(PupildError):

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from edge.errors import PupildError
+from edge.sources import mjpeg
 from edge.sources.camera import Camera
 from edge.sources.frame import Frame
 from edge.sources.playback import in_real_time
@@ -20,6 +21,7 @@ MAX_LATE_S = 0.5
 CATCH_UP_S = 3.0
 """A stream that stays late for this long is opened afresh, which drops what the network has queued."""
 _CLOCK_DRIFT = 0.001
+_WAITED_S = 0.002
 
 
 class StreamClock:
@@ -27,9 +29,12 @@ class StreamClock:
 
     def __init__(self) -> None:
         self._offset_s = math.inf
-        self._arrived_s = 0.0
+        self._arrived_s, self._position_s = 0.0, -math.inf
 
     def captured_s(self, position_s: float, arrived_s: float) -> float:
+        if position_s <= self._position_s:  # Bare H.264 has no times, and a camera's may start again.
+            self._offset_s = math.inf
+        self._position_s = position_s
         drift_s, self._arrived_s = _CLOCK_DRIFT * abs(arrived_s - self._arrived_s), arrived_s
         self._offset_s = min(self._offset_s + drift_s, arrived_s - position_s)
         return position_s + self._offset_s
@@ -61,23 +66,40 @@ class Stream(Camera):
                 raise PupildError(f"{name}: no video; check the address, the path and the login")
             check_size(capture, name)
             self.mode = describe(capture)
-            is_file = capture.get(cv2.CAP_PROP_FRAME_COUNT) > 1
-            yield from in_real_time(_decoded(capture)) if is_file else self._live(capture)
+            if capture.get(cv2.CAP_PROP_FRAME_COUNT) > 1:  # A file on a web server.
+                yield from in_real_time(_decoded(capture))
+            elif name.startswith("http") and capture.get(cv2.CAP_PROP_FOURCC) == MJPG:
+                yield from _newest_jpegs(capture)
+            else:
+                yield from self._timely(capture)
         finally:
             capture.release()
 
-    def _live(self, capture: cv2.VideoCapture) -> Iterator[Frame]:
-        # JPEGs over HTTP have no times of their own; FFmpeg makes some up.
-        timed = self._settings.name.startswith("rtsp") or capture.get(cv2.CAP_PROP_FOURCC) != MJPG
+    def _timely(self, capture: cv2.VideoCapture) -> Iterator[Frame]:
         clock, timely_s = StreamClock(), time.monotonic()
         for frame in _decoded(capture):
             now_s = time.monotonic()
-            time_s = clock.captured_s(frame.time_s, now_s) if timed else now_s
+            time_s = clock.captured_s(frame.time_s, now_s)
             if now_s - time_s <= MAX_LATE_S:
                 timely_s = now_s
                 yield Frame(frame.image, frame.seq, time_s)
             elif now_s - timely_s > min(CATCH_UP_S, self._settings.timeout_s / 2):
                 raise PupildError(f"{self._settings.name}: the stream is late; try a smaller one")
+
+
+def _newest_jpegs(capture: cv2.VideoCapture) -> Iterator[Frame]:
+    """JPEGs over HTTP have no times, but one that needed no waiting for has been queued, and is skipped."""
+    capture.set(cv2.CAP_PROP_FORMAT, -1)
+    given_s = -math.inf
+    for seq in count():
+        idle_s = time.monotonic() - time.thread_time()
+        found, jpeg = capture.read()
+        if not found:
+            return
+        now_s = time.monotonic()
+        newest = now_s - time.thread_time() - idle_s > _WAITED_S
+        if (newest or now_s - given_s > MAX_LATE_S) and (image := mjpeg.decode(jpeg.tobytes())) is not None:
+            yield Frame(image, seq, given_s := now_s)
 
 
 def _decoded(capture: cv2.VideoCapture) -> Iterator[Frame]:

@@ -13,13 +13,13 @@ import cv2
 import numpy as np
 import pytest
 
+from bench.rig.waiting import until
 from edge import Tracker
 from edge.demo.face import Pose, render
 from edge.errors import PupildError
 from edge.sources.feed import Feed, open_source
 from edge.sources.frame import CameraError, Frame
 from edge.sources.settings import CameraSettings
-from tests.rig.waiting import until
 from tests.sources.test_sensor import V3, V3_LIMITS
 
 FACE = render(Pose(), (300, 240)).image

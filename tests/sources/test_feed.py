@@ -5,12 +5,12 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from bench.rig.waiting import until
 from edge.errors import PupildError
 from edge.sources import feed as feed_module
 from edge.sources.feed import Feed
 from edge.sources.frame import CameraError, Frame, capture_time_s
 from edge.sources.settings import CameraSettings
-from tests.rig.waiting import until
 
 PATIENT = CameraSettings(source="scripted", timeout_s=60)
 

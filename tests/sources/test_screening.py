@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 import pytest
 
+from bench.rig.waiting import until
 from edge.demo.face import Pose, render
 from edge.sources.feed import Feed
 from edge.sources.frame import Frame
 from edge.sources.screening import Screening
 from edge.sources.settings import CameraSettings
-from tests.rig.waiting import until
 
 FACE = render(Pose(), (320, 240)).image
 RANDOM = np.random.default_rng(0)

@@ -17,13 +17,14 @@ import cv2
 import numpy as np
 import pytest
 
+from bench.rig.broker import free_port
+from bench.rig.waiting import until
 from edge import Tracker
 from edge.demo.face import Pose, render
 from edge.errors import PupildError
+from edge.sources import mjpeg
 from edge.sources.feed import Feed, open_source
 from edge.sources.settings import CameraSettings
-from tests.rig.broker import free_port
-from tests.rig.waiting import until
 from tests.sources.test_video import ffmpeg
 
 FACE = render(Pose(), (320, 240))
@@ -123,7 +124,10 @@ def test_a_wrong_password_is_explained_and_not_shown(rtsp, capfd):
     assert capfd.readouterr() == ("", "")
 
 
-def test_a_slow_reader_of_an_http_stream_gets_the_newest_frame():
+@pytest.mark.parametrize("decoding_s", [0, 0.3])
+def test_a_slow_reader_or_decoder_of_an_http_stream_gets_the_newest_frame(monkeypatch, decoding_s):
+    decode = mjpeg.decode
+    monkeypatch.setattr(mjpeg, "decode", lambda jpeg: time.sleep(decoding_s) or decode(jpeg))
     with ThreadingHTTPServer(("127.0.0.1", 0), Mjpeg) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         settings = CameraSettings(source=f"http://{LOGIN}127.0.0.1:{server.server_port}/video")
@@ -163,6 +167,10 @@ def test_frames_held_up_by_the_network_keep_their_times_and_the_stale_ones_are_d
 def test_a_stream_that_cannot_be_kept_up_with_is_opened_afresh(arrivals):
     with pytest.raises(PupildError, match="the stream is late"):
         assert all(age_s <= 0.5 for _, age_s in arrivals((n / 30, n / 20) for n in range(1000)))
+
+
+def test_a_stream_with_no_times_goes_by_arrival(arrivals):
+    assert list(arrivals((0, n) for n in range(9))) == [(n, 0) for n in range(9)]
 
 
 def test_a_camera_whose_clock_runs_slow_never_seems_late(arrivals):
