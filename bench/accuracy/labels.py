@@ -2,11 +2,14 @@
 
 import csv
 import math
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from edge.errors import PupildError
+from edge.sources.files import is_image
 
 _CSV_COLUMNS = ("right_x", "right_y", "left_x", "left_y")
 
@@ -36,16 +39,24 @@ def read_labels(path: Path) -> list[Labelled]:
 
 def _lines(path: Path) -> list[str]:
     try:
-        return path.read_text(encoding="utf-8-sig").splitlines()
+        return path.read_text(encoding="utf-8-sig").splitlines(keepends=True)
     except OSError as error:
         raise PupildError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise PupildError(f"{path}: not UTF-8 text; save it as CSV UTF-8") from error
 
 
+def _number(field: str, where: str) -> float:
+    """With a decimal point or comma, and the other, or a space, between thousands."""
+    text = "".join(unicodedata.normalize("NFKC", field).split())
+    if re.fullmatch(r"[1-9],[0-9]{3}", text):
+        raise PupildError(f"{where}: {field!r} may be in thousands or have decimals; write it with no comma")
+    return float(re.sub(r"^([0-9])[.,](?=[0-9]{3}[.,])", r"\1", text).replace(",", "."))
+
+
 def _points(fields: Sequence[str], count: int, where: str) -> list[complex]:
     try:
-        numbers = [float(field.replace(",", ".")) for field in fields]
+        numbers = [_number(field, where) for field in fields]
     except ValueError:
         numbers = []
     if len(numbers) != 2 * count or not all(map(math.isfinite, numbers)):
@@ -77,7 +88,8 @@ def _csv(path: Path) -> list[Labelled]:
     lines = _lines(path)
     for start, line in enumerate(lines):
         for delimiter in ",;\t":
-            header = [name.strip().lower() for name in next(csv.reader([line], delimiter=delimiter), [])]
+            names = next(csv.reader([line], delimiter=delimiter), [])
+            header = [re.sub(r"[\s-]+", "_", name.strip().lower()) for name in names]
             if {"image", *_CSV_COLUMNS} <= set(header):
                 rows = csv.DictReader(lines[start + 1 :], header, restval="", delimiter=delimiter)
                 return [
@@ -91,5 +103,10 @@ def _csv(path: Path) -> list[Labelled]:
 def _csv_row(row: dict[str, str], path: Path, where: str) -> Labelled:
     if None in row:
         raise PupildError(f"{where}: more fields than the header has")
+    image = path.parent / row["image"].strip()
+    if not (is_image(image) or image.is_file()):
+        raise PupildError(
+            f"{where}: {row['image']!r} is not the name of an image; remove rows such as totals"
+        )
     right, left = _points([row[name] for name in _CSV_COLUMNS], 2, where)
-    return Labelled(path.parent / row["image"].strip(), (right, left))
+    return Labelled(image, (right, left))

@@ -26,6 +26,7 @@ def test_the_worse_eye_counts_and_a_miss_fails():
     "text",
     [
         HEADER + "é 1.png,1.5,2,3,4",
+        'Image,Right X,Right Y,Left X,Left Y,Note\né 1.png,１．５,2,3,4,"two\nlines"',
         "\ufeffImage; Right_X ;right_y;left_x;left_y;note\r\né 1.png;1,5;2;3;4;fine\r\n;;;;;\r\n",
         'My labels\n\nleft_x\tleft_y\tright_x\tright_y\timage\n3\t4\t1.5\t2\t"é 1.png"\n\n',
     ],
@@ -36,6 +37,12 @@ def test_a_csv_file_reads_however_a_spreadsheet_saved_it(text, tmp_path):
     assert (label.path, label.pupils) == (tmp_path / "é 1.png", (1.5 + 2j, 3 + 4j))
 
 
+@pytest.mark.parametrize("number", ["1,210.5", "1.210,5", "1\xa0210,5"])
+def test_thousands_may_be_set_apart(number, tmp_path):
+    (tmp_path / "labels.csv").write_bytes(f'{HEADER}a.png,"{number}",2,3,4'.encode())
+    assert read_labels(tmp_path / "labels.csv")[0].pupils[0] == 1210.5 + 2j
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -44,6 +51,8 @@ def test_a_csv_file_reads_however_a_spreadsheet_saved_it(text, tmp_path):
         (HEADER.encode("utf-16"), "UTF-8"),
         (f"{HEADER}a.png,1,2,x,4".encode(), "line 2.*'x'"),
         (f"{HEADER}a.png,1,5,2,3,4".encode(), "line 2: more fields"),
+        (f"{HEADER}a.png,1,2,3,4\nTotal,1,2,3,4".encode(), "line 3: 'Total' is not the name of an image"),
+        (f'{HEADER}a.png,"1,210",2,3,4'.encode(), "line 2: '1,210' may be in thousands"),
     ],
 )
 def test_a_bad_csv_file_is_explained(content, message, tmp_path):
