@@ -1,157 +1,264 @@
-"""The calibration and recentre requests. These run on the request thread."""
+"""The calibration requests: target by target as an app sends them, or as a run that the device leads."""
 
 from collections.abc import Callable
-from statistics import median
-from typing import TypeAlias
+from dataclasses import dataclass, field
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from edge.control.live import Live, Outcome, Session
-from edge.control.people import People
-from edge.control.profile import Measurement, Profile
-from edge.control.requests import Request, RequestError, Start, Target
-from edge.control.responses import Data
-from edge.gaze.calibration import Calibration
+from edge.control import run
+from edge.control.candidate import Result, fit_soundly, judge, with_sitting
+from edge.control.jobs import Job, Tasks, Wait
+from edge.control.people import People, name_taken
+from edge.control.profile import User
+from edge.gaze.collector import Collector, NoSteadyLookError
+from edge.gaze.quality import assess
+from edge.gaze.records import Learnt, Look
+from edge.protocol import requests, responses
+from edge.protocol.responses import Nothing, RequestError
+from edge.protocol.state import Candidate, Notice
+from edge.sample import Point, Sample
 
 MAX_TARGETS = 200
-WORST_ERROR = 0.25
-"""A calibration that misses by more than this has failed: even the halves of a screen would be a gamble."""
+ABANDONED_S = 60.0
+"""Nothing selects during a calibration, so one that hears no request for this long is cancelled."""
 
-Later: TypeAlias = Callable[[Callable[[], Data]], None]
-"""Takes the rest of a request, to be run and answered on the request thread."""
+
+@dataclass(slots=True)
+class _Session:
+    name: str | None
+    kept: User | None
+    looks: dict[tuple[float, float, bool], Look] = field(default_factory=dict)
+    idle_s: float = 0.0
+    holding: bool = True
+    """False after a failed finish: selecting goes on, though more targets may still be added."""
+
+    def add(self, look: Look) -> None:
+        self.looks[look.x, look.y, look.moving] = look
 
 
 class Calibrating:
-    def __init__(self, live: Live, people: People) -> None:
-        self._live, self._people = live, people
+    """At most one session or run is under way, and at most one look is awaited."""
 
-    def start(self, request: Start) -> Data:
-        live, name = self._live, request.profile
-        current = live.user
-        if request.keep and not live.engine.calibration:
-            raise RequestError("no calibration is in use, so there are no targets to keep")
-        if name and (existing := self._people.find(name)):
-            preferences = existing.preferences
-        elif name and current.name and not request.keep:
-            preferences = live.nobody.profile.preferences
-        else:
-            preferences = current.profile.preferences
-        kept = {(target.x, target.y): target for target in current.profile.targets if request.keep}
-        recentre = current.profile.recentre if request.keep else None
-        live.begin(Session(name, preferences, kept, recentre), "another calibration was started")
-        return {"profile": name, "targets": len(kept)}
+    def __init__(self, people: People, tasks: Tasks, present: Callable[[], bool]) -> None:
+        self._people, self._tasks, self._present = people, tasks, present
+        self._session: _Session | None = None
+        self._watch: tuple[Collector, Wait[Look]] | None = None
+        self._result: Result | None = None
+        self._runs = self._seatings = 0
+        self._judged: run.Guide | None = None
+        self.guide: run.Guide | None = None
+        self.preferences = people.user.profile.preferences
+        """Of the person who is being calibrated."""
+        self.notice: Notice | None = None
 
-    def collect(self, request: Target, later: Later) -> None:
-        key = request.x, request.y
+    @property
+    def under_way(self) -> bool:
+        return bool(self.guide or (self._session and self._session.holding))
 
-        def done(outcome: Outcome) -> None:
-            if not isinstance(outcome, str):
-                session.targets[key], session.recentre = Measurement(*key, outcome), None
-            count = len(session.targets)
-            later(
-                lambda: {
-                    "x": key[0],
-                    "y": key[1],
-                    "samples": len(_look(request, outcome).samples),
-                    "targets": count,
-                }
-            )
+    @property
+    def watching(self) -> bool:
+        return self._watch is not None
 
-        with self._live.lock:
-            session = self._session()
-            if key not in session.targets and len(session.targets) >= MAX_TARGETS:
-                raise RequestError(f"a calibration takes at most {MAX_TARGETS} targets")
-            session.idle_s, session.holding = 0.0, True
-            self._live.watch(session.preferences, done)
+    @property
+    def candidate(self) -> Candidate | None:
+        return self._result.candidate if self._result else None
 
-    def finish(self, _: Request) -> Data:
-        live = self._live
-        with live.lock:
-            session = self._session()
-            session.idle_s = 0.0
-            live.begin(session, "the calibration was finished first")
-            profile = Profile(
-                1, live.camera, session.preferences, tuple(session.targets.values()), session.recentre
-            )
+    def next_id(self) -> int:
+        self._runs += 1
+        return self._runs
+
+    def step(self, sample: Sample | None, time_s: float, elapsed_s: float, blinking: bool) -> None:
+        if session := self._session:
+            session.idle_s += elapsed_s
+            if session.idle_s > ABANDONED_S:
+                self.stop("the calibration was abandoned")
+        if self._watch:
+            try:
+                if look := self._watch[0].update(sample, time_s, blinking=blinking):
+                    self._end_watch(look)
+            except NoSteadyLookError as error:
+                self._end_watch(RequestError(str(error)))
+        if guide := self.guide:
+            guide.step(sample, time_s, elapsed_s, blinking)
+            if guide.abandoned:
+                self.stop("nobody went on with it")
+            elif guide.finished and guide is not self._judged:
+                self._judged = guide
+                self._tasks.start(self._judge(guide))
+
+    def stop(self, reason: str) -> None:
+        """End what is under way. The profile in use and any candidate stay as they are."""
+        if self.guide:
+            self.notice = Notice("stopped", f"The calibration was stopped: {reason}. Nothing has changed.")
+        self._session = self.guide = None
+        self._end_watch(RequestError(reason))
+
+    def on_departure(self) -> None:
+        if self._session and self._session.name is None and self._session.looks:
+            self.stop("the person left")
+
+    def follow_user(self) -> None:
+        """Drop what was said of a calibration that is no longer the one in use."""
+        if self._seatings != self._people.seatings:
+            self._seatings, self.notice = self._people.seatings, None
+            if self._result and self._result.candidate.accepted:
+                self._result = None
+
+    def look_at(self, point: Point) -> Wait[Look]:
+        self._end_watch(RequestError("another target was asked for first"))
+        preferences = self.preferences if self.under_way else self._people.user.profile.preferences
+        self._watch = Collector(point, preferences, self._people.settings), Wait()
+        return self._watch[1]
+
+    async def start(self, request: requests.StartCalibration) -> responses.Started:
+        session = _Session(request.profile, self._people.user if request.keep else None)
+        if kept := session.kept:
+            if not (kept.calibration and self._people.view.suits(kept.profile.view)):
+                raise RequestError("no calibration is in use, so there are no targets to keep")
+            for look in kept.calibration.looks:
+                session.add(look)
+        await self._begin(request.profile)
+        self._session = session
+        return responses.Started(session.name, len(session.looks))
+
+    async def collect(self, request: requests.Collect) -> responses.Collected:
+        session = self._current()
+        if (request.x, request.y, False) not in session.looks and len(session.looks) >= MAX_TARGETS:
+            raise RequestError(f"a calibration takes at most {MAX_TARGETS} targets")
+        session.holding = True
+        session.add(look := await self.look_at((request.x, request.y)))
+        return responses.Collected(look.x, look.y, len(look.samples), len(session.looks))
+
+    async def finish(self, _: requests.FinishCalibration) -> responses.Finished:
+        people, session = self._people, self._current()
+        self._end_watch(RequestError("the calibration was finished first"))
         try:
-            user = self._people.fit(session.name, profile)
-            report = _report(user.calibration)
-            self._people.store(user)
-        except RequestError:
+            user = await self._fit(session)
+            if user.name is None and not (self._session is session and self._present()):
+                self._session = None
+                raise RequestError("the person left, which ends a calibration that has no name", "gone")
+            calibration = user.calibration
+            assert calibration
+            report = await Job(lambda _: assess(calibration, people.settings))
+            saved = await people.adopt(user)
+        finally:
             session.holding = False
-            raise
-        with live.lock:
-            if user.name:
-                live.seat(user)
-            elif live.session is session and live.engine.present.value:
-                live.seat(live.resident, user)
-            else:
-                live.begin(None, "")
-                raise RequestError("the person left, which ends a calibration that has no name")
-            live.begin(None, "")
-        return {"profile": user.name, "saved": bool(user.name) and self._people.save_state(), **report}
+        self._session = None
+        return responses.Finished(**asdict(report), profile=user.name, saved=saved)
 
-    def cancel(self, _: Request) -> Data:
-        self._live.begin(None, "the calibration was cancelled")
-        return {}
+    async def lead(self, request: requests.RunCalibration) -> responses.RunStarted:
+        name, earlier, id = request.profile, self._result if request.redo else None, self.next_id()
+        if request.redo:
+            if not (earlier and earlier.candidate.redo):
+                raise RequestError("there are no bad targets to redo", "gone")
+            name, dots = name or earlier.candidate.profile, list(map(run.Dot, earlier.candidate.redo))
+        else:
+            dots = run.targets(request.targets)
+        checks = run.checks(len(earlier.looks if earlier else dots), id)
+        head = [run.Dot(run.MIDDLE, "head")] * request.head_step
+        await self._begin(name)
+        self.guide = run.Guide(id, name, dots + head + checks, self.preferences, self._people.settings, redo=request.redo)
+        return responses.RunStarted(id)
 
-    def recentre(self, request: Target, later: Later) -> None:
-        live = self._live
-        with live.lock:
-            if live.session and live.session.holding:
-                raise RequestError("a calibration is under way: finish or cancel it first")
-            if not live.engine.calibration:
-                raise RequestError("no calibration is in use, so there is nothing to recentre")
-            live.watch(live.user.profile.preferences, lambda outcome: later(lambda: shift(outcome)))
-            before = live.user
+    async def shown(self, request: requests.Shown) -> Nothing:
+        if self.guide:
+            self.guide.shown(request)
+        return Nothing()
 
-            def shift(outcome: Outcome) -> Data:
-                look = _look(request, outcome)
-                if before is not live.user:
-                    raise RequestError("the profile changed during the look")
-                after = self._people.fit(before.name, replace(before.profile, recentre=look))
-                self._people.update(before, after)
-                assert after.calibration and before.calibration
-                moved = after.calibration.shift - before.calibration.shift
-                return {"shift": _rounded(moved.real, moved.imag)}
+    async def skip(self, request: requests.Skip) -> Nothing:
+        if self.guide:
+            self.guide.skip(request.step)
+        return Nothing()
 
-    def _session(self) -> Session:
-        if self._live.session is None:
+    async def accept(self, request: requests.Accept) -> responses.ProfileInUse:
+        result, name = self._result, request.profile
+        if result is None or result.candidate.id != request.candidate:
+            raise RequestError("this result is no longer here: calibrate again", "gone")
+        if result.candidate.accepted and name == result.candidate.profile == self._people.user.name:
+            return responses.ProfileInUse(name, name is not None and await self._people.save_state())
+        if name and request.how == "new" and await self._people.find(name):
+            raise name_taken(name)
+        if name is None and not self._present():
+            raise RequestError("nobody is in view, and a result with no name ends when the person leaves")
+        return responses.ProfileInUse(name, await self._accept(result, name, add=request.how == "add"))
+
+    async def discard(self, request: requests.Discard) -> Nothing:
+        if self._result and self._result.candidate.id == request.candidate:
+            self._result = self.notice = None
+        return Nothing()
+
+    async def _begin(self, name: str | None) -> None:
+        self.preferences = (await self._people.profile_for(name)).preferences
+        self.stop("another calibration was started")
+        self.notice = None
+        self._people.claims += 1
+
+    def _current(self) -> _Session:
+        if self._session is None:
             raise RequestError("no calibration is under way: send calibration/start first")
-        return self._live.session
+        self._session.idle_s = 0.0
+        return self._session
 
+    async def _fit(self, session: _Session) -> User:
+        """The settings are taken now, so that one that was changed meanwhile holds."""
+        people, kept, sitting = self._people, session.kept, tuple(session.looks.values())
+        view, settings = people.view, people.settings
+        if len(sitting) in (0, 3, 4):
+            raise RequestError(f"a calibration needs 1, 2, or at least 5 targets, and has {len(sitting)}")
+        profile = await people.profile_for(session.name)
+        if not (kept and kept.calibration):
+            return await Job(lambda _: with_sitting(profile, sitting, view, settings, add=True))
+        if session.name not in people.names:
+            profile = people.blank(session.name, people.user.profile)
+        same = sitting == kept.calibration.looks
+        sittings = kept.calibration.sittings
+        if not same:
+            sittings = (*(it for it in sittings if it is not kept.calibration.looks), sitting)
+        whole = replace(profile, camera=view.camera).measured(sittings, kept.profile.learnt if same else Learnt())
+        return await Job(lambda _: fit_soundly(whole, settings)[0])
 
-def _look(request: Target, outcome: Outcome) -> Measurement:
-    if isinstance(outcome, str):
-        raise RequestError(outcome)
-    return Measurement(request.x, request.y, outcome)
+    async def _judge(self, guide: run.Guide) -> None:
+        people, earlier = self._people, self._result if guide.redo else None
+        profile, settings = await people.profile_for(guide.name), people.settings
+        kept = earlier.looks if earlier else {}
+        looks = kept | {dot: look or kept.get(dot) for dot, look in guide.looks.items()}
+        try:
+            result = await Job(lambda _: judge(guide.id, profile, looks, settings))
+            if guide is not self.guide:
+                return
+            if earlier and result.mean_error >= earlier.mean_error:
+                raise RequestError("it was no better")
+            self._result, improves = result, earlier and earlier.candidate.accepted and earlier
+            if improves and guide.name == improves.candidate.profile:
+                await self._accept(result, guide.name, add=True, instead_of=improves)
+            elif guide.name not in (*people.names, None) and result.candidate.report.quality != "poor":
+                await self._accept(result, guide.name, add=False)
+        except RequestError as error:
+            if guide is self.guide and earlier and self._result is earlier:
+                self.notice = Notice("kept_better", "The new try was no better, so the earlier result is kept.")
+            elif guide is self.guide:
+                self.notice = Notice("failed", f"That did not work: {error}. Nothing has changed.")
+        finally:
+            if guide is self.guide:
+                self.guide = None
 
+    async def _accept(
+        self, result: Result, name: str | None, *, add: bool, instead_of: Result | None = None
+    ) -> bool:
+        people = self._people
+        profile, view, settings = await people.profile_for(name), people.view, people.settings
+        if instead_of:
+            others = [it for it in profile.all_sittings if it != instead_of.sitting]
+            profile = profile.measured(others, profile.learnt)
+        undoable = people.undoable
+        saved = await people.adopt(await Job(lambda _: with_sitting(profile, result.sitting, view, settings, add=add)))
+        if instead_of:
+            people.undoable = undoable
+        self._result = result._replace(candidate=replace(result.candidate, profile=name, accepted=True))
+        self._seatings, self.notice = people.seatings, None
+        return saved
 
-def _report(calibration: Calibration | None) -> Data:
-    """The held-out errors of a calibration that is good enough to use."""
-    assert calibration
-    targets = calibration.targets
-    error, error_x, error_y = _rounded(
-        calibration.error,
-        median(abs(target.point[0] - target.x) for target in targets),
-        median(abs(target.point[1] - target.y) for target in targets),
-    )
-    if not calibration.follows or error > WORST_ERROR:
-        raise RequestError(
-            f"the eyes did not follow the targets well enough: the held-out error is {error:.2f}"
-        )
-    rows = [
-        {"x": it.x, "y": it.y, "error": round(it.error, 4), "point": _rounded(*it.point), "used": it.used}
-        for it in targets
-    ]
-    return {
-        "error": error,
-        "error_x": error_x,
-        "error_y": error_y,
-        "eyes": calibration.eyes[0],
-        "targets": rows,
-    }
-
-
-def _rounded(*values: float) -> list[float]:
-    return [round(value, 4) for value in values]
+    def _end_watch(self, outcome: Look | RequestError) -> None:
+        watch, self._watch = self._watch, None
+        if watch:
+            self._tasks.resume(watch[1], outcome)

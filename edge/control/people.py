@@ -1,149 +1,240 @@
-"""The profile requests, and the saved state. These run on the request thread, and may be slow."""
+"""Whose profile is in use, and the requests about profiles."""
 
-import msgspec
-from msgspec.structs import replace
+from collections.abc import Callable
+from typing import Literal, NamedTuple
 
-from edge.control.live import Live, User
-from edge.control.profile import Profile, SavedState
-from edge.control.requests import Delete, Named, Request, RequestError, SetPreferences
-from edge.control.responses import Data
-from edge.control.storage import Storage
-from edge.gaze.settings import GazeSettings, Preferences
-from edge.gaze.zones import Layout
+from msgspec import UNSET
+from msgspec.structs import asdict, replace
+
+from edge.control.jobs import Job, Tasks
+from edge.control.profile import Profile, SavedState, User, View, fit
+from edge.control.saving import Saving
+from edge.gaze.records import Learnt
+from edge.gaze.settings import GazeSettings
+from edge.protocol import requests, responses
+from edge.protocol.preferences import Preferences
+from edge.protocol.responses import RequestError
+from edge.storage import Listed, Stored
 
 MAX_PROFILES = 100
 
 
+class _Undo(NamedTuple):
+    """A profile as it was before a calibration changed it, and the name that was in use."""
+
+    profile: Profile
+    chosen: str | None
+
+
 class People:
-    def __init__(self, live: Live, storage: Storage, settings: GazeSettings) -> None:
-        self._live, self._storage, self._settings = live, storage, settings
+    """The resident stays through restarts. A guest, who has no name, stands in until they depart."""
 
-    def restore(self) -> None:
-        """Take up the mode, zones and profile that the last run left."""
-        live, saved = self._live, self._storage.read_state()
-        live.engine.set_mode(saved.mode)
-        live.engine.set_layout(Layout(saved.zones, saved.zones_revision))
-        if saved.profile in self._scan() and saved.profile and (user := self._load(saved.profile)):
-            live.seat(user)
+    def __init__(
+        self, settings: GazeSettings, camera: str, saving: Saving, state: Callable[[], SavedState]
+    ) -> None:
+        self.settings, self.view, self._saving, self._state = settings, View(camera), saving, state
+        self.nobody = User(Profile(version=1, camera=camera, preferences=settings.preferences))
+        self.resident = self.nobody
+        self.guest: User | None = None
+        self.chosen: str | None = None
+        """The resident's name, even while their file is damaged."""
+        self.names: tuple[str, ...] = ()
+        self.claims = 0
+        """Goes up whenever a carer says that whoever is in front is the user."""
+        self.seatings = 0
+        """Goes up whenever another person or calibration comes into use."""
+        self.undoable: _Undo | None = None
 
-    def save_state(self) -> bool:
-        """Whether the mode, zones and profile in force will survive a restart."""
-        live = self._live
-        with live.lock:
-            layout = live.engine.layout
-            state = SavedState(1, live.engine.mode, live.resident.name, layout.zones, layout.revision)
-        try:
-            self._storage.write_state(state)
-        except RequestError:
-            return False
-        return True
+    @property
+    def user(self) -> User:
+        return self.guest or self.resident
 
-    def find(self, name: str) -> Profile | None:
-        return self._storage.read_profile(name)
+    @property
+    def in_use(self) -> User:
+        """The user, without a calibration that was made under other camera settings."""
+        user = self.user
+        return user if self.view.suits(user.profile.view) else User(user.profile)
 
-    def fit(self, name: str | None, profile: Profile) -> User:
-        try:
-            calibration = profile.fit(self._settings)
-        except ValueError as error:
-            raise RequestError(str(error)) from error
-        return User(name, replace(profile, error=round(calibration.error, 4)), calibration)
+    @property
+    def undoes(self) -> tuple[Literal["recentre", "profile"], ...]:
+        recentre: tuple[Literal["recentre"], ...] = ("recentre",) if self.user.profile.before_recentre else ()
+        return (*recentre, "profile") if self.undoable else recentre
 
-    def store(self, user: User) -> None:
+    def restore(self, stored: Stored, tasks: Tasks) -> None:
+        name, profile = stored.state.profile, stored.profile
+        self.names, self.chosen = stored.names, name
+        if preferences := profile.preferences if profile else stored.state.preferences:
+            self.resident = User(replace(self.nobody.profile, preferences=preferences))
+        if name and profile:
+            try:
+                self.resident = fit(profile, self.settings)
+            except RequestError as error:
+                tasks.start(self._reject(name, str(error)))
+
+    async def find(self, name: str) -> Profile | None:
+        if name == self.resident.name:
+            return self.resident.profile
+        return self._saving.profiles.get(name) or await Job(lambda storage: storage.read_profile(name))
+
+    async def profile_for(self, name: str | None) -> Profile:
+        """What a calibration under this name goes into. Nobody is given another named person's settings."""
+        if name and (own := await self.find(name)):
+            return own
+        model = self.nobody if name and self.chosen not in (None, name) else self.user
+        return self.blank(name, model.profile)
+
+    def blank(self, name: str | None, model: Profile) -> Profile:
+        return replace(self.nobody.profile, name=name, preferences=model.preferences, labels=model.labels)
+
+    async def fit(self, profile: Profile) -> User:
+        settings = self.settings
+        return await Job(lambda _: fit(profile, settings))
+
+    async def adopt(self, user: User) -> bool:
+        """Put a new calibration in use. Returns whether it is saved."""
         if user.name is None:
+            self._place(self.resident, user, self.chosen)
+            return False
+        self._check_room(user.name)
+        before = await self.find(user.name)
+        self.undoable = before and _Undo(before, self.chosen)
+        self._seat(user)
+        return await self._store(user) & await self.save_state()
+
+    async def update(self, before: User, after: User) -> bool:
+        """Store a change to a profile, which takes effect if that is in use. Returns whether it is saved."""
+        if before.name is None and before.calibration is not self.user.calibration:
+            raise RequestError("the person has left", "gone")
+        if before.name is None and self.guest:
+            self.guest = after
+        elif before.name in (self.resident.name, self.chosen):
+            self.resident = after
+        return await self._store(after)
+
+    def learn(self, learnt: Learnt) -> None:
+        """Keep what the selections of the person in front have taught."""
+        if learnt is self.user.profile.learnt:
             return
-        if user.name not in self._live.profiles and len(self._live.profiles) >= MAX_PROFILES:
-            raise RequestError(f"there are {MAX_PROFILES} profiles already: delete one first")
-        self._storage.write_profile(user.name, user.profile)
-        self._live.profiles = tuple(sorted({*self._live.profiles, user.name}))
+        profile = replace(self.user.profile, learnt=learnt)
+        if self.guest:
+            self.guest = self.guest._replace(profile=profile)
+        else:
+            self.resident = self.resident._replace(profile=profile)
+            if profile.name:
+                self._saving.save_seldom(profile.name, profile)
 
-    def update(self, before: User, after: User) -> None:
-        """Store a change to a profile, which takes effect if that is in use."""
-        self.store(after)
-        live = self._live
-        with live.lock:
-            if before is live.guest:
-                live.seat(live.resident, after)
-            elif before is live.resident:
-                live.seat(after, live.guest)
+    async def save_state(self) -> bool:
+        return await self._saving.save(None, self._state())
 
-    def list(self, _: Request) -> Data:
-        live = self._live
-        profiles = [
-            {"name": name, "error": it.error, "usable": live.suits(it), "preferences": it.preferences}
-            for name, it in self._scan().items()
-        ]
-        return {
-            "active": live.user.name,
-            "preferences": live.user.profile.preferences,
-            "profiles": profiles,
-            "damaged": self._storage.damaged(),
-        }
+    async def list(self, _: requests.ListProfiles) -> responses.ProfileList:
+        listed = await self._scan()
+        return responses.ProfileList(
+            self.user.name,
+            self.user.profile.preferences,
+            tuple(replace(entry, usable=self.view.suits(view)) for entry, view in map(listed.__getitem__, self.names)),
+            await Job(lambda storage: storage.damaged()),
+        )
 
-    def select(self, request: Named) -> Data:
-        user = self._live.nobody if request.profile is None else self._require(request.profile)
-        if not self._live.suits(user.profile):
+    async def select(self, request: requests.SelectProfile) -> responses.ProfileInUse:
+        user = self.nobody if request.profile is None else await self._load(request.profile)
+        if not self.view.suits(user.profile.view) and user.profile.preferences.pointer != "head":
             raise RequestError(
                 f"{user.name} needs calibrating again: it had other camera settings ({user.profile.camera})"
             )
-        self._live.seat(user)
-        return {"profile": user.name, "saved": self.save_state()}
+        self._seat(user)
+        self.claims += 1
+        return responses.ProfileInUse(user.name, await self.save_state())
 
-    def delete(self, request: Delete) -> Data:
-        live = self._live
-        if not self.find(request.profile):
-            raise self._missing(request.profile)
-        self._storage.delete_profile(request.profile)
-        self._scan()
-        if live.resident.name == request.profile:
-            with live.lock:
-                live.seat(live.nobody, live.guest)
-            self.save_state()
-        return {"profile": request.profile}
+    async def delete(self, request: requests.DeleteProfile) -> responses.ProfileDeleted:
+        name = request.profile
+        if not (await Job(lambda storage: storage.delete_profile(name)) or name in (*self.names, self.chosen)):
+            raise RequestError(f"there is no profile {name!r}")
+        if self.undoable and self.undoable.profile.name == name:
+            self.undoable = None
+        self._saving.forget(name)
+        if self.chosen == name:
+            self._place(self.nobody, self.guest, None)
+            await self.save_state()
+        await self._scan()
+        return responses.ProfileDeleted(name)
 
-    def set(self, request: SetPreferences) -> Data:
-        live, name = self._live, request.profile
+    async def undo(self, _: requests.UndoProfile) -> responses.ProfileInUse:
+        if (undo := self.undoable) is None:
+            raise RequestError("there is no calibration to take back", "gone")
+        now = await self.profile_for(undo.profile.name)
+        user = await self.fit(replace(undo.profile, preferences=now.preferences, labels=now.labels))
+        self.undoable = None
+        self.seatings += 1
+        saved = await self.update(User(now), user)
+        if self.chosen == user.name and undo.chosen in (*self.names, None):
+            self._seat(await self._load(undo.chosen) if undo.chosen else self.nobody)
+        return responses.ProfileInUse(self.user.name, saved & await self.save_state())
+
+    async def set(self, request: requests.SetProfile) -> responses.ProfileSet:
+        name = request.profile
         if name is None:
-            before = live.user
-        elif name == live.resident.name:
-            before = live.resident
-        elif request.create and not self.find(name):
-            before = live.nobody._replace(name=name)
+            before = self.user
+        elif request.create and not await self.find(name):
+            self._check_room(name)
+            before = User(self.blank(name, (self.resident if name == self.chosen else self.nobody).profile))
+        elif request.create == "new":
+            raise name_taken(name)
         else:
-            before = self._require(name)
-        values = ((field, getattr(request, field)) for field in Preferences.__struct_fields__)
-        changes = {field: value for field, value in values if value is not msgspec.UNSET}
+            before = await self._load(name)
+        old = before.profile
+        changes = {it: new for it in Preferences.__struct_fields__ if (new := getattr(request, it)) is not UNSET}
         try:
-            preferences = Preferences(**msgspec.structs.asdict(before.profile.preferences) | changes)
+            preferences = Preferences(**asdict(old.preferences) | changes)
         except ValueError as error:
-            raise RequestError(str(error)) from error
-        after = before._replace(profile=replace(before.profile, preferences=preferences))
-        if before.calibration and preferences.eye != before.profile.preferences.eye:
-            after = self.fit(after.name, after.profile)
-        self.update(before, after)
-        return {"profile": after.name, "preferences": preferences}
+            raise RequestError(str(error), "bad_request") from error
+        labels = old.labels if request.labels is UNSET else request.labels
+        after = before._replace(profile=replace(old, preferences=preferences, labels=labels))
+        if preferences.eye != old.preferences.eye:
+            after = await self.fit(after.profile)
+        return responses.ProfileSet(after.name, preferences, labels, await self.update(before, after))
 
-    def _scan(self) -> dict[str, Profile]:
-        profiles = self._storage.read_profiles()
-        self._live.profiles = tuple(profiles)
-        return profiles
+    def end_guest(self) -> None:
+        if self.guest:
+            self._place(self.resident, None, self.chosen)
 
-    def _load(self, name: str) -> User | None:
-        profile = self.find(name)
-        if profile is None:
-            return None
+    def _place(self, resident: User, guest: User | None, chosen: str | None) -> None:
+        self.resident, self.guest, self.chosen = resident, guest, chosen
+        self.seatings += 1
+
+    def _seat(self, user: User) -> None:
+        self._place(user, None, user.name)
+
+    def _check_room(self, name: str) -> None:
+        if name not in self.names and len(self.names) >= MAX_PROFILES:
+            raise RequestError(f"there are {MAX_PROFILES} profiles already: delete one first")
+
+    async def _store(self, user: User) -> bool:
+        if user.name is None:
+            return False
+        self.names = tuple(sorted({*self.names, user.name}))
+        return await self._saving.save(user.name, user.profile)
+
+    async def _scan(self) -> dict[str, Listed]:
+        unsaved = {name: Listed.of(name, it) for name, it in self._saving.profiles.items()}
+        listed = await Job(lambda storage: storage.list_profiles()) | unsaved
+        self.names = tuple(sorted(listed))
+        return listed
+
+    async def _load(self, name: str) -> User:
+        if name == self.resident.name:
+            return self.resident
         try:
-            return self.fit(name, profile) if profile.targets else User(name, profile)
+            if profile := await self.find(name):
+                return await self.fit(profile)
+            await self._scan()
         except RequestError as error:
-            self._storage.reject_profile(name, str(error))
-            self._scan()
-            return None
+            await self._reject(name, str(error))
+        raise RequestError(await Job(lambda storage: storage.why_missing(name)))
 
-    def _require(self, name: str) -> User:
-        user = self._load(name)
-        if user is None:
-            raise self._missing(name)
-        return user
+    async def _reject(self, name: str, reason: str) -> None:
+        await Job(lambda storage: storage.reject_profile(name, reason))
+        await self._scan()
 
-    def _missing(self, name: str) -> RequestError:
-        problem = self._storage.problem or ""
-        return RequestError(problem if f"/{name}.json" in problem else f"there is no profile {name!r}")
+
+def name_taken(name: str) -> RequestError:
+    return RequestError(f"there is already a profile named {name}", "name_taken")

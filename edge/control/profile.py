@@ -1,52 +1,97 @@
 """What is stored: a person's profile, and the state that outlives a restart."""
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 import msgspec
+from msgspec.structs import replace
 
 from edge.gaze.calibration import Calibration
-from edge.gaze.output import Mode
-from edge.gaze.settings import GazeSettings, Preferences
-from edge.gaze.zones import Zones
-from edge.sample import Sample
+from edge.gaze.records import Learnt, Sitting, StoredCalibration
+from edge.gaze.settings import GazeSettings
+from edge.protocol.preferences import Preferences
+from edge.protocol.responses import RequestError
+from edge.protocol.state import Call, Mode
+from edge.protocol.zones import Zones
+
+Size: TypeAlias = tuple[int, int]
+_SHAPE_TOLERANCE = 0.01
 
 
-class Measurement(msgspec.Struct, frozen=True):
-    """The samples of one steady look at a target."""
+class View(NamedTuple):
+    """What a calibration depends on: the camera's settings and, once it is known, the frame's shape."""
 
-    x: float
-    y: float
-    samples: tuple[Sample, ...]
+    camera: str
+    frame_wh: Size | None = None
+
+    def suits(self, measured: "View") -> bool:
+        """Whether measurements that were made in another view hold in this one."""
+        if measured.frame_wh is None:
+            return True
+        (width, height), (now_width, now_height) = measured.frame_wh, self.frame_wh or measured.frame_wh
+        stretch = abs(width * now_height - now_width * height)
+        return self.camera == measured.camera and stretch <= _SHAPE_TOLERANCE * width * now_height
 
 
-class Profile(msgspec.Struct, frozen=True):
-    """It keeps measurements and no coefficients, so each release fits it afresh."""
+class BeforeRecentre(msgspec.Struct, frozen=True):
+    """What `recentre/undo` goes back to."""
 
+    learnt: Learnt
+    sitting_added: bool
+
+
+class Profile(StoredCalibration, frozen=True, kw_only=True, omit_defaults=True):
     version: Literal[1]
     camera: str
     """The camera settings under which it was measured."""
     preferences: Preferences
-    targets: tuple[Measurement, ...] = ()
-    recentre: Measurement | None = None
+    name: str | None = None
+    labels: tuple[str, ...] | None = None
     error: float | None = None
     """The held-out error when it was last fitted, for listing."""
+    before_recentre: BeforeRecentre | None = None
 
-    def suits(self, camera: str, frame_wh: tuple[int, int] | None) -> bool:
-        """Whether the measurements hold under these settings, and at this size of frame if it is known."""
-        return all(
-            camera == self.camera and frame_wh in (None, (sample.width, sample.height))
-            for target in self.targets
-            for sample in target.samples[:1]
+    @property
+    def view(self) -> View:
+        samples = (sample for sitting in self.all_sittings for look in sitting for sample in look.samples)
+        return View(self.camera, next(((sample.width, sample.height) for sample in samples), None))
+
+    def measured(self, sittings: Sequence[Sitting], learnt: Learnt) -> Self:
+        alone = len(sittings) == 1
+        return replace(
+            self,
+            targets=sittings[0] if alone else (),
+            sittings=() if alone else tuple(sittings),
+            learnt=learnt,
+            recentre=None,
+            before_recentre=None,
         )
 
-    def fit(self, settings: GazeSettings) -> Calibration:
-        """Raises ValueError when the measurements are too few for the profile's eye."""
-        samples = [sample for target in self.targets for sample in target.samples]
-        points = [(target.x, target.y) for target in self.targets for _ in target.samples]
-        calibration = Calibration.fit(samples, points, eye=self.preferences.eye, settings=settings)
-        if look := self.recentre:
-            return calibration.recentred(look.samples, (look.x, look.y))
-        return calibration
+
+class User(NamedTuple):
+    """A profile and its fit. One without a name lives only in memory."""
+
+    profile: Profile
+    calibration: Calibration | None = None
+
+    @property
+    def name(self) -> str | None:
+        return self.profile.name
+
+
+def fit(profile: Profile, settings: GazeSettings) -> User:
+    """Slow. Raises RequestError if the measurements give no calibration."""
+    if not profile.all_sittings:
+        return User(profile)
+    try:
+        if min(profile.view.frame_wh or (0,)) <= 0:
+            raise ValueError("its measurements have no size")
+        calibration = Calibration(profile.all_sittings, settings, profile.preferences.eye)
+    except (ValueError, ArithmeticError) as error:
+        raise RequestError(str(error)) from error
+    if len(calibration.sittings) < len(profile.all_sittings):
+        profile = profile.measured(calibration.sittings, profile.learnt)
+    return User(replace(profile, error=round(calibration.error, 4), screen=settings.screen), calibration)
 
 
 class SavedState(msgspec.Struct, frozen=True):
@@ -55,3 +100,6 @@ class SavedState(msgspec.Struct, frozen=True):
     profile: str | None = None
     zones: Zones = ()
     zones_revision: int = 0
+    call: Call = Call()
+    preferences: Preferences | None = None
+    """A copy of the profile's, so that the person keeps their switch if its file is damaged."""

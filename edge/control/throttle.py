@@ -1,8 +1,6 @@
 """Keeps a flood of requests from taking the frame loop's time."""
 
-import threading
-
-from edge.control.requests import RequestError
+from edge.protocol.responses import RequestError
 
 _BURST = 100
 _PER_SECOND = 10
@@ -14,14 +12,10 @@ class Throttle:
     """A token bucket for each kind of request, so that a flood of one kind shuts out no other."""
 
     def __init__(self) -> None:
-        self._lock = threading.Lock()
         self._full_at_s: dict[str, float] = {}
 
     def charge(self, name: str, requests: int, time_s: float) -> None:
-        if not requests:
-            return
-        with self._lock:
-            full_at_s = max(self._full_at_s.get(name, time_s), time_s) + requests / _PER_SECOND
-            if full_at_s > time_s + _BURST / _PER_SECOND:
-                raise RequestError(f"too many {name} requests: the limit is {_PER_SECOND} a second")
-            self._full_at_s[name] = full_at_s
+        full_at_s = max(self._full_at_s.get(name, time_s), time_s) + requests / _PER_SECOND
+        if requests and full_at_s > time_s + _BURST / _PER_SECOND + 1e-6:
+            raise RequestError(f"too many {name} requests: the limit is {_PER_SECOND} a second", "busy")
+        self._full_at_s[name] = full_at_s

@@ -1,0 +1,70 @@
+"""Samples to points, events and visits: the part of the device that a trace plays again."""
+
+from typing import NamedTuple
+
+from edge.control.profile import User
+from edge.gaze.aim import Aim
+from edge.gaze.pointer import Pointer
+from edge.gaze.settings import GazeSettings
+from edge.protocol.events import Event
+from edge.protocol.messages import Summary, Visit
+from edge.protocol.requests import SetZones
+from edge.protocol.state import Mode
+from edge.sample import Sample
+from edge.selection.selector import Context, Selector, Step
+from edge.selection.visits import Visits
+
+_GAP_S = 0.4
+
+
+class Seen(NamedTuple):
+    aim: Aim | None
+    blinking: bool
+    step: Step
+
+
+class Engine:
+    """Whatever it has to say gathers in `messages`."""
+
+    def __init__(self, settings: GazeSettings, selector: Selector) -> None:
+        self._settings, self.selector = settings, selector
+        self.pointer, self.visits = Pointer(settings, settings.preferences), Visits(settings)
+        self.messages: list[Event | Visit | Summary] = []
+        self._last: Sample | None = None
+
+    @property
+    def paused(self) -> bool:
+        return self.selector.mode == "paused"
+
+    def use(self, user: User) -> None:
+        profile = user.profile
+        self.pointer = Pointer(self._settings, profile.preferences, user.calibration, profile.learnt)
+        self.messages += self.selector.use(profile.preferences)
+
+    def set_mode(self, mode: Mode) -> None:
+        self.messages += self.selector.set_mode(mode)
+        if self.paused:
+            self.messages += self.visits.interrupt()
+
+    def set_zones(self, request: SetZones) -> int:
+        revision, events = self.selector.set_zones(request.zones, request.layer, request.lease_s)
+        self.messages += events
+        return revision
+
+    def step(self, sample: Sample | None, time_s: float, unix_s: float, context: Context) -> Seen:
+        blinking, aim = self.selector.watch(sample, time_s), None
+        if sample:
+            last, self._last = self._last, sample
+            if last and (sample.track_id != last.track_id or not 0 <= time_s - last.time_s <= _GAP_S):
+                self.pointer.reset()
+            aim = self.pointer.update(sample, blinking=blinking)
+        step = self.selector.step(aim, context)
+        if step.chosen:
+            self.pointer.selected(step.chosen)
+        self.messages += step.events
+        if not self.paused:
+            self.messages += self.visits.step(sample, time_s, unix_s, aim, self.selector.layout)
+        return Seen(aim, blinking, step)
+
+    def close(self) -> None:
+        self.messages += [*self.selector.interrupt("no_frames"), *self.visits.close()]
