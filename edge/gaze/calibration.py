@@ -3,26 +3,27 @@
 import cmath
 import copy
 import math
+import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from statistics import median
-from typing import Self
+from typing import Literal, NamedTuple, Self
 
-from msgspec.structs import replace
+import msgspec
 
-from edge.arrays import Point
-from edge.gaze.geometry import TYPICAL_WIDTHS, Eyes, EyeWidths, Face, Pose, Screen, Sight, eyes_for, measure
-from edge.gaze.looks import middle, middle_pose, steady_looks
-from edge.gaze.mapping import MIN_TARGETS, Look, Mapping
-from edge.gaze.output import Place
-from edge.gaze.settings import GazeSettings
-from edge.sample import EyeChoice, Sample
-
-_ONE_EYE_GAIN = 0.65
-"""`auto` goes by one eye when that leaves this share of both eyes' error, or less."""
-_CHANCE_SHARE = 0.6
-_FEWEST_TARGETS = 0.7
-"""Eyes that were usable for a smaller share of the targets than this come last."""
+from edge.gaze.aim import ScreenPoint
+from edge.gaze.axes import middle, pair
+from edge.gaze.eyes import Pairing, eye_widths
+from edge.gaze.fixations import Measured, count_targets, fixations, measured
+from edge.gaze.geometry import Eyes, Face, Pose, Sight, eyes_for, measure
+from edge.gaze.mapping import Mapping
+from edge.gaze.posture import middle_pose, postures_apart
+from edge.gaze.records import Look, Sitting, StoredCalibration
+from edge.gaze.screen import Screen
+from edge.gaze.settings import GazeSettings, ScreenSettings
+from edge.gaze.thresholds import THRESHOLDS
+from edge.sample import EyeChoice, Point, Sample
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,51 +37,65 @@ class TargetError:
     used: bool
 
 
-class Calibration:
-    """Made by `fit`. Errors are distances, with the screen as the unit square."""
+class Place(NamedTuple):
+    """Where the person sat in one sitting, and what the map missed by there."""
 
-    def __init__(self, seen: list[tuple[complex, Face]], widths: EyeWidths, settings: GazeSettings) -> None:
-        choices = eyes_for(settings.eye)
-        looks = {eyes: steady_looks(seen, eyes) for eyes in choices}
-        counts = {eyes: len({look.target for look in looks[eyes]}) for eyes in choices}
-        most = counts["both"] if settings.eye == "both" else max(counts.values())
-        if most < MIN_TARGETS:
-            raise ValueError(
-                f"a calibration needs {MIN_TARGETS} targets with a usable sample, and has {most}"
-            )
-        self.widths = widths
-        self.home: Pose = middle_pose([face.pose for _, face in seen])
-        self._squint = middle([_squint(look.sight) for look in looks.get("both", ())] or [0j])
-        self.shift = 0j
-        screen = Screen(settings)
-        self._maps = {
-            eyes: Mapping(looks[eyes], self.home, screen) for eyes in choices if counts[eyes] >= MIN_TARGETS
-        }
+    pose: Pose
+    shift: ScreenPoint
+
+
+class _Choice(msgspec.Struct, frozen=True):
+    eye: EyeChoice = "auto"
+
+
+class _File(StoredCalibration, frozen=True, kw_only=True):
+    version: Literal[1]
+    preferences: _Choice
+
+
+class Calibration:
+    """Made by `fit` or `load`, or from sittings, oldest first. Errors are distances on the unit square."""
+
+    def __init__(
+        self,
+        sittings: Sequence[Sitting],
+        settings: GazeSettings | ScreenSettings,
+        eye: EyeChoice | None = None,
+    ) -> None:
+        if isinstance(settings, GazeSettings):
+            eye, settings = eye or settings.eye, settings.screen
+        self.eye: EyeChoice = eye or "auto"
+        self.screen = settings
+        self.sittings = _pruned(sittings)
+        main = _main(self.sittings)
+        self.looks = self.sittings[main] if self.sittings else ()
+        """Of the sitting that the error is measured on: the newest with the most to teach."""
+        self.widths = eye_widths([sample for look in self.looks for sample in look.samples])
+        faces = [measured(sitting, self.widths) for sitting in self.sittings] or [[]]
+        others = [it for index, it in enumerate(faces) if index != main and _teaches(self.sittings[index])]
+        self._maps = _fit_maps(faces[main], others, self.eye, Screen.of(settings))
+        best = {eyes: mapping for (eyes, _), mapping in self._maps.items()}
+        most = max(count_targets(mapping.seen) for mapping in best.values())
 
         def rank(eyes: Eyes) -> tuple[bool, float]:
-            if eyes == "both" and settings.eye == "both":
+            if eyes == self.eye:
                 return False, 0
-            error = self._maps[eyes].error * (_ONE_EYE_GAIN if eyes == "both" else 1)
-            return counts[eyes] < _FEWEST_TARGETS * most, error
+            error = best[eyes].error * (THRESHOLDS.one_eye_gain if eyes == "both" else 1)
+            return count_targets(best[eyes].seen) < THRESHOLDS.fewest_targets * most, error
 
-        self.eyes: list[Eyes] = sorted(self._maps, key=rank)
+        self.eyes: list[Eyes] = sorted(best, key=rank)
         """The eyes to go by, best first."""
-        self.targets = _target_errors(looks[self.eyes[0]], self._maps[self.eyes[0]])
-        self.error = median(target.error for target in self.targets)
-        """The median held-out error."""
-
-    @property
-    def follows(self) -> bool:
-        """Whether the fit does clearly better than always naming the middle of the targets."""
-        points = [complex(target.x, target.y) for target in self.targets]
-        centre = middle(points)
-        return self.error < _CHANCE_SHARE * median(abs(point - centre) for point in points)
-
-    @property
-    def place(self) -> Place:
-        """`home` in the frame's own pixels, without the flip to the person's view."""
-        centre = self.home.centre
-        return abs(centre.real), centre.imag, abs(self.home.across)
+        self.mapping = (
+            self._maps.get((self.eyes[0], self.eyes[0] == "both")) or self._maps[self.eyes[0], False]
+        )
+        self.targets = _target_errors(self.mapping)
+        self.error = median(it.error for it in self.targets) if self.mapping.full else self.mapping.error
+        """The median held-out error. With fewer than five targets it is an estimate."""
+        self.pairing = Pairing.of([face for _, seen in faces[main] for face in seen])
+        self._places: list[Place] = []
+        self._shifts: list[Place] = []
+        for index, sitting in enumerate(faces):
+            self._settle(sitting, fitted=index == main)
 
     @classmethod
     def fit(
@@ -93,81 +108,171 @@ class Calibration:
     ) -> Self:
         """Fit to one (x, y) target for each sample.
 
-        Samples without a usable eye are skipped; ValueError says when too few targets remain.
+        Samples without a usable eye are skipped; ValueError says when none remains.
         `settings` gives the screen's size and the camera's place, if they are known.
         """
         samples, points = list(samples), [complex(x, y) for x, y in targets]
         if len(samples) != len(points):
             raise ValueError(f"there are {len(samples)} samples for {len(points)} targets")
-        if not all(map(cmath.isfinite, points)):
-            raise ValueError("a target is not a finite point")
-        settings = settings or GazeSettings()
-        widths = _eye_widths([sample for sample in samples if sample])
-        faces = (measure(sample, widths) if sample else None for sample in samples)
-        seen = [(point, face) for point, face in zip(points, faces, strict=True) if face]
-        return cls(seen, widths, replace(settings, eye=eye or settings.eye))
+        by_target: dict[ScreenPoint, list[Sample | None]] = {}
+        for point, sample in zip(points, samples, strict=True):
+            by_target.setdefault(point, []).append(sample)
+        return cls([tuple(map(_look, by_target, by_target.values()))], settings or GazeSettings(), eye)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """From a file that `save` wrote, or a profile that the daemon stored."""
+        try:
+            stored = msgspec.json.decode(Path(path).read_text("utf-8-sig"), type=_File)
+            return cls(stored.all_sittings, stored.screen or ScreenSettings(), stored.preferences.eye)
+        except ValueError as error:
+            raise ValueError(f"{path} holds no usable calibration: {error}") from error
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        stored = _File(version=1, preferences=_Choice(self.eye), sittings=self.sittings, screen=self.screen)
+        Path(path).write_bytes(msgspec.json.encode(stored, enc_hook=float))
+
+    @property
+    def homes(self) -> list[Pose]:
+        """Every pose in which the person has calibrated or recentred, oldest first."""
+        return [place.pose for place in self._places]
+
+    def places(self, width: int, height: int) -> tuple[tuple[float, float, float], ...]:
+        """`homes` in a frame's own pixels, newest first: between the eyes (x, y), and their distance."""
+        size = max(width, height)
+        return tuple(
+            (abs(centre.real) * size, centre.imag * size, abs(across) * size)
+            for centre, across, _ in reversed(self.homes)
+        )
 
     def point(self, sample: Sample) -> Point | None:
         """Where on the screen the person looks, or None without a usable eye."""
-        if face := measure(sample, self.widths):
-            for eyes in self.eyes:
-                if sight := face.sight(eyes):
-                    point = self.by(eyes, sight)
-                    return point.real, point.imag
-        return None
+        face = measure(sample, self.widths)
+        if face is None or (point := self._unshifted(face)) is None:
+            return None
+        return pair(point + self.shift(face.pose))
 
-    def by(self, eyes: Eyes, sight: Sight) -> complex:
-        """The point according to the given eyes alone."""
-        return self._maps[eyes].point(sight) + self.shift
+    def mapping_for(self, eyes: Eyes, face: Face) -> Mapping:
+        """The network reads every eye in view, so it is left out when one of those is not trusted."""
+        trusted = face.gaze is not None and (eyes == "both" or not (face.left and face.right))
+        return self._maps.get((eyes, trusted)) or self._maps[eyes, False]
 
-    def disagreement_mm(self, sight: Sight) -> float:
-        """How far one pupil is from where the other puts it."""
-        return abs(_squint(sight) - self._squint)
-
-    def error_by(self, eyes: Eyes) -> float:
-        return self._maps[eyes].error
+    def shift(self, pose: Pose) -> ScreenPoint:
+        """What recentres and other sittings add in this pose, each by how near it is."""
+        if len(self._shifts) == 1:
+            return self._shifts[0].shift
+        weights = [(postures_apart(pose, place.pose) + 1e-3) ** -4 for place in self._shifts]
+        total: complex = sum(weight * it.shift for weight, it in zip(weights, self._shifts, strict=True))
+        return total / float(sum(weights))
 
     def recentred(self, samples: Iterable[Sample], target: Sequence[float]) -> Self:
-        """A copy that is corrected for drift by a look at one target, and is at home where that was taken."""
-        looks = [
-            (complex(*point), face.pose)
-            for sample in samples
-            if (point := self.point(sample)) and (face := measure(sample, self.widths))
-        ]
-        if not looks:
-            raise ValueError("no sample has a usable eye")
-        points, poses = zip(*looks, strict=True)
+        """A copy that is corrected by a look at one target, whose pose becomes one more of `homes`."""
+        sitting = (_look(complex(*target), list(samples)),)
         moved = copy.copy(self)
-        moved.shift += complex(*target) - middle(points)
-        moved.home = middle_pose(poses)
+        moved.sittings = _pruned([*self.sittings, sitting])
+        if not any(self._unshifted(face) is not None for face in measured(sitting, self.widths)[0][1]):
+            raise ValueError("no sample has a usable eye")
+        moved._places, moved._shifts = [], []
+        for it in moved.sittings:
+            moved._settle(measured(it, self.widths), fitted=it is self.looks)
         return moved
 
+    def _unshifted(self, face: Face) -> ScreenPoint | None:
+        drooping = self.pairing.drooping(face, THRESHOLDS.droop_in_one_frame)
+        chosen = choose(self.eyes, face, drooping)
+        return self.mapping_for(chosen[0], face).point(chosen[1]) if chosen else None
 
-def _squint(sight: Sight) -> complex:
-    return 2 * complex(sight.skew.pupil_x, sight.skew.pupil_y)
+    def _settle(self, sitting: Measured, *, fitted: bool) -> None:
+        """Add a sitting's place. Its shift replaces that of any earlier one in the same posture."""
+        seen = [(complex(look.x, look.y), face) for look, faces in sitting for face in faces]
+        if fitted:
+            misses = [0j]
+        else:
+            misses = [target - point for target, face in seen if (point := self._unshifted(face)) is not None]
+        if misses:
+            place = Place(middle_pose([face.pose for _, face in seen]), middle(misses))
+            self._places.append(place)
+            self._shifts = [it for it in self._shifts if postures_apart(place.pose, it.pose) > 1] + [place]
 
 
-def _eye_widths(samples: list[Sample]) -> EyeWidths:
-    ratios = []
-    for sample in samples:
-        if sample.left and sample.right and (left := sample.left.outline) and (right := sample.right.outline):
-            apart = math.dist(left.outer, right.outer) + math.dist(left.inner, right.inner)
-            widths = math.dist(left.outer, left.inner), math.dist(right.outer, right.inner)
-            if all(width > 0 for width in widths):
-                ratios.append(complex(apart / 2 / widths[0], apart / 2 / widths[1]))
-    typical = middle(ratios or [complex(*TYPICAL_WIDTHS)])
-    return typical.real, typical.imag
+def choose(ranked: Sequence[Eyes], face: Face, drooping: Eyes | None) -> tuple[Eyes, Sight] | None:
+    """The best eyes that this face shows. One whose lid droops is used only if there is no other."""
+    if drooping:
+        ranked = sorted(ranked, key=lambda eyes: eyes in ("both", drooping))
+    for eyes in ranked:
+        if sight := face.sight(eyes):
+            return eyes, sight
+    return None
 
 
-def _target_errors(looks: list[Look], mapping: Mapping) -> list[TargetError]:
-    by_target: dict[complex, list[tuple[complex, bool]]] = {}
-    for look, point, used in zip(looks, mapping.held_out, mapping.used.tolist(), strict=True):
-        by_target.setdefault(look.target, []).append((point, used))
+def _look(target: ScreenPoint, samples: Sequence[Sample | None]) -> Look:
+    if not cmath.isfinite(target):
+        raise ValueError("a target is not a finite point")
+    usable = tuple(
+        replace(sample, others=()) if sample.others else sample
+        for sample in samples
+        if sample and (face := measure(sample)) and (face.left or face.right)
+    )
+    return Look(*pair(target), usable, 1 - len(usable) / max(len(samples), 1))
+
+
+def _teaches(sitting: Sitting) -> bool:
+    """Whether it shows more than a shift, as a recentre does."""
+    return len(sitting) > 1 or any(look.moving for look in sitting)
+
+
+def _main(sittings: Sequence[Sitting]) -> int:
+    """The newest full calibration; failing that the largest, and of single looks the first."""
+
+    def worth(index: int) -> tuple[int, float]:
+        targets = len({(look.x, look.y) for look in sittings[index] if look.samples})
+        return min(targets, THRESHOLDS.full_targets), index if _teaches(sittings[index]) else -math.inf
+
+    return max(range(len(sittings)), key=worth, default=0)
+
+
+def _pruned(sittings: Sequence[Sitting]) -> tuple[Sitting, ...]:
+    """The main sitting, and the newest few calibrations and recentres."""
+    indices = range(len(sittings))
+    calibrations = [index for index in indices if _teaches(sittings[index])][-THRESHOLDS.most_sittings :]
+    recentres = [index for index in indices if not _teaches(sittings[index])][-THRESHOLDS.most_recentres :]
+    kept = {_main(sittings), *calibrations, *recentres}
+    return tuple(sittings[index] for index in indices if index in kept)
+
+
+def _fit_maps(
+    main: Measured, others: list[Measured], eye: EyeChoice, screen: Screen
+) -> dict[tuple[Eyes, bool], Mapping]:
+    """For each choice of eyes, without the gaze network and then with it."""
+    seen = {
+        (eyes, network): fixations(main, eyes, network=network)
+        for network in (False, True)
+        for eyes in eyes_for(eye)
+    }
+    counts = {key: count_targets(it) for key, it in seen.items()}
+    most = counts["both", False] if eye == "both" else max(counts.values())
+    if not most:
+        raise ValueError("a calibration needs a target with a usable sample, and has 0")
+    home = middle_pose([face.pose for _, faces in main for face in faces])
+    return {
+        (eyes, network): Mapping(
+            seen[eyes, network],
+            home,
+            screen,
+            [more for other in others if (more := fixations(other, eyes, network=network))],
+        )
+        for (eyes, network), count in counts.items()
+        if count >= max(min(most, THRESHOLDS.full_targets), network * THRESHOLDS.fewest_targets * most)
+    }
+
+
+def _target_errors(mapping: Mapping) -> list[TargetError]:
+    by_target: dict[ScreenPoint, list[tuple[ScreenPoint, bool]]] = {}
+    for fixation, point, used in zip(mapping.seen, mapping.held_out, mapping.used.tolist(), strict=True):
+        by_target.setdefault(fixation.target, []).append((point, used))
     errors = []
     for target, results in by_target.items():
         points, uses = zip(*results, strict=True)
         point = middle(points)
-        errors.append(
-            TargetError(target.real, target.imag, (point.real, point.imag), abs(point - target), any(uses))
-        )
+        errors.append(TargetError(*pair(target), pair(point), abs(point - target), any(uses)))
     return errors

@@ -1,92 +1,167 @@
-"""Waits for a steady look at one target."""
+"""Waits for a look at one target."""
 
-from collections import Counter, deque
+from collections import Counter
+from dataclasses import replace
+from typing import Literal, NamedTuple, TypeAlias
 
-from edge.gaze.closure import Lids
-from edge.gaze.geometry import Eyes, Face, eyes_for, measure, typical_direction
-from edge.gaze.looks import middle
-from edge.gaze.settings import Preferences
-from edge.sample import Sample
+from edge.gaze.axes import middle, over, within
+from edge.gaze.geometry import Direction, Eyes, Face, eyes_for, guessed_direction, measure
+from edge.gaze.records import Look
+from edge.gaze.screen import Screen
+from edge.gaze.settings import GazeSettings
+from edge.gaze.thresholds import THRESHOLDS
+from edge.protocol.preferences import Preferences
+from edge.protocol.state import Trouble
+from edge.sample import Point, Sample
 
-_REACTION_S = 0.3
-"""The eyes may still be on the last target for this long."""
-_STEADY_S = 0.6
-_TIMEOUT_S = 4.0
-_FEWEST_SAMPLES = 3
-_MOST_SAMPLES = 12
-_WANDER = 0.07 + 0.16j
-"""How far, in radians, a steady look strays from its middle. Up and down it is measured less well."""
-_STEADY_SHARE = 0.8
+LookKind: TypeAlias = Literal["steady", "now", "head"]
+"""One steady look, or glances that add up to one; whatever is seen at once; a look while the head moves."""
 
-_REASONS = {
+_REASONS: dict[Trouble, str] = {
+    "no_frames": "the camera gives no frames",
     "no_face": "no face is in view",
     "too_dark": "the picture is too dark",
     "too_far": "the face is too far from the camera",
+    "stranger": "the face in view is not the user's",
+    "eyes_hidden": "the eyes are closed or hidden",
+    "moving": "the eyes keep moving",
 }
+_NO_REFINER = "gaze needs the refiner, which this model or setting leaves out"
+_FEWEST_SAMPLES = 3
 
 
 class NoSteadyLookError(ValueError):
-    """The time ran out. The message says what stood in the way most."""
+    """The time ran out. `trouble` and the message say what stood in the way most."""
+
+    def __init__(self, trouble: Trouble, reason: str) -> None:
+        super().__init__(f"no steady look in {THRESHOLDS.patience_s:g} s: {reason}")
+        self.trouble = trouble
+
+
+class _Frame(NamedTuple):
+    number: int
+    time_s: float
+    sample: Sample
+    directions: dict[Eyes, Direction]
+    """By each choice of eyes that it shows."""
 
 
 class Collector:
-    def __init__(self, preferences: Preferences) -> None:
+    """`trouble` is what stands in the way now, and `progress` runs from 0 to 1."""
+
+    def __init__(
+        self, target: Point, preferences: Preferences, settings: GazeSettings, kind: LookKind = "steady"
+    ) -> None:
+        self._target, self._kind, self._settings = target, kind, settings
         self._choices: list[Eyes] = ["both"] if preferences.eye == "both" else eyes_for(preferences.eye)
-        self._lids = Lids(preferences)
         self._start_s: float | None = None
-        self._last_s = 0.0
-        self._window: deque[tuple[Sample, Face]] = deque()
-        self._troubles: Counter[str] = Counter()
+        self._hope_s = 0.0
+        self._frames: list[_Frame] = []
+        self._troubles: Counter[tuple[Trouble, str]] = Counter()
+        self._count = self._lost = 0
+        self._nearest = float("inf")
+        """How far off target the likeliest glance so far seems."""
+        self.trouble: Trouble | None = None
+        self.progress = 0.0
 
-    def update(self, sample: Sample | None, time_s: float) -> tuple[Sample, ...] | None:
-        """The samples of the look, once there are enough."""
+    def update(self, sample: Sample | None, time_s: float, *, blinking: bool) -> Look | None:
+        """The look, once there is enough of it."""
         if self._start_s is None:
-            self._start_s = self._last_s = time_s
-        if sample:
-            self._lids.update(sample, time_s - self._last_s)
-        self._last_s = time_s
-        if time_s - self._start_s < _REACTION_S:
+            self._start_s = self._hope_s = time_s
+        if self._kind != "now" and time_s - self._start_s < THRESHOLDS.reaction_s:
             return None
-        trouble = self._add(sample) or self._judge()
-        if trouble is None:
-            stride = -(-len(self._window) // _MOST_SAMPLES)
-            return tuple(kept for kept, _ in self._window)[::stride]
-        self._troubles[trouble] += 1
-        if time_s - self._start_s > _TIMEOUT_S:
-            raise NoSteadyLookError(
-                f"no steady look in {_TIMEOUT_S:g} s: {self._troubles.most_common(1)[0][0]}"
-            )
+        self._count += 1
+        face = measure(sample) if sample else None
+        self.trouble = self._trouble(sample, face, blinking)
+        if sample and face and not self.trouble:
+            if look := self._add(sample, face, time_s):
+                return look
+        else:
+            self._lost += 1
+        trouble = self.trouble or "moving"
+        unrefined = trouble == "eyes_hidden" and face is None
+        self._troubles[trouble, _NO_REFINER if unrefined else _REASONS[trouble]] += 1
+        if time_s > min(self._hope_s + THRESHOLDS.patience_s, self._start_s + THRESHOLDS.longest_s):
+            raise NoSteadyLookError(*self._troubles.most_common(1)[0][0])
         return None
 
-    def _add(self, sample: Sample | None) -> str | None:
+    def _trouble(self, sample: Sample | None, face: Face | None, blinking: bool) -> Trouble | None:
         if sample is None:
-            return "the camera gives no frames"
+            return "no_frames"
         if sample.status != "tracking":
-            return _REASONS[sample.status]
-        face = measure(sample)
-        if face is None:
-            return "gaze needs the refiner, which this model or setting leaves out"
-        if self._lids.blinking or not any(map(face.sight, self._choices)):
-            return "the eyes are closed or hidden"
-        window = self._window
-        if window and window[-1][0].track_id != sample.track_id:
-            window.clear()
-        window.append((sample, face))
-        while len(window) > _FEWEST_SAMPLES and sample.time_s - window[1][0].time_s >= _STEADY_S:
-            window.popleft()
+            return sample.status
+        if sample.repeated:
+            return "no_frames"
+        if sample.stranger:
+            return "stranger"
+        return None if face and not blinking and any(map(face.sight, self._choices)) else "eyes_hidden"
+
+    def _add(self, sample: Sample, face: Face, time_s: float) -> Look | None:
+        frames = self._frames
+        if frames and _whose(frames[-1].sample) != _whose(sample):
+            frames.clear()
+        # The network reads both eyes, so one eye goes by its points alone: the other may wander.
+        sights = (
+            (eyes, (face if eyes == "both" else face._replace(gaze=None)).sight(eyes))
+            for eyes in self._choices
+        )
+        directions = {eyes: guessed_direction(sight) for eyes, sight in sights if sight}
+        frames.append(_Frame(self._count, time_s, replace(sample, others=()), directions))
+        if self._kind == "head":
+            self._hope_s = time_s
+            self.progress = min(sum(map(_length_s, _runs(frames))) / THRESHOLDS.moving_s, 1)
+            return self._look(frames, THRESHOLDS.moving_samples) if self.progress == 1 else None
+        needed_s = THRESHOLDS.glance_s if self._kind == "now" else THRESHOLDS.steady_s
+        self.trouble = "moving"
+        for eyes in directions:
+            centre, glances = self._glances(eyes)
+            if not glances or glances[-1][-1] is not frames[-1]:
+                continue
+            self.trouble, self._hope_s = None, time_s
+            self.progress = min(sum(map(_length_s, glances)) / needed_s, 1)
+            likely = self._kind == "now" or self._is_likely(centre, face)
+            kept = [frame for glance in glances for frame in glance]
+            enough = self.progress == 1 and len(kept) >= _FEWEST_SAMPLES
+            if enough and (likely or _length_s(glances[-1]) >= THRESHOLDS.stare_s):
+                return self._look(kept, THRESHOLDS.look_samples)
         return None
 
-    def _judge(self) -> str | None:
-        window = self._window
-        full = len(window) >= _FEWEST_SAMPLES and window[-1][0].time_s - window[0][0].time_s >= _STEADY_S
-        return None if full and any(map(self._is_steady, self._choices)) else "the eyes keep moving"
+    def _glances(self, eyes: Eyes) -> tuple[Direction, list[list[_Frame]]]:
+        """Where these eyes look now, and each time that they have rested there."""
+        frames = [frame for frame in self._frames if eyes in frame.directions]
+        since_s = frames[-1].time_s - THRESHOLDS.glance_s
+        centre = middle([frame.directions[eyes] for frame in frames if frame.time_s >= since_s])
+        near = [frame for frame in frames if within(frame.directions[eyes] - centre, THRESHOLDS.wander)]
+        return centre, [run for run in _runs(near) if _length_s(run) >= THRESHOLDS.glance_s]
 
-    def _is_steady(self, eyes: Eyes) -> bool:
-        directions = [typical_direction(sight) for _, face in self._window if (sight := face.sight(eyes))]
-        centre = middle(directions or [0j])
-        near = sum(
-            abs(direction.real - centre.real) < _WANDER.real
-            and abs(direction.imag - centre.imag) < _WANDER.imag
-            for direction in directions
-        )
-        return near >= _STEADY_SHARE * len(self._window)
+    def _is_likely(self, direction: Direction, face: Face) -> bool:
+        """Whether a look may be at the target: it seems near it, and no other was much nearer."""
+        expected = Screen.of(self._settings.screen).direction(complex(*self._target), face.pose)
+        shares = (1.0,) if self._settings.screen_stated else (1.0, 0.6, 0.2)
+        offs = [abs(over(direction - share * expected, THRESHOLDS.off_target)) for share in shares]
+        self._nearest = min(self._nearest, offs[0])
+        return min(offs) <= 1 and offs[0] <= self._nearest + THRESHOLDS.nearer_rival
+
+    def _look(self, frames: list[_Frame], most: int) -> Look:
+        samples = tuple(frame.sample for frame in frames[:: -(-len(frames) // most)])
+        return Look(*self._target, samples, round(self._lost / self._count, 3), self._kind == "head")
+
+
+def _whose(sample: Sample) -> int | None:
+    return sample.track_id if sample.person is None else sample.person
+
+
+def _runs(frames: list[_Frame]) -> list[list[_Frame]]:
+    """Split where more than a moment is missing."""
+    runs: list[list[_Frame]] = []
+    for frame in frames:
+        last = runs[-1][-1] if runs else None
+        if last and (frame.number == last.number + 1 or frame.time_s - last.time_s <= THRESHOLDS.hole_s):
+            runs[-1].append(frame)
+        else:
+            runs.append([frame])
+    return runs
+
+
+def _length_s(run: list[_Frame]) -> float:
+    return run[-1].time_s - run[0].time_s

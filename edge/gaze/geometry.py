@@ -11,10 +11,12 @@ import math
 from operator import add, sub
 from typing import Literal, NamedTuple, TypeAlias
 
-from edge.gaze.settings import GazeSettings
 from edge.gaze.thresholds import THRESHOLDS
 from edge.sample import Eye, EyeChoice, Head, Sample
 
+Direction: TypeAlias = complex
+FramePoint: TypeAlias = complex
+"""From the frame's corner, in lengths of its longer side, so that it holds at any resolution."""
 Eyes: TypeAlias = Literal["both", "left", "right"]
 EyeWidths: TypeAlias = tuple[float, float]
 """The distance between the eyes in widths of the left eye, and of the right."""
@@ -28,7 +30,6 @@ PUPIL_REST_MM = 0.9 - 1.95j
 """Where the pupil sits against the corners, outward and down, in a look straight at the camera."""
 HEAD_SHARE = 0.65 + 0.5j
 """The corners turn with the head, and so hide this share of its turn from the pupil's offset."""
-_SHUT_PROBABILITY = 0.8
 
 
 class EyeShape(NamedTuple):
@@ -46,14 +47,12 @@ class EyeShape(NamedTuple):
 class Pose(NamedTuple):
     """Where a face is and how it is turned."""
 
-    centre: complex
-    """Between the eyes, in pixels."""
-    across: complex
-    """From the left eye to the right, in pixels, as long as if the face were turned to the camera."""
-    facing: complex
+    centre: FramePoint
+    """Between the eyes."""
+    across: FramePoint
+    """From the left eye to the right, as long as if the face were turned to the camera."""
+    facing: Direction
     """The sines of the nose's angles to the right and down."""
-    frame_px: int
-    """The frame's longer side."""
 
 
 class Sight(NamedTuple):
@@ -64,6 +63,8 @@ class Sight(NamedTuple):
     skew: EyeShape
     """The right eye's shape less that mean. It hardly changes while the two move together."""
     pose: Pose
+    gaze: Direction | None
+    """By the gaze network, which reads every eye in view."""
 
 
 _NO_SKEW = EyeShape(0, 0, 0, 0, 0, 0, 0)
@@ -75,16 +76,17 @@ class Face(NamedTuple):
     pose: Pose
     left: EyeShape | None
     right: EyeShape | None
+    gaze: Direction | None
 
     def sight(self, eyes: Eyes) -> Sight | None:
-        pose, left, right = self
+        pose, left, right, gaze = self
         if eyes != "both":
             shape = left if eyes == "left" else right
-            return Sight(shape, _NO_SKEW, pose) if shape else None
+            return Sight(shape, _NO_SKEW, pose, gaze) if shape else None
         if not (left and right):
             return None
         mean = EyeShape._make([total / 2 for total in map(add, left, right)])
-        return Sight(mean, EyeShape._make(map(sub, right, mean)), pose)
+        return Sight(mean, EyeShape._make(map(sub, right, mean)), pose, gaze)
 
 
 def eyes_for(choice: EyeChoice) -> list[Eyes]:
@@ -94,7 +96,7 @@ def eyes_for(choice: EyeChoice) -> list[Eyes]:
 
 def is_shut(eye: Eye) -> bool:
     """Whether the lids hide the pupil. Low lids, as in a look down, do not."""
-    return (eye.closed_probability or 0) > _SHUT_PROBABILITY
+    return (eye.closed_probability or 0) > THRESHOLDS.shut_probability
 
 
 def is_clear(eye: Eye | None, head: Head | None) -> bool:
@@ -125,13 +127,16 @@ def measure(sample: Sample, widths: EyeWidths = TYPICAL_WIDTHS) -> Face | None:
     else:
         return None
     across /= math.sqrt(max(1 - facing.real**2, 0.25))
-    if not (cmath.isfinite(across + centre + facing) and abs(across) > 1):
+    frame_px = max(sample.width, sample.height)
+    if not (cmath.isfinite(across + centre + facing) and abs(across) > 1 and frame_px > 0):
         return None
+    gaze = complex(flip * sample.gaze[0], sample.gaze[1]) if sample.gaze else None
     to_mm = EYE_DISTANCE_MM / across
     return Face(
-        Pose(centre, across, facing, max(sample.width, sample.height)),
+        Pose((centre + complex(flip, 1) / 2) / frame_px, across / frame_px, facing),
         _shape(sample.left, left, flip, to_mm),
         _shape(sample.right, right, flip, to_mm),
+        gaze if gaze is not None and cmath.isfinite(gaze) else None,
     )
 
 
@@ -160,31 +165,18 @@ def _shape(
     return EyeShape(pupil.real, pupil.imag, upper.imag, lower.imag, lids_x, outer.real, outer.imag)
 
 
-def typical_direction(sight: Sight) -> complex:
-    """Where a typical face with such eyes would be looking."""
-    shape, _, pose = sight
+def typical_direction(sight: Sight) -> Direction:
+    """Where a typical face with such eye points would be looking."""
+    shape, _, pose, _ = sight
     outward = shape.outer_x * 2 * TYPICAL_WIDTHS[0] / EYE_DISTANCE_MM
     x = (shape.pupil_x - outward * PUPIL_REST_MM.real) / PUPIL_TRAVEL_MM.real
     y = (shape.pupil_y - PUPIL_REST_MM.imag) / PUPIL_TRAVEL_MM.imag
     return complex(x + HEAD_SHARE.real * pose.facing.real, y + HEAD_SHARE.imag * pose.facing.imag)
 
 
-class Screen:
-    """Turns directions of gaze into screen points, and back."""
-
-    def __init__(self, settings: GazeSettings) -> None:
-        self._width_mm, self._height_mm = settings.screen_width_mm, settings.screen_height_mm
-        self._camera = complex(settings.camera_x, settings.camera_y)
-        self._focal_frames = 0.5 / math.tan(math.radians(settings.camera_fov_deg) / 2)
-
-    def point(self, direction: complex, pose: Pose) -> complex:
-        offset_mm = direction * self._reach_mm(pose)
-        return self._camera + complex(offset_mm.real / self._width_mm, offset_mm.imag / self._height_mm)
-
-    def direction(self, point: complex, pose: Pose) -> complex:
-        offset = point - self._camera
-        return complex(offset.real * self._width_mm, offset.imag * self._height_mm) / self._reach_mm(pose)
-
-    def _reach_mm(self, pose: Pose) -> complex:
-        """The face's distance, turned by its roll."""
-        return self._focal_frames * pose.frame_px * EYE_DISTANCE_MM / pose.across.conjugate()
+def guessed_direction(sight: Sight) -> Direction:
+    """The best that can be said with no calibration."""
+    typical = typical_direction(sight)
+    if sight.gaze is None:
+        return typical
+    return typical + THRESHOLDS.guess_network_share * (sight.gaze - typical)

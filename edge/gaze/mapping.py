@@ -1,87 +1,124 @@
 """The fitted map from one shape of eye, and a pose, to a screen point."""
 
-import cmath
 import math
 from collections.abc import Sequence
+from itertools import compress
 from operator import mul
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from edge.arrays import Floats
-from edge.gaze.geometry import PUPIL_TRAVEL_MM, Pose, Screen, Sight, typical_direction
-from edge.gaze.priors import ANYWHERE, HEAD, NEARBY, NOISES, Belief
+from edge.gaze import priors
+from edge.gaze.aim import ScreenPoint
+from edge.gaze.axes import middle, over, pair, sizes
+from edge.gaze.fixations import Fixation, count_targets
+from edge.gaze.geometry import PUPIL_TRAVEL_MM, Pose, Sight, guessed_direction
+from edge.gaze.posture import head_cues
+from edge.gaze.priors import HEAD, NOISES, Belief
 from edge.gaze.regression import regress
+from edge.gaze.screen import Screen
+from edge.gaze.thresholds import THRESHOLDS, Cues, PerAxis
 
 _Directions: TypeAlias = NDArray[np.complex128]
 _Mask: TypeAlias = NDArray[np.bool_]
 
-MIN_TARGETS = 5
-HEAD_SLACK = (0.12, 0.12, 0.12, 0.12, 0.06, 0.09)
-"""How far each of the `HEAD` cues may move, beyond its spread in the calibration, and still be nearby."""
-_STRAY_MISSES = 4.0
-"""A look is stray when it misses by this many times the median miss, and by `_STRAY_SPAN`."""
-_STRAY_SPAN = 0.6
-"""Of the targets' standard deviation."""
-_MOST_STRAY = 0.2
-
-
-class Look(NamedTuple):
-    """A steady look at one target."""
-
-    target: complex
-    sight: Sight
-
-
-def head_cues(pose: Pose, home: Pose) -> tuple[float, ...]:
-    """The `HEAD` cues: turns in radians, the shift in decimetres, and the log of the size."""
-    to_home = home.frame_px / pose.frame_px
-    turn = pose.facing - home.facing
-    shift = (pose.centre * to_home - home.centre) / home.across * 0.63
-    change = cmath.log(pose.across * to_home / home.across)
-    return turn.real, turn.imag, shift.real, shift.imag, change.real, change.imag
-
 
 class Mapping:
-    """`held_out` has each look's point as predicted without it; `used` is False for the stray ones."""
+    """Fitted to the `seen` fixations of one sitting at `home`, with what `others` add about head movement.
 
-    def __init__(self, looks: Sequence[Look], home: Pose, screen: Screen) -> None:
-        self._home, self._screen = home, screen
-        self._rest = complex(*np.mean([look.sight.shape[:2] for look in looks], axis=0))
-        rows = np.array([self._cues(sight, head_cues(sight.pose, home)) for _, sight in looks])
-        wanted = np.array([screen.direction(target, sight.pose) for target, sight in looks])
-        typical = np.array([typical_direction(look.sight) for look in looks])
-        self.used = used = np.ones(len(looks), bool)
-        spare = min(round(_MOST_STRAY * len(looks)), len(looks) - MIN_TARGETS)
+    `held_out` has each fixation's point as predicted without it; `used` is False for the stray ones.
+    """
+
+    def __init__(
+        self, seen: Sequence[Fixation], home: Pose, screen: Screen, others: Sequence[Sequence[Fixation]] = ()
+    ) -> None:
+        self.seen, self.home = seen, home
+        self.network = seen[0].sight.gaze is not None
+        self.full = count_targets(seen) >= THRESHOLDS.full_targets
+        """Whether there are enough targets to learn habits from, and to measure the error."""
+        beliefs = priors.WITH_NETWORK if self.network else priors.EYE_POINTS
+        self._rest = complex(*np.mean([it.sight.shape[:2] for it in seen], axis=0))
+        rows = self._rows(seen)
+        self.used = used = np.ones(len(seen), bool)
+        spare = max(min(round(THRESHOLDS.most_stray * len(seen)), len(seen) - THRESHOLDS.full_targets), 0)
         while True:
-            scale = _span(wanted[used]) / _span(typical[used])
-            self._nearby, held_out = _fit(NEARBY, rows, wanted, used, scale)
-            strays = _strays(held_out - wanted, used, _STRAY_SPAN * float(wanted.std()))[:spare]
+            self.screen = _as_seen(screen, list(compress(seen, used)), beliefs.shape_slack)
+            """With the size that the eyes' movement shows."""
+            wanted = self._wanted(seen)
+            self._nearby, held_out = _fit(
+                beliefs.nearby if self.full else beliefs.anywhere, rows, wanted, used
+            )
+            strays = _strays(held_out - wanted, used, THRESHOLDS.stray_span * float(wanted.std()))[:spare]
             if not len(strays):
                 break
             used[strays] = False
             spare -= len(strays)
-        self._anywhere, _ = _fit(ANYWHERE, rows, wanted, used, scale)
-        self._reach: list[float] = (
-            1 / np.hypot(3 * rows[used, -len(HEAD) :].std(axis=0), HEAD_SLACK)
-        ).tolist()
-        self.held_out = list(map(screen.point, held_out.tolist(), (look.sight.pose for look in looks)))
-        self.error = float(np.median(np.abs(np.subtract(self.held_out, [look.target for look in looks]))))
+        self._anywhere = self._pooled(beliefs.anywhere, rows[used], wanted[used], others)
+        spreads = rows[used, -len(HEAD) :].std(axis=0)
+        self._reach: list[float] = (1 / np.hypot(3 * spreads, THRESHOLDS.head_slack)).tolist()
+        if self.full:
+            self.held_out = list(map(self.screen.point, held_out.tolist(), (it.sight.pose for it in seen)))
+        else:
+            self.held_out = [self.point(it.sight) for it in seen]
+        misses = [point - it.target for point, it in zip(self.held_out, seen, strict=True)]
+        self.errors: PerAxis = middle(list(map(sizes, misses)))
+        self.error = float(np.median(np.abs(misses)))
+        if not self.full:
+            self.errors += self.screen.extent(THRESHOLDS.few_targets_error, home)
+            self.error = abs(self.errors)
 
-    def point(self, sight: Sight) -> complex:
-        head = head_cues(sight.pose, self._home)
+    def point(self, sight: Sight) -> ScreenPoint:
+        head = head_cues(sight.pose, self.home)
         cues = (*self._cues(sight, head), 1.0)
         nearness = 1 / (1 + math.hypot(*map(mul, head, self._reach)) ** 6)
         nearby: complex = sum(map(mul, self._nearby, cues))
         anywhere: complex = sum(map(mul, self._anywhere, cues))
-        return self._screen.point(anywhere + nearness * (nearby - anywhere), sight.pose)
+        return self.screen.point(anywhere + nearness * (nearby - anywhere), sight.pose)
 
-    def _cues(self, sight: Sight, head: tuple[float, ...]) -> tuple[float, ...]:
-        shape, skew, _ = sight
+    def _cues(self, sight: Sight, head: Cues) -> Cues:
+        shape, skew, _, gaze = sight
         x = (shape.pupil_x - self._rest.real) / PUPIL_TRAVEL_MM.real
         y = (shape.pupil_y - self._rest.imag) / PUPIL_TRAVEL_MM.imag
-        return (*shape, *skew, x * x, x * y, y * y, *head)
+        gaze = gaze if gaze and self.network else 0j
+        return (*shape, *skew, x * x, x * y, y * y, gaze.real, gaze.imag, *head)
+
+    def _rows(self, seen: Sequence[Fixation]) -> Floats:
+        return np.array([self._cues(sight, head_cues(sight.pose, self.home)) for _, sight in seen])
+
+    def _wanted(self, seen: Sequence[Fixation]) -> _Directions:
+        return np.array([self.screen.direction(target, sight.pose) for target, sight in seen])
+
+    def _pooled(
+        self,
+        beliefs: tuple[Belief, Belief],
+        rows: Floats,
+        wanted: _Directions,
+        others: Sequence[Sequence[Fixation]],
+    ) -> list[complex]:
+        """The weights over every sitting, unless the others contradict this one."""
+        alone, held_out = _fit(beliefs, rows, wanted, np.ones(len(rows), bool))
+        parts = [(rows, wanted)]
+        for seen in others:
+            their_rows, their_wanted = self._rows(seen), self._wanted(seen)
+            misses = their_rows @ alone[:-1] - their_wanted
+            misses -= middle(misses.tolist())
+            least = THRESHOLDS.stray_span * float(wanted.std())
+            kept = np.abs(misses) <= max(THRESHOLDS.stray_misses * float(np.median(np.abs(misses))), least)
+            parts.append((their_rows[kept], their_wanted[kept]))
+        if not others:
+            return alone
+        sittings = np.repeat(np.eye(len(parts)), [len(part) for part, _ in parts], axis=0)
+        all_rows, all_wanted = (np.concatenate(column) for column in zip(*parts, strict=True))
+        pooled, together = _fit(beliefs, all_rows, all_wanted, np.ones(len(all_rows), bool), sittings)
+        before, after = (np.median(np.abs(it[: len(rows)] - wanted)) for it in (held_out, together))
+        return pooled if after < THRESHOLDS.pooled_errors * before else alone
+
+
+def movement(seen: Sequence[Fixation]) -> float:
+    """How widely the eyes moved from target to target, in radians."""
+    return _span(np.array([guessed_direction(it.sight) for it in seen]))
 
 
 def _span(directions: _Directions) -> float:
@@ -89,27 +126,59 @@ def _span(directions: _Directions) -> float:
     return math.sqrt(directions.real.var() + 0.2 * directions.imag.var() + 1e-6)
 
 
+def _as_seen(screen: Screen, seen: Sequence[Fixation], shape_slack: float) -> Screen:
+    """The screen at the size, and within `shape_slack` of the shape, that the eyes' movement shows."""
+    targets = np.array([it.target for it in seen])
+    if min(targets.real.std(), targets.imag.std()) > 0.1:
+        offsets_mm = np.array([guessed_direction(sight) * screen.reach_mm(sight.pose) for _, sight in seen])
+        shown = complex(
+            offsets_mm.real.std() / targets.real.std(), offsets_mm.imag.std() / targets.imag.std()
+        )
+        wide, high = pair(over(shown + 1e-6 + 1e-6j, screen.size_mm))
+        taller = math.log(high / wide)
+        taller = math.copysign(max(abs(taller) - shape_slack, 0), taller)
+        screen = screen._replace(size_mm=complex(screen.size_mm.real, screen.size_mm.imag * math.exp(taller)))
+    if count_targets(seen) == 1:
+        return screen
+    span = _span(np.array([screen.direction(target, sight.pose) for target, sight in seen]))
+    return screen._replace(size_mm=screen.size_mm * movement(seen) / span)
+
+
 def _fit(
-    beliefs: tuple[Belief, Belief], rows: Floats, wanted: _Directions, used: _Mask, scale: float
+    beliefs: tuple[Belief, Belief],
+    rows: Floats,
+    wanted: _Directions,
+    used: _Mask,
+    sittings: Floats | None = None,
 ) -> tuple[list[complex], _Directions]:
     """The weights, intercept last, and each row's held-out direction.
 
-    `scale` is how much larger the screen is assumed to be than the eyes' movement shows it is.
+    `sittings` marks each row's. Each gets an offset of its own, and the weights are for a new one.
     """
+    extra = np.empty((len(rows), 0)) if sittings is None else sittings
+    design: Floats = np.column_stack([rows, extra])[used]
     x, y = (
-        regress(rows[used], values, belief.priors(rows[used], float(values.std())), NOISES)
-        for belief, values in zip(
-            beliefs, (wanted[used].real / scale, wanted[used].imag / scale), strict=True
+        regress(
+            design,
+            values,
+            [
+                prior.widened(extra.shape[1], offset)
+                for prior in belief.priors(rows[used], float(values.std()))
+            ],
+            NOISES,
+        )
+        for belief, values, offset in zip(
+            beliefs, (wanted[used].real, wanted[used].imag), pair(THRESHOLDS.sitting_offset), strict=True
         )
     )
-    weights = (np.append(x.weights, x.intercept) + 1j * np.append(y.weights, y.intercept)) * scale
+    weights = np.append((x.weights + 1j * y.weights)[: rows.shape[1]], complex(x.intercept, y.intercept))
     held_out = rows @ weights[:-1] + weights[-1]
-    held_out[used] = (x.held_out + 1j * y.held_out) * scale
+    held_out[used] = x.held_out + 1j * y.held_out
     return weights.tolist(), held_out
 
 
 def _strays(misses: _Directions, used: _Mask, least: float) -> NDArray[np.intp]:
     """The worst of the rows that miss by far more than the rest, worst first."""
-    sizes = np.abs(misses) * used
-    limit = max(_STRAY_MISSES * float(np.median(sizes[used])), least, 0.7 * sizes.max())
-    return np.argsort(-sizes)[: np.count_nonzero(sizes > limit)]
+    lengths = np.abs(misses) * used
+    limit = max(THRESHOLDS.stray_misses * float(np.median(lengths[used])), least, 0.7 * lengths.max())
+    return np.argsort(-lengths)[: np.count_nonzero(lengths > limit)]

@@ -1,117 +1,120 @@
-"""The filtered screen point, calibrated or not, and whether it is good enough to select with."""
+"""The person's point on the screen, by eye, by head or by both, and how far to trust it."""
 
-import math
-from collections import deque
-from dataclasses import replace
-from typing import NamedTuple
-
-from edge.gaze import limits
+from edge.gaze.aim import MIDDLE, Aim
+from edge.gaze.axes import middle, pair, within
 from edge.gaze.calibration import Calibration
-from edge.gaze.closure import is_clear
-from edge.gaze.geometry import TYPICAL_WIDTHS, Eyes, Pose, Screen, Sight, eyes_for, measure, typical_direction
-from edge.gaze.looks import middle
+from edge.gaze.eye_pointer import Calibrated, Guess
+from edge.gaze.geometry import Direction, Face, Pose, is_clear, measure
+from edge.gaze.head import HeadPointer, Refiner, Turn, turn_of
 from edge.gaze.one_euro import OneEuro
+from edge.gaze.posture import middle_pose, places_apart
+from edge.gaze.recentre import RecentreRefusedError, check_shift, miss_of
+from edge.gaze.records import Learnt, Look
+from edge.gaze.screen import Screen
 from edge.gaze.settings import GazeSettings
-from edge.sample import EyeChoice, Sample
-
-_HANDOVER_SAMPLES = 8
-
-
-class Aim(NamedTuple):
-    point: complex | None
-    calibrated: bool
-    sure: bool
-
-    @property
-    def reach(self) -> complex:
-        return limits.EDGE_REACH if self.calibrated else limits.COARSE_EDGE_REACH
-
-
-class _Anyone:
-    """Stands in for a calibration, by taking each face for a typical one."""
-
-    widths = TYPICAL_WIDTHS
-
-    def __init__(self, settings: GazeSettings, eye: EyeChoice) -> None:
-        self._screen = Screen(settings)
-        self.eyes = eyes_for(eye)
-
-    def by(self, eyes: Eyes, sight: Sight) -> complex:
-        return self._screen.point(typical_direction(sight), sight.pose)
+from edge.gaze.thresholds import THRESHOLDS
+from edge.protocol.preferences import Preferences
+from edge.protocol.zones import Zone
+from edge.sample import Point, Sample
 
 
 class Pointer:
-    """Follows one face at a time. `in_place` says whether that is where the calibration was made."""
+    """Follows one face at a time. `calibration` and `learnt` are what must be stored."""
 
-    def __init__(self, settings: GazeSettings, eye: EyeChoice, calibration: Calibration | None) -> None:
-        self._anyone = _Anyone(settings, eye)
-        self._calibration = calibration
-        self._needs_both = eye == "both"
-        self.reset()
+    def __init__(
+        self,
+        settings: GazeSettings,
+        preferences: Preferences,
+        calibration: Calibration | None = None,
+        learnt: Learnt | None = None,
+    ) -> None:
+        self._preferences = preferences
+        self._guess = Guess(Screen.of(settings.screen), preferences.eye)
+        self._calibrated: Calibrated | None
+        self.learnt: Learnt
+        self._use(calibration, learnt or Learnt())
 
     def reset(self) -> None:
+        """Forget the face in hand, but nothing that has been learnt."""
         self.in_place: bool | None = None
-        self._filter = OneEuro()
-        self._recent: deque[tuple[Sample, complex]] = deque(maxlen=_HANDOVER_SAMPLES)
-        self._source: tuple[Eyes, bool, bool] | None = None
-        self._offset = 0j
+        self._filter = OneEuro(self._preferences.smoothing)
+        self._turn, self._refiner = Turn(self._preferences.head_dead_zone_deg), Refiner(self._preferences)
+        self._guess.reset()
+        if self._calibrated:
+            self._calibrated.reset()
 
     def update(self, sample: Sample, *, blinking: bool) -> Aim:
-        calibration = self._calibration
-        face = measure(sample, (calibration or self._anyone).widths)
-        if face and calibration:
-            near = _distance(face.pose, calibration.home) < (
-                limits.PLACE_RETURN if self.in_place is False else 1
-            )
-            if near != self.in_place:
-                self.reset()
-                self.in_place = near
-        if self.in_place is False:
-            calibration = None
-        model = calibration or self._anyone
-        if face and not blinking:
-            for eyes in model.eyes:
-                if sight := face.sight(eyes):
-                    point = self._filter(self._without_jump(model, eyes, sight, sample), sample.time_s)
-                    sure = calibration is not None and self._is_sure(calibration, eyes, sight, sample)
-                    return Aim(point, calibration is not None, sure)
-        return Aim(None, calibration is not None, False)
+        face = measure(sample, (self._calibrated or self._guess).widths)
+        if self._preferences.pointer == "head":
+            return self._by_head(sample, face, blinking)
+        if face and self.calibration:
+            self._follow_place(face.pose, stranger=sample.stranger)
+        own = self._calibrated if self.in_place is not False else None
+        estimate = (own or self._guess).update(sample, face) if face and not blinking else None
+        if not (face and estimate):
+            return Aim(None, calibrated=own is not None, in_place=self.in_place)
+        raw, sure, doubt, settled = estimate
+        if self._preferences.pointer == "gaze+head":
+            raw = self._refiner.point(raw, doubt, self._turned(sample, face), sample.time_s)
+            doubt = THRESHOLDS.head_error if own else doubt
+        return Aim(
+            self._filter(raw, sample.time_s), raw, own is not None, sure, doubt, settled, self.in_place
+        )
 
-    def _without_jump(
-        self, model: Calibration | _Anyone, eyes: Eyes, sight: Sight, sample: Sample
-    ) -> complex:
-        """When an eye drops out, shift the other by how far it has lately been from the two together."""
-        point = model.by(eyes, sight)
-        source = eyes, sample.left is None, sample.right is None
-        if source == (model.eyes[0], False, False):
-            self._recent.append((sample, point))
-            self._offset = 0j
-        elif source != self._source:
-            gaps = []
-            for past, best in self._recent:
-                alike = replace(past, left=sample.left and past.left, right=sample.right and past.right)
-                if (face := measure(alike, model.widths)) and (alone := face.sight(eyes)):
-                    gaps.append(best - model.by(eyes, alone))
-            self._offset = middle(gaps) if gaps else 0j
-        self._source = source
-        return point + self._offset
+    def selected(self, zone: Zone) -> None:
+        """Learn drift from a finished selection of a plain zone on the screen."""
+        preferences, own = self._preferences, self._calibrated
+        on_screen = within(complex(zone.x + zone.width / 2, zone.y + zone.height / 2) - MIDDLE, MIDDLE)
+        if own and self.in_place and preferences.learn_drift and zone.role is None and on_screen:
+            own.selected(zone, MIDDLE if preferences.pointer == "gaze+head" else THRESHOLDS.head_error)
+            self.learnt = Learnt(own.drift.hits, self.learnt.head_rest)
 
-    def _is_sure(self, calibration: Calibration, eyes: Eyes, sight: Sight, sample: Sample) -> bool:
-        if eyes == "both":
-            return (
-                is_clear(sample.left, sample.head)
-                and is_clear(sample.right, sample.head)
-                and calibration.disagreement_mm(sight) < limits.SQUINT_MM
-            )
-        worst = max(limits.WEAK_EYE_ERRORS * calibration.error, limits.WEAK_EYE_ERROR)
-        eye = sample.left if eyes == "left" else sample.right
-        return not self._needs_both and is_clear(eye, sample.head) and calibration.error_by(eyes) <= worst
+    def recentre(self, look: Look, *, alone: bool = False) -> Point:
+        """Take a look for the truth, and return the shift. `alone` says that the person asked for it."""
+        poses = [face.pose for face in map(measure, look.samples) if face]
+        if not poses or any(sample.stranger for sample in look.samples):
+            raise RecentreRefusedError("the user's face was not in view")
+        target, pose = complex(look.x, look.y), middle_pose(poses)
+        if self._preferences.pointer == "head":
+            turn = middle(list(map(turn_of, poses)))
+            shift = target - self._head.point(turn, look.samples[-1].time_s)
+            self._use(self.calibration, Learnt(self.learnt.hits, pair(self._head.rest_for(turn, target))))
+            return pair(shift)
+        if not (self.calibration and self._calibrated):
+            raise RecentreRefusedError("no calibration is in use, so there is nothing to recentre")
+        miss = miss_of(self.calibration, look)
+        shift = miss - self._calibrated.drift_at(target - miss, pose)
+        check_shift(self.calibration, pose, min(miss, shift, key=abs), alone=alone)
+        self._use(self.calibration.recentred(look.samples, pair(target)), Learnt((), self.learnt.head_rest))
+        return pair(shift)
 
+    def _use(self, calibration: Calibration | None, learnt: Learnt) -> None:
+        self.calibration, self.learnt = calibration, learnt
+        preferences = self._preferences
+        hits = learnt.hits if preferences.learn_drift else ()
+        self._calibrated = Calibrated(calibration, preferences.eye, hits) if calibration else None
+        self._homes = calibration.homes if calibration else []
+        self._head = HeadPointer(preferences, complex(*learnt.head_rest) if learnt.head_rest else None)
+        self.reset()
 
-def _distance(pose: Pose, home: Pose) -> float:
-    """From the calibrated size and place, where 1 is as far as a face may select from."""
-    size = abs(home.across)
-    return max(
-        abs(math.log(abs(pose.across) / size, limits.PLACE_SIZE)),
-        abs(pose.centre - home.centre) / (limits.PLACE_SHIFT * size),
-    )
+    def _follow_place(self, pose: Pose, *, stranger: bool) -> None:
+        reach = THRESHOLDS.place_return if self.in_place is False else 1
+        near = not stranger and any(places_apart(pose, home) < reach for home in reversed(self._homes))
+        if near != self.in_place:
+            self.reset()
+            self.in_place = near
+
+    def _turned(self, sample: Sample, face: Face) -> Direction:
+        return self._turn.update(face, (sample.left is None, sample.right is None), sample.time_s)
+
+    def _by_head(self, sample: Sample, face: Face | None, blinking: bool) -> Aim:
+        """The point lasts through a blink, but is sure only with an eye open: sleep selects nothing."""
+        if face is None or sample.stranger:
+            return Aim(None, calibrated=True)
+        raw = self._head.point(self._turned(sample, face), sample.time_s)
+        awake = (face.left and is_clear(sample.left, sample.head)) or (
+            face.right and is_clear(sample.right, sample.head)
+        )
+        return Aim(
+            self._filter(raw, sample.time_s), raw, True, bool(awake) and not blinking, THRESHOLDS.head_error
+        )

@@ -1,13 +1,15 @@
 """What is known about the map from a face to a direction of gaze before any target is seen.
 
 A weight is in radians of gaze, for a centimetre of the eye's shape or a unit of another cue.
-Two maps are fitted:
+There is one set of beliefs for the eye points alone, and one for them with the gaze network.
+Each has two maps:
 
-- `ANYWHERE` keeps to the geometry of eye and head, so it holds when the head moves.
-- `NEARBY` also learns the person's habits, such as following the target with the head. For small
+- `anywhere` keeps to the geometry of eye and head, so it holds when the head moves.
+- `nearby` also learns the person's habits, such as following the target with the head. For small
   turns the head's position tells more than its measured angles, but only near where it was learnt.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +21,7 @@ from edge.gaze.regression import Prior
 CURVES = ("xx", "xy", "yy")
 HEAD = ("facing_x", "facing_y", "shift_x", "shift_y", "nearer", "roll")
 SKEWS = tuple(f"skew_{name}" for name in EyeShape._fields)
-CUES = (*EyeShape._fields, *SKEWS, *CURVES, *HEAD)
+CUES = (*EyeShape._fields, *SKEWS, *CURVES, "gaze_x", "gaze_y", *HEAD)
 _OF_EYE = np.arange(len(CUES)) < 2 * len(EyeShape._fields)
 _UNITS = np.where(_OF_EYE, 10.0, 1.0)
 """The eye's shape is measured in millimetres."""
@@ -63,51 +65,126 @@ class Belief(NamedTuple):
         return priors
 
 
+class Beliefs(NamedTuple):
+    """For each map, across and down."""
+
+    anywhere: tuple[Belief, Belief]
+    nearby: tuple[Belief, Belief]
+    shape_slack: float
+    """The screen's stated shape is kept unless the eyes show one that differs by more, as a logarithm."""
+
+
 def _by_cue(values: dict[str, float]) -> Floats:
     return np.array([values.get(name, 0.0) for name in CUES])
 
 
-ANYWHERE = (
-    Belief(
-        mean={"pupil_x": 10 / PUPIL_TRAVEL_MM.real, "facing_x": HEAD_SHARE.real},
-        spread={"pupil_y": 0.1, "upper_y": 0.05, "lids_x": 0.5, "facing_x": 0.1, "xx": 0.2, "xy": 0.2},
-        gain_spread=0.3,
-        eye_gain_spread=0.1,
-        spans={},
+EYE_POINTS = Beliefs(
+    anywhere=(
+        Belief(
+            mean={"pupil_x": 10 / PUPIL_TRAVEL_MM.real, "facing_x": HEAD_SHARE.real},
+            spread={"pupil_y": 0.1, "upper_y": 0.05, "lids_x": 0.5, "facing_x": 0.1, "xx": 0.2, "xy": 0.2},
+            gain_spread=0.3,
+            eye_gain_spread=0.1,
+            spans={},
+        ),
+        Belief(
+            mean={"pupil_y": 10 / PUPIL_TRAVEL_MM.imag, "upper_y": 0.2, "facing_y": HEAD_SHARE.imag},
+            spread={"pupil_x": 0.04, "pupil_y": 0.4, "upper_y": 0.3, "lower_y": 0.2, "facing_y": 0.1}
+            | {"xx": 0.1, "yy": 0.2},
+            gain_spread=0.15,
+            eye_gain_spread=0.35,
+            spans={},
+        ),
     ),
-    Belief(
-        mean={"pupil_y": 10 / PUPIL_TRAVEL_MM.imag, "upper_y": 0.2, "facing_y": HEAD_SHARE.imag},
-        spread={"pupil_x": 0.04, "pupil_y": 0.4, "upper_y": 0.3, "lower_y": 0.2, "facing_y": 0.1}
-        | {"xx": 0.1, "yy": 0.2},
-        gain_spread=0.15,
-        eye_gain_spread=0.35,
-        spans={},
+    nearby=(
+        Belief(
+            mean={"pupil_x": 1.1, "facing_x": 0.3, "shift_x": 0.2},
+            spread=dict.fromkeys(CUES, 0.1) | {"lids_x": 0.5, "xx": 0.25, "nearer": 0.25, "roll": 0.35},
+            gain_spread=0.3,
+            eye_gain_spread=0.1,
+            spans={"pupil_x": 0.05, "facing_x": 0.03, "shift_x": 0.04},
+            wider=0.06,
+        ),
+        Belief(
+            mean={"pupil_y": 0.6, "upper_y": 0.3, "lower_y": 0.1, "facing_y": 0.07, "shift_y": 0.4},
+            spread=dict.fromkeys(CUES, 0.2)
+            | {
+                "pupil_x": 0.05,
+                "facing_x": 0.07,
+                "facing_y": 0.05,
+                "shift_x": 0.4,
+                "shift_y": 0.35,
+                "roll": 0.7,
+                "yy": 0.4,
+            },
+            gain_spread=0.3,
+            eye_gain_spread=0.2,
+            spans={"pupil_y": 0.15, "upper_y": 0.15, "lower_y": 0.07, "facing_y": 0.03, "shift_y": 0.2},
+            wider=0.15,
+        ),
     ),
+    shape_slack=math.inf,
 )
-NEARBY = (
-    Belief(
-        mean={"pupil_x": 1.1, "facing_x": 0.3, "shift_x": 0.2},
-        spread=dict.fromkeys(CUES, 0.1) | {"lids_x": 0.5, "xx": 0.25, "nearer": 0.25, "roll": 0.35},
-        gain_spread=0.3,
-        eye_gain_spread=0.1,
-        spans={"pupil_x": 0.05, "facing_x": 0.03, "shift_x": 0.04},
-        wider=0.06,
+
+WITH_NETWORK = Beliefs(
+    anywhere=(
+        Belief(
+            mean={"pupil_x": 0.55, "gaze_x": 0.55, "facing_x": 0.32, "lids_x": 0.2},
+            spread={
+                "pupil_x": 0.1,
+                "gaze_x": 0.1,
+                "pupil_y": 0.1,
+                "lids_x": 0.3,
+                "facing_x": 0.05,
+                "xx": 0.2,
+                "xy": 0.2,
+            },
+            gain_spread=0.3,
+            eye_gain_spread=0.1,
+            spans={},
+        ),
+        Belief(
+            mean={"pupil_y": 1.4, "gaze_y": 0.6, "upper_y": 0.1, "facing_y": 0.3},
+            spread={
+                "pupil_x": 0.04,
+                "pupil_y": 0.2,
+                "gaze_y": 0.1,
+                "upper_y": 0.1,
+                "lower_y": 0.1,
+                "facing_y": 0.05,
+                "xx": 0.1,
+                "yy": 0.2,
+            },
+            gain_spread=0.25,
+            eye_gain_spread=0.1,
+            spans={},
+        ),
     ),
-    Belief(
-        mean={"pupil_y": 0.6, "upper_y": 0.3, "lower_y": 0.1, "facing_y": 0.07, "shift_y": 0.4},
-        spread=dict.fromkeys(CUES, 0.2)
-        | {
-            "pupil_x": 0.05,
-            "facing_x": 0.07,
-            "facing_y": 0.05,
-            "shift_x": 0.4,
-            "shift_y": 0.35,
-            "roll": 0.7,
-            "yy": 0.4,
-        },
-        gain_spread=0.3,
-        eye_gain_spread=0.2,
-        spans={"pupil_y": 0.15, "upper_y": 0.15, "lower_y": 0.07, "facing_y": 0.03, "shift_y": 0.2},
-        wider=0.15,
+    nearby=(
+        Belief(
+            mean={"pupil_x": 0.55, "gaze_x": 0.55, "facing_x": 0.15, "shift_x": 0.1},
+            spread=dict.fromkeys(CUES, 0.1) | {"lids_x": 0.5, "xx": 0.25, "nearer": 0.25, "roll": 0.35},
+            gain_spread=0.3,
+            eye_gain_spread=0.1,
+            spans={"pupil_x": 0.05, "gaze_x": 0.05, "facing_x": 0.03, "shift_x": 0.04},
+            wider=0.06,
+        ),
+        Belief(
+            mean={"pupil_y": 0.5, "gaze_y": 0.5, "upper_y": 0.2, "facing_y": 0.07, "shift_y": 0.2},
+            spread=dict.fromkeys(CUES, 0.2)
+            | {"pupil_x": 0.05, "gaze_x": 0.05, "facing_x": 0.07, "facing_y": 0.05, "roll": 0.5, "yy": 0.4},
+            gain_spread=0.3,
+            eye_gain_spread=0.2,
+            spans={
+                "pupil_y": 0.15,
+                "gaze_y": 0.15,
+                "upper_y": 0.15,
+                "lower_y": 0.07,
+                "facing_y": 0.03,
+                "shift_y": 0.2,
+            },
+            wider=0.15,
+        ),
     ),
+    shape_slack=0.3,
 )

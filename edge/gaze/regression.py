@@ -17,6 +17,13 @@ class Prior(NamedTuple):
     spread: Floats
     log_odds: float = 0.0
 
+    def widened(self, count: int, spread: float) -> "Prior":
+        """With `count` more weights, each about 0."""
+        rows, columns = self.spread.shape
+        wide = np.zeros((rows + count, columns + count))
+        wide[:rows, :columns], wide[rows:, columns:] = self.spread, spread * np.eye(count)
+        return Prior(np.append(self.mean, np.zeros(count)).astype(float), wide, self.log_odds)
+
 
 class Line(NamedTuple):
     weights: Floats

@@ -1,0 +1,177 @@
+"""The point that the eyes give, frame after frame: which eyes to go by, and what drift to add."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from edge.gaze.aim import ScreenPoint
+from edge.gaze.axes import middle, pair, within
+from edge.gaze.calibration import Calibration, choose
+from edge.gaze.drift import MEDIAN_PER_SPREAD, Correction, Drift
+from edge.gaze.eyes import Pairing, drooping
+from edge.gaze.geometry import (
+    TYPICAL_WIDTHS,
+    Eyes,
+    Face,
+    Pose,
+    Sight,
+    eyes_for,
+    guessed_direction,
+    is_clear,
+    measure,
+)
+from edge.gaze.one_euro import share
+from edge.gaze.posture import posture
+from edge.gaze.records import Hit
+from edge.gaze.screen import Screen
+from edge.gaze.thresholds import THRESHOLDS, Cues, PerAxis
+from edge.protocol.zones import Zone
+from edge.sample import EyeChoice, Sample
+
+_SIDES = {"left": -1.0, "both": 0.0, "right": 1.0}
+"""Going by other eyes counts as another posture."""
+
+
+class Estimate(NamedTuple):
+    point: ScreenPoint
+    sure: bool
+    doubt: PerAxis
+    settled: bool
+
+
+class Guess:
+    """Takes each face for a typical one."""
+
+    widths, pairing = TYPICAL_WIDTHS, Pairing()
+
+    def __init__(self, screen: Screen, eye: EyeChoice) -> None:
+        self._screen, self._needs_both = screen, eye == "both"
+        self._ranked = eyes_for(eye)
+        self._time_s = 0.0
+        self.reset()
+
+    def reset(self) -> None:
+        self._recent: deque[tuple[Sample, ScreenPoint]] = deque(maxlen=THRESHOLDS.handover_samples)
+        self._source: tuple[Eyes, bool, bool] | None = None
+        self._handover = 0j
+        self._tilt = 0.0
+        self._drooping: Eyes | None = None
+
+    def update(self, sample: Sample, face: Face) -> Estimate | None:
+        tilt = self.pairing.tilt(face)
+        self._tilt += share(THRESHOLDS.droop_cutoff_hz, max(sample.time_s - self._time_s, 0)) * (
+            tilt - self._tilt
+        )
+        self._time_s = sample.time_s
+        lasting = drooping(self._tilt, THRESHOLDS.droop_over if self._drooping else THRESHOLDS.droop)
+        self._drooping = drooping(tilt, THRESHOLDS.droop_in_one_frame) or lasting
+        chosen = choose(self._ranked, face, self._drooping)
+        if chosen is None:
+            return None
+        eyes, sight = chosen
+        point = self._by(eyes, sight, face)
+        source = eyes, sample.left is None, sample.right is None
+        if source == (self._ranked[0], False, False):
+            self._handover = 0j
+            if not drooping(tilt, THRESHOLDS.droop_over):
+                self._recent.append((sample, point))
+        elif source != self._source:
+            self._handover = self._gap(eyes, sample)
+        self._source = source
+        clear = (eyes == "right" or is_clear(sample.left, sample.head)) and (
+            eyes == "left" or is_clear(sample.right, sample.head)
+        )
+        enough = not self._needs_both or bool(face.left and face.right)
+        return self._estimate(point + self._handover, eyes, face, clear and enough)
+
+    def _by(self, eyes: Eyes, sight: Sight, face: Face) -> ScreenPoint:
+        if eyes != "both" and face.left and face.right:
+            sight = sight._replace(gaze=None)
+        return self._screen.point(guessed_direction(sight), sight.pose)
+
+    def _estimate(self, point: ScreenPoint, eyes: Eyes, face: Face, clear: bool) -> Estimate:
+        return Estimate(point, clear, self._screen.extent(THRESHOLDS.guess_error, face.pose), True)
+
+    def _gap(self, eyes: Eyes, sample: Sample) -> ScreenPoint:
+        """How far these eyes have lately been from the best, so that a change of eyes makes no jump."""
+        gaps = []
+        for past, best in self._recent:
+            alike = replace(past, left=sample.left and past.left, right=sample.right and past.right)
+            if (face := measure(alike, self.widths)) and (sight := face.sight(eyes)):
+                gaps.append(best - self._by(eyes, sight, face))
+        return middle(gaps) if gaps else 0j
+
+
+class Calibrated(Guess):
+    """Goes by a calibration, and by the drift that selections have shown since."""
+
+    def __init__(self, calibration: Calibration, eye: EyeChoice, hits: Sequence[Hit]) -> None:
+        mapping = calibration.mapping
+        super().__init__(mapping.screen, eye)
+        self._calibration, self._ranked = calibration, calibration.eyes
+        self.widths, self.pairing = calibration.widths, calibration.pairing
+        homes = [self.posture(home, calibration.eyes[0]) for home in calibration.homes]
+        self.drift = Drift(mapping.screen.extent(THRESHOLDS.drift, mapping.home), mapping.errors, homes, hits)
+
+    def reset(self) -> None:
+        super().reset()
+        self._looks: deque[tuple[float, ScreenPoint]] = deque()
+        self._pose: Pose | None = None
+        self._posture: Cues = ()
+        self._correction: Correction | None = None
+        self._corrected_s, self._shift = -math.inf, 0j
+
+    def posture(self, pose: Pose, eyes: Eyes) -> Cues:
+        return *posture(pose, self._calibration.mapping.home), _SIDES[eyes]
+
+    def drift_at(self, point: ScreenPoint, pose: Pose) -> ScreenPoint:
+        return self.drift.correction(self.posture(pose, self._ranked[0]), self._time_s).at(point)
+
+    def selected(self, zone: Zone, slack: PerAxis) -> None:
+        """Learn from the last look, if it was within `slack` of the zone."""
+        if not (self._looks and self._correction):
+            return
+        point = middle([point for _, point in self._looks])
+        size = complex(zone.width, zone.height)
+        centre = complex(zone.x, zone.y) + size / 2
+        if within(point + self._correction.at(point) - centre, size / 2 + slack):
+            x, y, *rest = (round(value, 3) for value in (*pair(point), *self._posture))
+            hit = Hit(0.0, (x, y), pair(centre), pair(size), tuple(rest))  # type: ignore[arg-type]
+            self.drift.add(hit, self._time_s)
+            self._corrected_s = -math.inf
+
+    def _by(self, eyes: Eyes, sight: Sight, face: Face) -> ScreenPoint:
+        return self._calibration.mapping_for(eyes, face).point(sight)
+
+    def _estimate(self, point: ScreenPoint, eyes: Eyes, face: Face, clear: bool) -> Estimate:
+        calibration, time_s, looks = self._calibration, self._time_s, self._looks
+        correction = self._correct(face.pose, eyes)
+        mapping = calibration.mapping_for(eyes, face)
+        if eyes == "both":
+            sure = clear and self.pairing.disagreement_mm(face) < THRESHOLDS.squint_mm
+        else:
+            worst = max(THRESHOLDS.weak_eye_errors * calibration.error, THRESHOLDS.weak_eye_error)
+            sure = clear and mapping.error <= worst
+        point += self._shift
+        if sure:
+            looks.append((time_s, point))
+            while time_s - looks[0][0] > THRESHOLDS.hit_s:
+                looks.popleft()
+        errors, unknown = mapping.errors, MEDIAN_PER_SPREAD * correction.spread
+        doubt = complex(math.hypot(errors.real, unknown.real), math.hypot(errors.imag, unknown.imag))
+        return Estimate(point + correction.at(point), sure, doubt, correction.settled)
+
+    def _correct(self, pose: Pose, eyes: Eyes) -> Correction:
+        """Posture changes slowly, so this is worked out only a few times a second."""
+        elapsed_s = abs(self._time_s - self._corrected_s)
+        if self._correction is None or elapsed_s >= THRESHOLDS.posture_every_s:
+            step = share(THRESHOLDS.posture_cutoff_hz, elapsed_s)
+            self._pose = Pose._make(
+                old + step * (new - old) for old, new in zip(self._pose or pose, pose, strict=True)
+            )
+            self._posture, self._corrected_s = self.posture(self._pose, eyes), self._time_s
+            self._shift = self._calibration.shift(self._pose)
+            self._correction = self.drift.correction(self._posture, self._time_s)
+        return self._correction

@@ -1,0 +1,62 @@
+"""Boils a sitting's samples down to one fixation for each target and pose of the head."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from statistics import median
+from typing import NamedTuple, TypeAlias
+
+from edge.gaze.aim import ScreenPoint
+from edge.gaze.axes import middle
+from edge.gaze.geometry import Eyes, EyeShape, EyeWidths, Face, Sight, measure
+from edge.gaze.posture import head_cues, middle_pose
+from edge.gaze.records import Look, Sitting
+from edge.gaze.thresholds import THRESHOLDS
+
+Measured: TypeAlias = list[tuple[Look, list[Face]]]
+"""A sitting, with the faces that each look shows."""
+
+
+class Fixation(NamedTuple):
+    target: ScreenPoint
+    sight: Sight
+
+
+def measured(sitting: Sitting, widths: EyeWidths) -> Measured:
+    return [(look, [face for it in look.samples if (face := measure(it, widths))]) for look in sitting]
+
+
+def fixations(sitting: Measured, eyes: Eyes, *, network: bool) -> list[Fixation]:
+    """Medians, so that a glance away or the edge of a blink leaves no mark."""
+    still: defaultdict[ScreenPoint, list[Sight]] = defaultdict(list)
+    moving, size = [], THRESHOLDS.moving_group
+    for look, faces in sitting:
+        target = complex(look.x, look.y)
+        sights = [it for face in faces if (it := face.sight(eyes)) and not (network and it.gaze is None)]
+        if look.moving:
+            moving += [(target, sights[start : start + size]) for start in range(0, len(sights), size)]
+        else:
+            still[target] += sights
+    groups = [(target, group) for target, sights in still.items() for group in _by_pose(sights)]
+    return [Fixation(target, _middle_sight(group, network)) for target, group in groups + moving]
+
+
+def count_targets(seen: Sequence[Fixation]) -> int:
+    return len({fixation.target for fixation in seen})
+
+
+def _by_pose(sights: list[Sight]) -> Iterator[list[Sight]]:
+    while sights:
+        groups: tuple[list[Sight], list[Sight]] = [sights[0]], []
+        for sight in sights[1:]:
+            changes = zip(head_cues(sight.pose, sights[0].pose), THRESHOLDS.head_slack, strict=True)
+            groups[any(abs(change) > 2 * slack for change, slack in changes)].append(sight)
+        alike, sights = groups
+        yield alike
+
+
+def _middle_sight(sights: list[Sight], network: bool) -> Sight:
+    if len(sights) == 1:
+        return sights[0] if network else sights[0]._replace(gaze=None)
+    shapes, skews, poses, gazes = zip(*sights, strict=True)
+    shape, skew = (EyeShape._make(map(median, zip(*rows, strict=True))) for rows in (shapes, skews))
+    return Sight(shape, skew, middle_pose(poses), middle(gazes) if network else None)

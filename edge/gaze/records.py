@@ -1,0 +1,60 @@
+"""What is stored of a calibration: measurements and no coefficients, so each release fits it afresh."""
+
+from typing import Annotated, TypeAlias
+
+import msgspec
+
+from edge.gaze.settings import ScreenSettings
+from edge.sample import Point, Sample
+
+
+class Look(msgspec.Struct, frozen=True, omit_defaults=True):
+    """The samples of a look at one target."""
+
+    x: float
+    y: float
+    samples: tuple[Sample, ...]
+    lost: float = 0.0
+    """The share of its frames that had no usable eye."""
+    moving: bool = False
+    """The head moved on purpose, while the eyes stayed on the target."""
+
+
+Sitting: TypeAlias = tuple[Look, ...]
+"""The looks of one calibration, or the one look of a recentre."""
+
+
+class Hit(msgspec.Struct, frozen=True, array_like=True):
+    """A finished selection, as a weak look at the button's middle."""
+
+    age_s: Annotated[float, msgspec.Meta(ge=0)]
+    point: Point
+    """By the calibration alone."""
+    middle: Point
+    size: Point
+    posture: tuple[float, float, float, float, float, float, float]
+
+
+class Learnt(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What use has taught since the last calibration."""
+
+    hits: tuple[Hit, ...] = ()
+    head_rest: Point | None = None
+    """The turn of the head that points at the screen's middle."""
+
+
+class StoredCalibration(msgspec.Struct, frozen=True, kw_only=True):
+    """The part of a profile that gives points."""
+
+    sittings: tuple[Sitting, ...] = ()
+    """Oldest first."""
+    learnt: Learnt = Learnt()
+    screen: ScreenSettings | None = None
+    targets: Sitting = ()
+    recentre: Look | None = None
+    """A profile of one sitting may have these two in place of `sittings`."""
+
+    @property
+    def all_sittings(self) -> tuple[Sitting, ...]:
+        recentre = (self.recentre,) if self.recentre else ()
+        return self.sittings or tuple(filter(None, (self.targets, recentre)))
