@@ -1,26 +1,24 @@
-"""Gaze error, blinks and selections, each as a table. Nothing is kept from one run to the next."""
+"""Gaze error, drift and head pointing, each as a table. Nothing is kept from one run to the next."""
 
 import argparse
 import os
 from inspect import getdoc
 from pathlib import Path
 
-from bench.gaze import blinks, corners, error, motion, selection, speed
+from bench.gaze import corners, error, motion, speed
 from bench.gaze.sets import Sets
 from bench.peer import ROOT, add_peer_argument
 from edge.errors import PupildError
 
 ROWS = {
+    "phone": error.phone,
+    "tablet": error.tablet,
     "targets36": error.targets36,
     "corners": corners.stillness,
     "free-head": error.free_head,
     "sittings": error.other_sittings,
     "thirds": error.thirds,
     "motion": motion.head_movement,
-    "dwell": selection.dwells,
-    "blinks": blinks.f1,
-    "long-blinks": blinks.scripted,
-    "false-blinks": blinks.false_long_blinks,
     "speed": speed.times,
 }
 
@@ -29,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     data = Path(os.environ.get("PUPIL_DATA", ROOT.parent / "shared/data"))
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(ROWS)} (default: all)")
     parser.add_argument(
-        "--data", type=Path, default=data, help="the folder with gaze/free_head.csv and video/"
+        "--data", type=Path, default=data, help="the folder with gaze/, phone/, tablet/ and video/"
     )
     parser.add_argument("--targets36", type=Path, help="the folder of T__R.jpg (default: DATA/targets36)")
     parser.add_argument("--blinks", type=Path, help="the folder of labelled clips (default: DATA/blinks)")

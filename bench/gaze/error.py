@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
-from itertools import permutations
+from itertools import compress, permutations
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -24,19 +25,55 @@ _HEADER = "Points", "Mapping", "Median", "Across", "Down", "90th percentile", "A
 
 
 def leaving_one_out(sitting: Sitting, fit: Fit[Model]) -> Iterator[tuple[Model, Sample, Point]]:
+    """Each sample, with a model that has seen no sample of its target."""
     _, samples, targets = sitting
-    for index, (sample, target) in enumerate(zip(samples, targets, strict=True)):
-        yield (
-            fit(samples[:index] + samples[index + 1 :], targets[:index] + targets[index + 1 :]),
-            sample,
-            target,
-        )
+    for left_out in dict.fromkeys(targets):
+        others = [target != left_out for target in targets]
+        model = fit(list(compress(samples, others)), list(compress(targets, others)))
+        yield from ((model, it, left_out) for it, other in zip(samples, others, strict=True) if not other)
 
 
 def held_out(sittings: list[Sitting], fit: Fit[Model]) -> Floats:
-    """The (x, y) miss at each dot, calibrated on the sitting's other dots."""
+    """The (x, y) miss of each sample, calibrated on the sitting's other dots."""
     trials = (trial for sitting in sittings for trial in leaving_one_out(sitting, fit))
     return np.array([_miss(model.point(sample), target) for model, sample, target in trials])
+
+
+def later(sittings: list[Sitting], fit: Fit[Model]) -> Floats:
+    """The (x, y) miss of each sample, calibrated on each of the person's other sittings."""
+    fitted = [(sitting, fit(sitting.samples, sitting.targets)) for sitting in sittings]
+    return np.array(
+        [
+            _miss(model.point(sample), target)
+            for (first, model), (second, _) in permutations(fitted, 2)
+            if first.person == second.person
+            for sample, target in zip(second.samples, second.targets, strict=True)
+        ]
+    )
+
+
+def median_error(misses: Floats) -> float:
+    return float(np.median(np.hypot(*misses.T)))
+
+
+def without_network(samples: list[Sample], targets: list[Point]) -> Calibration:
+    return Calibration.fit([replace(sample, gaze=None) for sample in samples], targets)
+
+
+def phone(sets: Sets) -> str:
+    """Two people, head free, 9 dots on a phone in each of 16 sittings over three days."""
+    fits: dict[str, Fit[Calibration]] = {"Calibration": Calibration.fit, "eye points alone": without_network}
+    rows = [
+        _row(name, mapping, measure(sets.phone, fit))
+        for name, measure in (("a later sitting", later), ("within a sitting", held_out))
+        for mapping, fit in fits.items()
+    ]
+    return table(("Tested in", *_HEADER[1:]), rows)
+
+
+def tablet(sets: Sets) -> str:
+    """One person, 45 dots on a tablet, leaving one dot out."""
+    return table(_HEADER, _rows("pupild", sets.tablet))
 
 
 def targets36(sets: Sets) -> str:
@@ -81,13 +118,13 @@ def thirds(sets: Sets) -> str:
         samples = [sample for sitting in sittings for sample in sitting.samples]
         wanted = np.array([x for sitting in sittings for x, _ in on_screen(sitting.targets)])
         default = GazeSettings()
-        width_mm = default.screen_width_mm * float(np.nanstd(_across(samples, default)) / wanted.std())
+        width_mm = default.screen.width_mm * float(np.nanstd(_across(samples, default)) / wanted.std())
         for settings in (default, GazeSettings(screen_width_mm=round(width_mm))):
             gaps = np.abs(np.floor(3 * _across(samples, settings)).clip(0, 2) - np.floor(3 * wanted))
             rows.append(
                 (
                     name,
-                    f"{settings.screen_width_mm:g}",
+                    f"{settings.screen.width_mm:g}",
                     f"{np.mean(gaps == 0):.1%}",
                     f"{np.mean(gaps == 2):.1%}",
                 )
@@ -102,7 +139,7 @@ def on_screen(targets: list[Point]) -> list[Point]:
 
 
 def _across(samples: list[Sample], settings: GazeSettings) -> Floats:
-    points = (Pointer(settings, "auto", None).update(sample, blinking=False).point for sample in samples)
+    points = (Pointer(settings, settings).update(sample, blinking=False).point for sample in samples)
     return np.array([math.nan if point is None else point.real for point in points])
 
 
@@ -111,18 +148,15 @@ def _miss(point: Point | None, target: Point) -> Point:
 
 
 def _rows(points: str, sittings: list[Sitting]) -> list[tuple[str, ...]]:
-    fits: dict[str, Fit[Calibration | Ridge]] = {
-        "Calibration": Calibration.fit,
-        "plain ridge": Ridge,
-        "Calibration, left eye": partial(Calibration.fit, eye="left"),
-        "Calibration, right eye": partial(Calibration.fit, eye="right"),
-    }
-    rows = []
-    for name, fit in fits.items():
-        misses = np.abs(held_out(sittings, fit))
-        sizes = np.hypot(*misses.T)
-        figures = np.median(sizes), *np.median(misses, axis=0), np.quantile(sizes, 0.9, method="higher")
-        rows.append(
-            (points, name, *(f"{figure:.3f}" for figure in figures), f"{np.isfinite(sizes).mean():.1%}")
-        )
-    return rows
+    fits: dict[str, Fit[Calibration | Ridge]] = {"Calibration": Calibration.fit, "plain ridge": Ridge}
+    if any(sample.gaze for sample in sittings[0].samples):
+        fits["eye points alone"] = without_network
+    for eye in ("left", "right"):
+        fits[f"{eye} eye"] = partial(Calibration.fit, eye=eye)
+    return [_row(points, name, held_out(sittings, fit)) for name, fit in fits.items()]
+
+
+def _row(first: str, second: str, misses: Floats) -> tuple[str, ...]:
+    sizes = np.hypot(*misses.T)
+    figures = np.median(sizes), *np.median(np.abs(misses), axis=0), np.quantile(sizes, 0.9, method="higher")
+    return first, second, *(f"{figure:.3f}" for figure in figures), f"{np.isfinite(sizes).mean():.1%}"

@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -22,12 +22,14 @@ from edge.sources.files import read_video
 from models import mesh
 
 _SIDE, _ROUNDS = 6, 5
+_MOST_FRAMES = 5
+"""Of a target, since some sittings are bursts."""
 _PARTS = ("pupil", "outer", "inner", "upper", "lower")
 _MESH_PARTS = np.column_stack([mesh.PUPILS, mesh.LIDS[:, [0, 8, 4, 12]]])
 
 
 class Sitting(NamedTuple):
-    """One frame for each dot of a grid, which is the unit square."""
+    """A sample for each target. Where the screen is not known, the grid of dots is the unit square."""
 
     person: str
     samples: list[Sample]
@@ -48,6 +50,12 @@ def track(images: Iterable[Image], times_s: Iterable[float], tracker: Tracker | 
     tracker = tracker or Tracker()
     tracker.reset()
     return [tracker.process(image, time_s) for image, time_s in zip(images, times_s, strict=False)]
+
+
+def stills(images: Iterable[Image]) -> list[Sample]:
+    """Each picture is tracked afresh."""
+    tracker = Tracker()
+    return [track([image], [0.0], tracker)[0] for image in images]
 
 
 def runs(flags: Iterable[object]) -> list[tuple[int, int]]:
@@ -71,11 +79,33 @@ class Sets:
 
     @cached_property
     def targets36(self) -> list[Sitting]:
-        tracker = Tracker()
-        return [
-            _round([track([image], [0.0], tracker)[0] for image in images])
-            for images in self.targets36_images
-        ]
+        return [_round(stills(images)) for images in self.targets36_images]
+
+    @cached_property
+    def phone(self) -> list[Sitting]:
+        return self.photographed("phone")
+
+    @cached_property
+    def tablet(self) -> list[Sitting]:
+        return self.photographed("tablet")
+
+    def photographed(self, name: str, change: Callable[[Image], Image] = np.asarray) -> list[Sitting]:
+        """The sittings of gaze/NAME.csv in the order that they were made, with each picture changed first."""
+        paths: dict[tuple[str, str], dict[Point, list[Path]]] = {}
+        folder = _existing(self.data / name, "--data")
+        for row in _rows(self.data / f"gaze/{name}.csv"):
+            looks = paths.setdefault((row["person"], row["sitting"]), {})
+            looks.setdefault((float(row["x"]), float(row["y"])), []).append(folder / row["path"])
+        sittings = []
+        for (person, _), looks in sorted(paths.items()):
+            shots = [
+                (target, path)
+                for target, burst in looks.items()
+                for path in burst[:: max(len(burst) // _MOST_FRAMES, 1)][:_MOST_FRAMES]
+            ]
+            images = (change(read_colour(path)) for _, path in shots)
+            sittings.append(Sitting(person, stills(images), [target for target, _ in shots]))
+        return sittings
 
     @cached_property
     def targets36_by_mediapipe(self) -> list[Sitting] | None:
@@ -91,9 +121,8 @@ class Sets:
 
     @cached_property
     def free_head(self) -> list[Sitting]:
-        with _existing(self.data / "gaze/free_head.csv", "--data").open(encoding="utf-8-sig") as file:
-            groups = groupby(csv.DictReader(file), lambda row: (row["person"], row["sitting"]))
-            return [_sitting(person, list(rows)) for (person, _), rows in groups]
+        groups = groupby(_rows(self.data / "gaze/free_head.csv"), lambda row: (row["person"], row["sitting"]))
+        return [_sitting(person, list(rows)) for (person, _), rows in groups]
 
     @cached_property
     def clips(self) -> list[Clip]:
@@ -121,6 +150,11 @@ def _existing(path: Path, flag: str) -> Path:
     if not path.exists():
         raise PupildError(f"{path} is missing; say where it is with {flag}")
     return path
+
+
+def _rows(path: Path) -> list[dict[str, str]]:
+    with _existing(path, "--data").open(encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
 
 
 def _round(samples: list[Sample]) -> Sitting:

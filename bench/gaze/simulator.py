@@ -19,6 +19,7 @@ _SCREEN_MM = np.array([477.0, 268.0])
 _LENS = np.array([0.5, -0.05])
 _NECK_MM = np.array([0.0, 70.0, 85.0])
 """What the head turns about, from between the eyes."""
+_NETWORK_NOISE_PER_PX = 0.08
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,13 +43,16 @@ class Anatomy:
     """How far the corners are drawn up or down by a radian of the eye's turn."""
     kappa_deg: Point = (4.0, 1.0)
     """From the line of sight to the pupil's axis, outward and up."""
+    network_gain: Point = (0.95, 0.8)
+    """What the gaze network reports of a turn of this person's eyes, across and down."""
 
     @classmethod
     def random(cls, rng: np.random.Generator) -> "Anatomy":
         apart, radius, depth, follow, outward, up = rng.normal(
             (63, 10, 6.5, 4, 4, 1), (3.5, 0.7, 1, 0.7, 1.5, 1.5)
         )
-        return cls(apart, radius, depth, follow, (outward, up))
+        across, down = rng.normal((0.95, 0.8), (0.07, 0.12))
+        return cls(apart, radius, depth, follow, (outward, up), (across, down))
 
 
 @dataclass(slots=True)
@@ -58,6 +62,8 @@ class Person:
     noise_px: float = 0.08
     head_noise_deg: float = 0.5
     rng: np.random.Generator = field(default_factory=lambda: np.random.default_rng(0))
+    network: bool = True
+    """Whether samples have a `gaze`."""
 
     def sample(
         self,
@@ -73,11 +79,13 @@ class Person:
         flip = 1 if self.mirrored else -1
         centre = np.subtract(FRAME_WH, 1) / 2
         eyes: list[Eye | None] = []
+        directions = []
         for side, lid, looked_at in zip((-1, 1), lids, (left_target or target, target), strict=True):
             if lid is None:
                 eyes.append(None)
                 continue
             points, openness = _landmarks(self.anatomy, posture, side, looked_at, lid)
+            directions.append(_direction(self.anatomy, posture, looked_at))
             pixels = points * (flip, 1) + centre + self.rng.normal(0, self.noise_px, points.shape)
             (x, y), *outline = map(tuple, pixels.tolist())
             closed = 1 / (1 + math.exp((openness - 0.2) * 25))
@@ -87,7 +95,10 @@ class Person:
         head = Head(*(angles + self.rng.normal(0, self.head_noise_deg, 3) * (1, 1, 0.2)).tolist())
         if not any(eyes):
             return Sample(time_s, *FRAME_WH, "no_face", mirrored=self.mirrored)
-        return Sample(time_s, *FRAME_WH, "tracking", eyes[0], eyes[1], head, track_id, self.mirrored)
+        noise = self.rng.normal(0, self.noise_px * _NETWORK_NOISE_PER_PX, 2) * (1, 2)
+        x, y = ((sum(directions) / len(directions) + noise) * (flip, 1)).tolist()
+        gaze = (x, y) if self.network else None
+        return Sample(time_s, *FRAME_WH, "tracking", eyes[0], eyes[1], head, track_id, self.mirrored, gaze)
 
 
 def error_deg(point: Point, target: Point, posture: Posture) -> float:
@@ -125,6 +136,15 @@ def _head_angles(posture: Posture) -> tuple[float, float, float]:
     axes, middle = _head(posture)
     toward = _unit(-middle) @ axes
     return -math.degrees(math.asin(toward[0])), math.degrees(math.asin(toward[1])), posture.roll_deg
+
+
+@lru_cache(maxsize=4096)
+def _direction(anatomy: Anatomy, posture: Posture, target: Point) -> Floats:
+    """As a gaze network would report it: from the line to the camera, with the person's gain and offset."""
+    axes, middle = _head(posture)
+    sight, camera = _unit(_on_screen(target) - middle) @ axes, _unit(-middle) @ axes
+    eyes, head = np.arcsin(sight[:2]), -np.arcsin(camera[:2])
+    return np.asarray(np.tan(eyes + head) * anatomy.network_gain - (0, math.radians(anatomy.kappa_deg[1])))
 
 
 @lru_cache(maxsize=4096)
