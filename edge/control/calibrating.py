@@ -157,7 +157,9 @@ class Calibrating:
         checks = run.checks(len(earlier.looks if earlier else dots), id)
         head = [run.Dot(run.MIDDLE, "head")] * request.head_step
         await self._begin(name)
-        self.guide = run.Guide(id, name, dots + head + checks, self.preferences, self._people.settings, redo=request.redo)
+        self.guide = run.Guide(
+            id, name, dots + head + checks, self.preferences, self._people.settings, redo=request.redo
+        )
         return responses.RunStarted(id)
 
     async def shown(self, request: requests.Shown) -> Nothing:
@@ -214,7 +216,9 @@ class Calibrating:
         sittings = kept.calibration.sittings
         if not same:
             sittings = (*(it for it in sittings if it is not kept.calibration.looks), sitting)
-        whole = replace(profile, camera=view.camera).measured(sittings, kept.profile.learnt if same else Learnt())
+        whole = replace(profile, camera=view.camera).measured(
+            sittings, kept.profile.learnt if same else Learnt()
+        )
         return await Job(lambda _: fit_soundly(whole, settings)[0])
 
     async def _judge(self, guide: run.Guide) -> None:
@@ -235,7 +239,9 @@ class Calibrating:
                 await self._accept(result, guide.name, add=False)
         except RequestError as error:
             if guide is self.guide and earlier and self._result is earlier:
-                self.notice = Notice("kept_better", "The new try was no better, so the earlier result is kept.")
+                self.notice = Notice(
+                    "kept_better", "The new try was no better, so the earlier result is kept."
+                )
             elif guide is self.guide:
                 self.notice = Notice("failed", f"That did not work: {error}. Nothing has changed.")
         finally:
@@ -251,7 +257,9 @@ class Calibrating:
             others = [it for it in profile.all_sittings if it != instead_of.sitting]
             profile = profile.measured(others, profile.learnt)
         undoable = people.undoable
-        saved = await people.adopt(await Job(lambda _: with_sitting(profile, result.sitting, view, settings, add=add)))
+        saved = await people.adopt(
+            await Job(lambda _: with_sitting(profile, result.sitting, view, settings, add=add))
+        )
         if instead_of:
             people.undoable = undoable
         self._result = result._replace(candidate=replace(result.candidate, profile=name, accepted=True))

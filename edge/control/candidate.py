@@ -47,7 +47,9 @@ def fit_soundly(profile: Profile, settings: GazeSettings) -> tuple[User, Calibra
     return user, user.calibration
 
 
-def with_sitting(profile: Profile, sitting: Sitting, view: View, settings: GazeSettings, *, add: bool) -> User:
+def with_sitting(
+    profile: Profile, sitting: Sitting, view: View, settings: GazeSettings, *, add: bool
+) -> User:
     """The profile with this sitting in place of its own or, if they fit together, after them."""
     earlier = profile.all_sittings if add and view.suits(profile.view) else ()
     profile, learnt = replace(profile, camera=view.camera), Learnt(head_rest=profile.learnt.head_rest)
@@ -64,11 +66,15 @@ def judge(id: int, profile: Profile, looks: dict[Dot, Look | None], settings: Ga
     sitting = tuple(filter(None, taught.values()))
     _, calibration = fit_soundly(profile.measured([sitting], Learnt()), settings)
     report = assess(calibration, settings)
-    missed = [_checked(calibration, dot, None) for dot, look in taught.items() if dot.phase == "target" and not look]
+    missed = [
+        _checked(calibration, dot, None) for dot, look in taught.items() if dot.phase == "target" and not look
+    ]
     report = replace(report, targets=(*report.targets, *missed))
     checks = tuple(_checked(calibration, dot, look) for dot, look in looks.items() if dot.phase == "check")
     errors = [it.error for it in checks if it.error is not None]
-    redo = tuple((it.x, it.y) for it in (*report.targets, *checks) if not it.used or (it.error or 0) > _BAD_ERROR)
+    redo = tuple(
+        (it.x, it.y) for it in (*report.targets, *checks) if not it.used or (it.error or 0) > _BAD_ERROR
+    )
     check_error = round(median(errors), 4) if errors else None
     return Result(Candidate(id, profile.name, report, checks, check_error, redo), taught)
 
@@ -78,4 +84,6 @@ def _checked(calibration: Calibration, dot: Dot, look: Look | None) -> TargetRep
     if not points:
         return TargetReport(*dot.point, None, None, False)
     x, y = pair(point := middle(points))
-    return TargetReport(*dot.point, round(abs(point - complex(*dot.point)), 4), (round(x, 4), round(y, 4)), True)
+    return TargetReport(
+        *dot.point, round(abs(point - complex(*dot.point)), 4), (round(x, 4), round(y, 4)), True
+    )

@@ -70,9 +70,13 @@ class Device:
         self._saving = Saving(self._tasks, lambda: self._time_s or 0.0)
         self._people = people = People(gaze, camera, self._saving, self._saved_state)
         people.restore(stored, self._tasks)
-        self._selector = Selector(gaze.preferences, mode=saved.mode, zones=saved.zones, revision=saved.zones_revision)
+        self._selector = Selector(
+            gaze.preferences, mode=saved.mode, zones=saved.zones, revision=saved.zones_revision
+        )
         self._engine = Engine(gaze, self._selector)
-        self._calibrating = calibrating = Calibrating(people, self._tasks, lambda: self._engine.visits.present)
+        self._calibrating = calibrating = Calibrating(
+            people, self._tasks, lambda: self._engine.visits.present
+        )
         self._recentring = recentring = Recentring(people, calibrating, self._tasks)
         self._calling = Calling(settings, saved.call, boot_id)
         self._trace = Recorder(self._scene, enabled=settings.trace)
@@ -121,7 +125,9 @@ class Device:
         named = people.chosen is not None and people.guest is None
         return Expected(self._seated.profile.preferences.eye, self._places, named, people.claims)
 
-    def step(self, sample: Sample | None, time_s: float, unix_s: float, camera: CameraState, detail: str) -> Output:
+    def step(
+        self, sample: Sample | None, time_s: float, unix_s: float, camera: CameraState, detail: str
+    ) -> Output:
         """Advance to `time_s`. `sample` is None when no frame came."""
         engine, calibrating, recentring = self._engine, self._calibrating, self._recentring
         elapsed_s = 0.0 if self._time_s is None else max(time_s - self._time_s, 0.0)
@@ -132,7 +138,9 @@ class Device:
             self._meet(sample)
         holding = calibrating.under_way or calibrating.watching or recentring.waiting
         self._trace.frame(sample, time_s, calibrating=holding, blinking=self._blinking)
-        aim, self._blinking, step = engine.step(sample, time_s, unix_s, Context(holding, self._seated.may_call))
+        aim, self._blinking, step = engine.step(
+            sample, time_s, unix_s, Context(holding, self._seated.may_call)
+        )
         if step.chosen:
             self._people.learn(engine.pointer.learnt)
         if step.call:
@@ -255,7 +263,9 @@ class Device:
         user = people.in_use
         new = user.calibration is not pointer.calibration or user.name != seated.profile.name
         if new or (user.profile.learnt, user.profile.preferences, people.chosen is not None) != (
-            pointer.learnt, seated.profile.preferences, seated.may_call
+            pointer.learnt,
+            seated.profile.preferences,
+            seated.may_call,
         ):
             self._seat(user)
         self._user = people.user

@@ -131,7 +131,10 @@ class People:
         return responses.ProfileList(
             self.user.name,
             self.user.profile.preferences,
-            tuple(replace(entry, usable=self.view.suits(view)) for entry, view in map(listed.__getitem__, self.names)),
+            tuple(
+                replace(entry, usable=self.view.suits(view))
+                for entry, view in map(listed.__getitem__, self.names)
+            ),
             await Job(lambda storage: storage.damaged()),
         )
 
@@ -147,7 +150,9 @@ class People:
 
     async def delete(self, request: requests.DeleteProfile) -> responses.ProfileDeleted:
         name = request.profile
-        if not (await Job(lambda storage: storage.delete_profile(name)) or name in (*self.names, self.chosen)):
+        if not (
+            await Job(lambda storage: storage.delete_profile(name)) or name in (*self.names, self.chosen)
+        ):
             raise RequestError(f"there is no profile {name!r}")
         if self.undoable and self.undoable.profile.name == name:
             self.undoable = None
@@ -182,7 +187,9 @@ class People:
         else:
             before = await self._load(name)
         old = before.profile
-        changes = {it: new for it in Preferences.__struct_fields__ if (new := getattr(request, it)) is not UNSET}
+        changes = {
+            it: new for it in Preferences.__struct_fields__ if (new := getattr(request, it)) is not UNSET
+        }
         try:
             preferences = Preferences(**asdict(old.preferences) | changes)
         except ValueError as error:

@@ -57,7 +57,9 @@ class Recentring:
 
     def _begin(self, point: Point, *, alone: bool) -> Run:
         self._ready_in_s, self._alone, self._calibrating.notice = READY_S, alone, None
-        self.run = Run(self._calibrating.next_id(), "recentre", self._people.user.name, 0, 1, "target", *point)
+        self.run = Run(
+            self._calibrating.next_id(), "recentre", self._people.user.name, 0, 1, "target", *point
+        )
         return self.run
 
     def _check(self) -> None:

@@ -57,7 +57,9 @@ def checks(target_count: int, turn: int) -> list[Dot]:
     """A ring that turns with each run, so that a check is never a target. The shortest runs have none."""
     count = 5 if target_count > 5 else 3 if target_count == 5 else 0
     angles = [math.tau * (index / count + 0.076 * turn + 0.025) for index in range(count)]
-    points = [(0.5 + LIMITS.check_radius * math.cos(it), 0.5 + LIMITS.check_radius * math.sin(it)) for it in angles]
+    points = [
+        (0.5 + LIMITS.check_radius * math.cos(it), 0.5 + LIMITS.check_radius * math.sin(it)) for it in angles
+    ]
     return [Dot((round(x, 3), round(y, 3)), "check", last_chance=True) for x, y in points]
 
 
@@ -65,7 +67,14 @@ class Guide:
     """It measures a dot only while a page says that it shows it, and waits for a person who is away."""
 
     def __init__(
-        self, id: int, name: str | None, dots: list[Dot], preferences: Preferences, settings: GazeSettings, *, redo: bool
+        self,
+        id: int,
+        name: str | None,
+        dots: list[Dot],
+        preferences: Preferences,
+        settings: GazeSettings,
+        *,
+        redo: bool,
     ) -> None:
         self.id, self.name, self._dots, self.redo = id, name, dots, redo
         self._preferences, self._settings = preferences, settings
@@ -134,7 +143,10 @@ class Guide:
     def _measure(self, *, now: bool) -> None:
         point, phase, _ = self._dots[self._index]
         self._collector = Collector(
-            point, self._preferences, self._settings, "head" if phase == "head" else "now" if now else "steady"
+            point,
+            self._preferences,
+            self._settings,
+            "head" if phase == "head" else "now" if now else "steady",
         )
 
     def _advance(self, look: Look | None) -> None:

@@ -108,7 +108,9 @@ class Recorder:
         length_s = LIMITS.stretch_s if quiet else LIMITS.longest_stretch_s
         if not self._stretches or time_s - self._stretches[-1].start_s >= length_s:
             self._begin_stretch(time_s)
-        self.note(Frame(time_s, replace(sample, others=()) if sample and sample.others else sample, calibrating))
+        self.note(
+            Frame(time_s, replace(sample, others=()) if sample and sample.others else sample, calibrating)
+        )
 
     async def get(self, request: GetTrace) -> TracePart:
         id = request.id

@@ -110,6 +110,7 @@ class Info(msgspec.Struct, frozen=True):
     models: dict[str, str]
     frame: FrameSize | None
     conventions: Conventions
+    camera_mode: str | None = None
 
 
 class Percentiles(msgspec.Struct, frozen=True):

@@ -1,72 +1,49 @@
-import json
-import time
-from contextlib import ExitStack, closing
-from queue import SimpleQueue
+import errno
+import os
+import shutil
+from pathlib import Path
 
-import msgspec
 import pytest
 
-from edge.control.controller import Controller
-from edge.gaze.settings import GazeSettings
-from tests.gaze.stage import GRID, MIDDLE, Stage
-
-
-class Desk(Stage):
-    """A simulated person before a controller, and an app that sends it requests."""
-
-    def __init__(self, controller):
-        super().__init__(controller.step, fps=15)
-        self.controller = controller
-
-    @property
-    def state(self):
-        self.look(MIDDLE, 1 / self.fps)
-        return self.last.state
-
-    def send(self, name, body=None):
-        replies = SimpleQueue()
-        raw = body if isinstance(body, bytes) else json.dumps(body or {}).encode()
-        self.controller.submit(name, raw, lambda reply: replies.put(json.loads(msgspec.json.encode(reply))))
-        return replies
-
-    def ask(self, name, body=None):
-        return self.send(name, body).get(timeout=60)
-
-    def ok(self, name, **body):
-        reply = self.ask(name, body)
-        assert reply["status"] == "ok", reply
-        return reply["data"]
-
-    def ask_looking(self, name, target, meanwhile=None):
-        """Frames go by until the answer comes."""
-        replies = self.send(name, {"x": target[0], "y": target[1]})
-        self.ok("zones/get")
-        while replies.empty():
-            meanwhile() if meanwhile else self.look(target, 0.25)
-            time.sleep(0.001)
-        return replies.get()
-
-    def calibrate(self, targets=GRID, **body):
-        self.ok("calibration/start", **body)
-        for target in targets:
-            assert self.ask_looking("calibration/collect", target)["status"] == "ok"
-        return self.ok("calibration/finish")
+from tests.control.desk import MIDDLE, ZONES, Desk
 
 
 @pytest.fixture
-def start(tmp_path):
-    """Starts a controller. Each one finds the state directory as the last one left it."""
-    with ExitStack() as stack:
+def desk(tmp_path):
+    desk = Desk(tmp_path)
+    desk.look(MIDDLE, 1)
+    return desk
 
-        def starting(camera="camera", folder=tmp_path):
-            stack.close()
-            desk = Desk(stack.enter_context(closing(Controller(GazeSettings(), folder, camera))))
-            desk.look(MIDDLE, 1)
-            return desk
 
-        yield starting
+@pytest.fixture(scope="session")
+def annas_folder(tmp_path_factory):
+    desk = Desk(tmp_path_factory.mktemp("anna"))
+    desk.calibrate(profile="anna")
+    desk.ok("zones/set", zones=ZONES)
+    return desk.folder
 
 
 @pytest.fixture
-def desk(start):
-    return start()
+def anna(annas_folder, tmp_path):
+    """A desk at which Anna is calibrated, with two zones."""
+    desk = Desk(shutil.copytree(annas_folder, tmp_path, dirs_exist_ok=True))
+    desk.look(MIDDLE, 1)
+    return desk
+
+
+@pytest.fixture
+def version_1(tmp_path):
+    """The path of a profile, in a state directory as the first release wrote it."""
+    shutil.copytree(Path(__file__).parent / "state_v1", tmp_path, dirs_exist_ok=True)
+    return tmp_path / "profiles/anna.json"
+
+
+@pytest.fixture
+def fill_disk(monkeypatch):
+    """Calling it with False frees the disk again."""
+    fsync = os.fsync
+
+    def full(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    return lambda is_full=True: monkeypatch.setattr(os, "fsync", full if is_full else fsync)

@@ -1,0 +1,53 @@
+"""`pupild replay`: a trace's events again, and why each near miss did not select."""
+
+import argparse
+import gzip
+import sys
+import zlib
+from pathlib import Path
+
+import msgspec
+
+from edge.control.replay import Miss, Moment, Replay, read
+from edge.control.trace import Asked
+from edge.errors import PupildError
+from edge.protocol import UNREADABLE, encode
+from edge.protocol.events import Event
+from edge.protocol.responses import RequestError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="what pupild trace saved")
+
+
+def run(args: argparse.Namespace) -> int:
+    events: list[Moment] = []
+    try:
+        with gzip.open(args.file) as lines:
+            scene, entries = read(lines)
+            replay = Replay(scene)
+            for moment in replay.play(entries):
+                print(encode(_line(moment)).decode())
+                events += [moment] * isinstance(moment.what, Event)
+    except BrokenPipeError:
+        raise
+    except (OSError, EOFError, zlib.error, RequestError, *UNREADABLE) as error:
+        reason = getattr(error, "strerror", None) or f"it is not a whole trace ({error})"
+        raise PupildError(f"cannot replay {args.file}: {reason}") from error
+    if events != replay.recorded:
+        print(
+            f"pupild: the device gave other events ({len(replay.recorded)}, and {len(events)} here)",
+            file=sys.stderr,
+        )
+    return 0
+
+
+def _line(moment: Moment) -> dict[str, object]:
+    line: dict[str, object] = {"time_s": round(moment.time_s, 3)}
+    match moment.what:
+        case Miss(what, why):
+            return line | {"near_miss": what, "reason": why}
+        case Asked(name):
+            return line | {"request": name}
+    fields = msgspec.to_builtins(moment.what).items()
+    return line | {key: value for key, value in fields if key not in Event.__struct_fields__}
