@@ -1,15 +1,16 @@
 import json
+import subprocess
+import sys
 
-from edge import payloads
-from edge.gaze.output import Gaze
+from edge.protocol import encode, messages
 from edge.sample import Eye, Head, Sample
 
 
 def test_pupils_are_rounded_and_an_unseen_eye_is_null():
     left = Eye(371.4249, 203.1751, 0.9712, "refined", "open", 0.9088)
     sample = Sample(9.0, 640, 480, "tracking", left, None, Head(3.24, -5.0, 1.06))
-    message = payloads.pupils(sample, seq=412, time=1798841420.8591, latency_ms=11.804, inference_ms=3.1)
-    assert json.loads(payloads.encode(message)) == {
+    message = messages.pupils(sample, seq=412, time=1798841420.8591, latency_ms=11.804, inference_ms=3.1)
+    assert json.loads(encode(message)) == {
         "v": 1,
         "seq": 412,
         "time": 1798841420.859,
@@ -31,5 +32,11 @@ def test_pupils_are_rounded_and_an_unseen_eye_is_null():
 
 
 def test_unknown_gaze_is_null():
-    message = payloads.gaze(Gaze(None, None, True), seq=1, time=2.0)
-    assert payloads.encode(message) == b'{"seq":1,"time":2.0,"x":null,"y":null,"calibrated":true}'
+    message = messages.gaze(messages.Pointing(None, None, True), seq=1, time=2.0, uptime_ms=3)
+    unknown = dict.fromkeys(("x", "y", "raw_x", "raw_y"))
+    assert json.loads(encode(message)) == {"seq": 1, "time": 2.0, "uptime_ms": 3, "calibrated": True, **unknown}
+
+
+def test_the_protocol_loads_no_numpy():
+    script = "import sys, edge.protocol.schemas; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

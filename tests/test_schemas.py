@@ -5,9 +5,9 @@ import json
 import pytest
 from jsonschema import Draft202012Validator, ValidationError
 
-from edge.schemas import schemas
+from edge.protocol.schemas import schemas
 from tests.rig.actor import Actor
-from tests.rig.daemon import ROOT
+from bench.rig.daemon import ROOT
 
 FOLDER = ROOT / "schemas"
 
@@ -28,7 +28,7 @@ def test_the_schemas_are_valid_and_up_to_date():
     files = {topic: published(topic) for topic in topics}
     for schema in files.values():
         Draft202012Validator.check_schema(schema)
-    assert without_prose(files) == without_prose(schemas()), "run: python -m edge.schemas schemas"
+    assert without_prose(files) == without_prose(schemas()), "run: python -m edge.protocol.schemas schemas"
 
 
 def test_real_messages_fit(tmp_path, broker, subscriber, start_daemon):
@@ -46,11 +46,11 @@ def test_real_messages_fit(tmp_path, broker, subscriber, start_daemon):
     seen = set()
     for message in list(subscriber.messages):
         topic = message.topic.removeprefix(subscriber.base)
-        topic = "response" if topic.startswith("response/") else topic
         if topic != "availability":
             validators[topic].validate(message.value)
             seen.add(topic)
-    assert seen >= {topic for topic in validators if not topic.startswith("request/")}
+    assert seen >= {topic for topic in validators if "/" not in topic} - {"response", "summary"}
+    assert {"response/zones/set", "response/calibration/collect"} <= seen
 
     pupils = subscriber.wait("pupils", status="tracking")
     for wrong in ({"status": "fine"}, {"left": {"x": 1}}, {"seq": None}):

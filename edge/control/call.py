@@ -1,7 +1,7 @@
 """The call for help, and the watch that raises it when the user or the camera is gone."""
 
 from edge.control.settings import DeviceSettings
-from edge.protocol.state import Call, CallReason
+from edge.protocol.state import Call, CallReason, CameraState
 from edge.sample import Sample
 
 
@@ -24,12 +24,12 @@ class Calling:
         if id in (None, self.call.id):
             self.call = Call()
 
-    def watch(self, sample: Sample | None, elapsed_s: float, *, camera_ok: bool, paused: bool) -> None:
-        """Each absence calls once, however long it lasts."""
+    def watch(self, sample: Sample | None, elapsed_s: float, *, camera: CameraState, paused: bool) -> None:
+        """Each absence calls once, however long it lasts. A hung camera ends the process, so cannot wait."""
         seen = sample and (sample.left or sample.right) and not (sample.stranger or sample.alive is False)
         for reason, limit_s in self._limits_s.items():
             before_s = self._gone_s[reason]
-            here = paused or (camera_ok if reason == "camera_lost" else seen)
+            here = paused or (camera == "ok" if reason == "camera_lost" else seen)
             self._gone_s[reason] = 0.0 if here else before_s + elapsed_s
-            if limit_s and before_s < limit_s <= self._gone_s[reason]:
+            if limit_s and not here and (camera == "hung" or before_s < limit_s <= self._gone_s[reason]):
                 self.raise_for(reason)

@@ -147,7 +147,7 @@ class Device:
             self._calling.raise_for(step.call)
         if any(isinstance(it, Departed) for it in engine.messages):
             self._on_departure()
-        self._calling.watch(sample, elapsed_s, camera_ok=camera == "ok", paused=self.paused)
+        self._calling.watch(sample, elapsed_s, camera=camera, paused=self.paused)
         calibrating.step(sample, time_s, elapsed_s, self._blinking)
         recentring.step(elapsed_s, step.recentre)
         self._saving.flush(time_s)

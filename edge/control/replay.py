@@ -106,11 +106,11 @@ class _Misses:
                     yield Miss(f"a closure of {duration_ms} ms did not select", "too_short")
         if closure:
             yield Miss("a long closure did not select", closure)
-        zone_in_view, since_s = selector.zone, self._quiet_since_s
-        if zone_in_view and since_s is not None and selector.blocked:
-            if (time_s - since_s) * 1000 >= (zone_in_view.dwell_ms or preferences.dwell_ms):
-                self._quiet_since_s = None
-                yield Miss(f"a look at {zone_in_view.name!r} began no dwell", selector.blocked)
+        held, since_s = selector.zone, self._quiet_since_s
+        held_ms = 0 if since_s is None else (time_s - since_s) * 1000
+        if held and selector.blocked and held_ms >= (held.dwell_ms or preferences.dwell_ms):
+            self._quiet_since_s = None
+            yield Miss(f"a look at {held.name!r} began no dwell", selector.blocked)
 
 
 def read(lines: Iterable[bytes]) -> tuple[Scene, Iterator[Entry]]:

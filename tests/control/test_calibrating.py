@@ -1,39 +1,29 @@
+"""Calibration as an app leads it, target by target."""
+
 import math
-import threading
 from dataclasses import replace
 
 import pytest
 
-from edge.gaze.calibration import Calibration
-from tests.gaze.stage import GRID, HIDDEN, MIDDLE, NO, SHUT, YES
-
-ZONES = [{"name": "yes", "x": 0, "y": 0, "width": 0.35, "height": 1}]
+from tests.control.desk import GRID, HIDDEN, MIDDLE, NO, SHUT, YES, ZONES
 
 
-def miss(desk, target, **how):
-    gaze = desk.look(target, 1.5, **how)[-1]
-    assert gaze.calibrated
-    return math.dist(gaze[:2], target)
-
-
-def dwells(desk):
-    desk.look(NO, 1)
-    desk.look(YES, 2)
-    return desk.selected() == [("dwell", "yes")]
+def miss(desk, target):
+    point = desk.look(target, 1.5)
+    assert point.calibrated
+    return math.dist((point.x, point.y), target)
 
 
 def test_finish_reports_each_target_and_activates_the_profile(desk):
-    assert not desk.look(YES, 1)[-1].calibrated
+    assert not desk.look(YES, 1).calibrated
     report = desk.calibrate(profile="anna")
     assert [(target["x"], target["y"]) for target in report["targets"]] == GRID
-    assert 0 < report["error"] < 0.05
-    assert (desk.state.profile, desk.state.calibration, desk.state.profiles) == (
-        "anna",
-        "calibrated",
-        ("anna",),
-    )
+    assert 0 < report["error"] == desk.state.calibration_error < 0.05
+    state = desk.state
+    assert (state.profile, state.calibration, state.profiles) == ("anna", "calibrated", ("anna",))
+    assert (state.grid.columns, state.grid.rows) == tuple(report["grid"].values())
     assert miss(desk, (0.3, 0.7)) < 0.05
-    assert desk.last.place == pytest.approx((319.5, 300, 64), abs=3)
+    assert desk.device.expected.places[0] == pytest.approx((319.5, 300, 64), abs=3)
 
 
 def test_the_same_target_again_replaces_it(desk):
@@ -48,8 +38,15 @@ def test_the_same_target_again_replaces_it(desk):
 
 def test_a_calibration_can_be_kept_under_a_name(desk):
     error = desk.calibrate()["error"]
+    desk.ok("profile/set", dwell_ms=1500)
     assert desk.calibrate([], profile="anna", keep=True)["error"] == error
-    assert desk.state.profile == "anna"
+    assert (desk.restart().state.profile, desk.state.preferences.dwell_ms) == ("anna", 1500)
+
+
+@pytest.mark.parametrize("targets", [[MIDDLE], [(0.2, 0.3), (0.8, 0.7)]])
+def test_one_or_two_targets_are_enough(desk, targets):
+    desk.calibrate(targets)
+    assert miss(desk, (0.3, 0.5)) < 0.1
 
 
 @pytest.mark.parametrize(
@@ -57,9 +54,9 @@ def test_a_calibration_can_be_kept_under_a_name(desk):
     [
         (lambda desk: desk.look(MIDDLE, 1, lids=HIDDEN), "no face"),
         (lambda desk: desk.look(MIDDLE, 1, lids=SHUT), "closed"),
-        (lambda desk: desk.look(YES, 0.3) + desk.look(NO, 0.3), "keep moving"),
+        (lambda desk: (desk.look(YES, 0.13), desk.look(NO, 0.13)), "keep moving"),
         (lambda desk: desk.no_frames(1), "no frames"),
-        (lambda desk: desk.look(MIDDLE, 1, change=lambda sample: replace(sample, head=None)), "refiner"),
+        (lambda desk: desk.look(MIDDLE, 1, head=None), "refiner"),
     ],
 )
 def test_collect_gives_the_reason_after_a_time_out(desk, meanwhile, reason):
@@ -71,88 +68,102 @@ def test_a_waiting_collect_is_answered_when_it_is_overtaken(desk):
     desk.ok("calibration/start")
     first, second = (desk.send("calibration/collect", {"x": 0, "y": 0, "transaction": n}) for n in (1, 2))
     desk.ok("calibration/cancel")
-    assert first.get(timeout=60)["transaction"] == 1
-    assert "cancelled" in second.get(timeout=60)["error"]
+    assert first[0]["transaction"] == 1
+    assert "cancelled" in second[0]["error"]
 
 
 @pytest.mark.parametrize("ending", ["cancel", "too few", "staring", "abandoned"])
-def test_a_failed_or_abandoned_calibration_leaves_the_last_good_one(desk, tmp_path, ending):
-    desk.calibrate(profile="anna")
-    desk.ok("zones/set", zones=ZONES)
+def test_a_failed_or_abandoned_calibration_leaves_the_last_good_one(anna, tmp_path, ending):
     saved = (tmp_path / "profiles/anna.json").read_bytes()
-    desk.ok("calibration/start", profile="anna")
+    anna.ok("calibration/start", profile="anna")
     for target in GRID if ending == "staring" else GRID[:4]:
-        desk.ask_looking("calibration/collect", target, lambda: desk.look(MIDDLE, 0.25))
+        anna.ask_looking("calibration/collect", target, lambda: anna.look(MIDDLE, 0.25))
     if ending == "cancel":
-        desk.ok("calibration/cancel")
+        anna.ok("calibration/cancel")
     elif ending == "abandoned":
-        desk.look(MIDDLE, 61)
+        anna.look(MIDDLE, 61)
     else:
-        assert ("did not follow" if ending == "staring" else "5 targets") in desk.ask("calibration/finish")[
-            "error"
-        ]
-    assert desk.state.calibration == "calibrated"
-    assert dwells(desk)
+        reason = "did not follow" if ending == "staring" else "5 targets"
+        assert reason in anna.ask("calibration/finish")["error"]
+    assert anna.state.calibration == "calibrated"
+    assert anna.dwells()
     assert (tmp_path / "profiles/anna.json").read_bytes() == saved
 
 
-def test_nothing_selects_during_a_calibration(desk):
-    desk.calibrate()
-    desk.ok("zones/set", zones=ZONES)
-    desk.ok("calibration/start")
-    assert desk.state.calibration == "calibrating"
-    assert not dwells(desk)
-    desk.shut(1)
-    desk.look(MIDDLE, 1)
-    assert desk.take("switch_armed", "long_blink") == []
+def test_nothing_selects_during_a_calibration(anna):
+    anna.ok("calibration/start")
+    assert not anna.dwells()
+    anna.blink()
+    assert anna.take("switch_armed", "long_blink") == []
+    assert (anna.state.calibration, anna.state.blocked) == ("calibrating", "calibrating")
 
 
 def test_an_unnamed_calibration_is_never_written_and_ends_when_the_person_departs(desk, tmp_path):
     desk.calibrate()
+    desk.ok("profile/set", dwell_ms=900)
     desk.leave(1)
+    desk.look(MIDDLE, 1)
     assert desk.state.calibration == "calibrated"
     desk.leave(3)
-    assert desk.state.calibration == "none"
+    assert (desk.state.calibration, desk.state.preferences.dwell_ms) == ("none", 1000)
+    desk.restart()
     assert list(tmp_path.iterdir()) == []
 
 
-def test_the_named_profile_returns_after_a_guest(desk):
-    desk.calibrate(profile="anna")
+@pytest.mark.parametrize("paused", [False, True])
+def test_the_next_visitor_inherits_no_calibration_and_no_dwell(desk, paused):
     desk.calibrate()
-    assert desk.state.profile is None
-    desk.leave(3)
-    assert desk.state.profile == "anna"
+    desk.ok("zones/set", zones=ZONES)
+    desk.look(MIDDLE, 1)
+    desk.look(YES, 0.8)
+    desk.ok("mode/set", mode="paused" if paused else "active")
+    desk.leave(0, for_good=True)
+    desk.ok("mode/set", mode="active")
+    assert not desk.look(YES, 0.07).calibrated
+    desk.look(YES, 2)
+    assert (desk.state.calibration, desk.selected()) == ("none", [])
 
 
-def test_recentre_corrects_drift_and_takes_the_new_place_for_good(start):
-    desk = start()
-    assert "nothing to recentre" in desk.ask("recentre", {"x": 0.5, "y": 0.5})["error"]
-    desk.calibrate(profile="anna")
-    posture = desk.posture = replace(desk.posture, x_mm=200)
-    anatomy = desk.person.anatomy = replace(desk.person.anatomy, kappa_deg=(4, 4))
-    assert desk.state.in_place is False
-    assert desk.ask_looking("recentre", MIDDLE)["data"]["shift"][1] > 0.1
-    assert miss(desk, (0.6, 0.5)) < 0.06
-    desk = start()
-    desk.posture, desk.person.anatomy = posture, anatomy
-    assert miss(desk, (0.6, 0.5)) < 0.06
-
-
-def test_frames_and_the_off_switch_do_not_wait_for_a_fit(desk, monkeypatch):
+def test_a_guest_keeps_their_calibration_through_a_pause(desk):
     desk.calibrate()
-    desk.ok("calibration/start", keep=True)
-    fitting, release, fit = threading.Event(), threading.Event(), Calibration.fit
-
-    def slow_fit(*arguments, **keywords):
-        fitting.set()
-        release.wait(60)
-        return fit(*arguments, **keywords)
-
-    monkeypatch.setattr(Calibration, "fit", slow_fit)
-    replies = desk.send("calibration/finish")
-    assert fitting.wait(60)
+    desk.ok("mode/set", mode="paused")
+    desk.look(MIDDLE, 5)
+    desk.ok("mode/set", mode="active")
     assert miss(desk, YES) < 0.05
-    desk.send("mode/set", {"mode": "paused"})
-    assert desk.state.mode == "paused"
-    release.set()
-    assert replies.get(timeout=60)["status"] == "ok"
+
+
+def test_the_named_profile_returns_after_a_guest(anna):
+    anna.calibrate()
+    assert anna.state.profile is None
+    anna.leave(3)
+    assert anna.state.profile == "anna"
+
+
+@pytest.mark.parametrize("name", ["anna", None])
+def test_a_setting_that_is_changed_during_a_calibration_holds(anna, name):
+    anna.ok("calibration/start", profile=name)
+    anna.ok("profile/set", dwell_ms=3000)
+    anna.collect()
+    anna.ok("calibration/finish")
+    assert anna.state.preferences.dwell_ms == 3000
+
+
+def test_a_later_calibration_adds_a_sitting_and_both_places_count(anna):
+    first = anna.posture
+    anna.posture = replace(first, x_mm=200)
+    anna.calibrate(profile="anna")
+    for anna.posture in (first, anna.posture):
+        assert miss(anna.restart(), YES) < 0.06
+        assert anna.state.in_place
+
+
+def test_frames_and_the_off_switch_do_not_wait_for_a_fit(anna):
+    anna.ok("calibration/start", keep=True, profile="anna")
+    anna.hung = True
+    replies = anna.send("calibration/finish")
+    assert miss(anna, YES) < 0.05
+    anna.send("mode/set", {"mode": "paused"})
+    assert (anna.state.mode, replies) == ("paused", [])
+    anna.hung = False
+    anna.work()
+    assert replies[0]["status"] == "ok"

@@ -1,97 +1,108 @@
-import errno
+import json
 import math
-import os
-import shutil
+import tracemalloc
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from tests.gaze.stage import GRID, MIDDLE, NO, YES
+from edge.storage import file_stem
+from tests.control.desk import MIDDLE, NO, YES, Desk
 
-VERSION_1 = Path(__file__).parent / "state_v1"
 ZONES = [
     {"name": "<b>yes</b> ✓", "x": 0, "y": 0, "width": 0.35, "height": 1},
     {"name": "rest", "x": 0.65, "y": 0, "width": 0.35, "height": 1, "role": "rest"},
 ]
+NAMES = ["Zoë O'Neil (bed)", "अनन्या", "山田　太郎", "ジョン・スミス", "علی‌رضا", "Gal·la", "Smith, John", "../x", ".", "/" * 120]
 
 
-@pytest.fixture
-def anna(tmp_path):
-    """The path of a profile, in a state directory as the first release wrote it."""
-    shutil.copytree(VERSION_1, tmp_path, dirs_exist_ok=True)
-    return tmp_path / "profiles/anna.json"
-
-
-def test_version_1_files_open_whole(anna, start):
-    desk = start()
+def test_the_first_releases_state_directory_opens_whole_and_unchanged(version_1, tmp_path):
+    files = {path: path.read_bytes() for path in tmp_path.rglob("*.json")}
+    desk = Desk(tmp_path)
     assert (desk.state.mode, desk.state.profile, desk.state.problem) == ("resting", "anna", None)
-    assert desk.ok("zones/get") == {"revision": 1, "zones": ZONES}
-    assert desk.ok("profile/list")["preferences"] == {
-        "eye": "right",
-        "dwell_ms": 800,
-        "long_blink_min_ms": 700,
-        "long_blink_max_ms": 2000,
-        "closure_threshold": 0.3,
-    }
+    assert desk.ok("zones/get") == {"revision": 1, "zones": ZONES, "layer": None}
+    preferences = json.loads(files[version_1])["preferences"]
+    assert desk.ok("profile/list")["preferences"].items() >= preferences.items()
     # The person drifted after calibrating, so this holds only if the recentre was read too.
     desk.person.anatomy = replace(desk.person.anatomy, kappa_deg=(4, 5))
-    assert math.dist(desk.look((0.6, 0.5), 2)[-1][:2], (0.6, 0.5)) < 0.07
-    assert desk.last.eye == "right"
+    point = desk.look((0.6, 0.5), 2)
+    assert math.dist((point.x, point.y), (0.6, 0.5)) < 0.07
+    assert desk.device.expected.eye == "right"
+    desk.restart()
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*.json")} == files
 
 
-@pytest.mark.parametrize("name", ["anna", "Zoë O'Neil (bed)", "अनन्या", "安娜"])
-def test_the_profile_zones_and_mode_survive_a_restart(start, name):
-    desk = start()
-    error = desk.calibrate(profile=name)["error"]
-    assert desk.ok("zones/set", zones=ZONES) == {"revision": 1, "saved": True}
-    desk.ok("mode/set", mode="paused")
-    desk = start()
-    state = desk.state
-    assert (state.mode, state.profile, state.zones_revision, state.calibration_error) == (
-        "paused",
-        name,
-        1,
-        error,
-    )
-    desk.ok("mode/set", mode="active")
-    desk.look(MIDDLE, 1)
-    desk.look(YES, 2)
-    desk.look(NO, 2)
-    assert desk.selected() == [("dwell", ZONES[0]["name"]), ("dwell", "rest")]
-    assert start().state.mode == "resting"
+def test_the_profile_zones_and_mode_survive_a_restart(anna):
+    error = anna.state.calibration_error
+    assert anna.ok("zones/set", zones=ZONES) == {"revision": 2, "saved": True}
+    anna.ok("mode/set", mode="paused")
+    state = anna.boot().state
+    assert (state.mode, state.profile, state.zones_revision, state.calibration_error) == ("paused", "anna", 2, error)
+    anna.ok("mode/set", mode="active")
+    anna.look(MIDDLE, 1)
+    anna.look(YES, 2)
+    anna.look(NO, 2)
+    assert anna.selected() == [("dwell", ZONES[0]["name"]), ("dwell", "rest")]
+    assert anna.boot().state.mode == "resting"
 
 
-def test_each_profile_has_its_own_preferences(desk):
-    desk.calibrate(profile="anna")
-    desk.ok("profile/set", profile="anna", dwell_ms=3000, eye="left")
-    desk.calibrate(profile="ben")
-    desk.ok("zones/set", zones=ZONES)
-    for name, eye, dwells in (("anna", "left", 0), ("ben", "auto", 1)):
-        desk.ok("profile/select", profile=name)
-        desk.look(MIDDLE, 1)
-        desk.look(YES, 2)
-        assert (desk.last.eye, len(desk.selected())) == (eye, dwells)
-    desk.calibrate(profile="anna")
-    assert [it["preferences"]["dwell_ms"] for it in desk.ok("profile/list")["profiles"]] == [3000, 1000]
+def test_any_printable_name_works_and_stays_in_its_folder(anna, tmp_path):
+    for name in NAMES:
+        assert anna.calibrate([], profile=name, keep=True)["saved"]
+        assert anna.boot().state.profile == name
+    assert anna.state.profiles == tuple(sorted(["anna", *NAMES]))
+    assert {path.parent for path in tmp_path.rglob("*.json")} == {tmp_path, tmp_path / "profiles"}
+    for name in NAMES:
+        anna.ok("profile/delete", profile=name)
+    assert [path.name for path in (tmp_path / "profiles").iterdir()] == ["anna.json"]
 
 
-def test_someone_who_cannot_calibrate_can_have_a_profile_for_blinks(start):
-    desk = start()
-    desk.ok("profile/set", profile="ben", create=True, closure_threshold=0.6)
+@given(st.lists(st.text(min_size=1, max_size=30), min_size=2, max_size=2, unique=True))
+def test_each_name_has_a_safe_file_of_its_own(names):
+    first, second = map(file_stem, names)
+    assert first != second
+    assert not set(first) & set('/\\:*?"<>|\0')
+    assert not first.startswith(".")
+
+
+def test_each_profile_has_its_own_preferences_and_labels(anna):
+    anna.ok("profile/set", profile="anna", dwell_ms=3000, eye="left", labels=["Tea", "Pain"])
+    anna.calibrate(profile="ben")
+    for name, eye, dwells, labels in (("anna", "left", False, ("Tea", "Pain")), ("ben", "auto", True, None)):
+        anna.ok("profile/select", profile=name)
+        assert (anna.device.expected.eye, anna.dwells(), anna.restart().state.labels) == (eye, dwells, labels)
+
+
+def test_two_editors_each_change_only_what_they_send(anna):
+    anna.ok("profile/set", profile="anna", dwell_ms=3000)
+    anna.ok("profile/set", profile="anna", pointer="gaze+head")
+    assert (anna.state.preferences.dwell_ms, anna.state.preferences.pointer) == (3000, "gaze+head")
+
+
+def test_someone_who_cannot_calibrate_can_have_a_profile_for_blinks(desk):
+    desk.ok("profile/set", profile="ben", create="new", closure_threshold=0.6)
+    assert desk.ask("profile/set", {"profile": "ben", "create": "new"})["code"] == "name_taken"
     desk.ok("profile/select", profile="ben")
-    desk = start()
-    desk.look(MIDDLE, 1, lids=(0.45, 0.45))
+    desk.restart().look(MIDDLE, 1, lids=(0.45, 0.45))
     desk.look(MIDDLE, 1)
     assert (desk.selected(), desk.state.calibration) == ([("long_blink", None)], "none")
 
 
-def test_deleting_the_profile_in_use(anna, start):
-    desk = start()
-    desk.ok("profile/delete", profile="anna")
-    for state in (desk.state, start().state):
+def test_the_sleep_guard_outlasts_a_change_of_settings(anna):
+    anna.look(MIDDLE, 5, lids=(0, 0))
+    anna.ok("profile/set", dwell_ms=900)
+    anna.look(MIDDLE, 0.5)
+    anna.blink()
+    assert anna.selected() == []
+
+
+def test_deleting_the_profile_in_use_leaves_nothing_of_it(anna, tmp_path):
+    assert anna.dwells()
+    anna.ok("profile/delete", profile="anna")
+    for state in (anna.state, anna.restart().state):
         assert (state.profile, state.profiles, state.calibration) == (None, (), "none")
-    assert not anna.exists()
+    assert list((tmp_path / "profiles").iterdir()) == []
 
 
 @pytest.mark.parametrize(
@@ -100,65 +111,78 @@ def test_deleting_the_profile_in_use(anna, start):
         lambda text: text[:900],
         lambda _: b"",
         lambda _: b"\xff" * 99,
-        lambda text: text.replace(b":1,", b":2,", 1),
+        lambda text: text.replace(b'"version":1', b'"version":2'),
+        lambda text: text.replace(b'"width":640', b'"width":0'),
     ],
-    ids=["cut short", "empty", "noise", "a later version"],
+    ids=["cut short", "empty", "noise", "a later version", "no width"],
 )
-def test_a_damaged_profile_is_reported_and_set_aside_and_never_overwritten(anna, start, damage):
-    broken = damage(anna.read_bytes())
+def test_a_damaged_profile_is_set_aside_and_reported_until_someone_acts(anna, tmp_path, damage):
+    anna.ok("profile/set", long_blink_min_ms=1500)
+    path = tmp_path / "profiles/anna.json"
+    path.write_bytes(broken := damage(path.read_bytes()))
     for _ in range(2):
-        anna.write_bytes(broken)
-        desk = start()
-        assert "anna.json is damaged" in desk.state.problem
-        assert (desk.state.profile, desk.state.calibration) == (None, "none")
-    desk.calibrate(profile="anna")
-    assert desk.state.problem is None
-    kept = desk.ok("profile/list")["damaged"]
-    assert [anna.with_name(name).read_bytes() for name in kept] == [broken] * 2
+        anna.boot().ok("zones/set", zones=[])
+        state = anna.state
+        assert "anna.json is damaged" in state.problem
+        assert (state.profile, state.profiles, state.calibration) == (None, (), "none")
+        assert state.preferences.long_blink_min_ms == 1500
+    anna.calibrate([MIDDLE], profile="anna")
+    assert (anna.state.problem, anna.state.preferences.long_blink_min_ms) == (None, 1500)
+    [kept] = anna.ok("profile/list")["damaged"]
+    assert path.with_name(kept).read_bytes() == broken
 
 
-def test_a_damaged_state_file_costs_no_profile(anna, start, tmp_path):
-    (tmp_path / "state.json").write_text("{")
-    state = start().state
-    assert "state.json is damaged" in state.problem
-    assert (state.mode, state.profiles) == ("active", ("anna",))
+def test_deleting_a_damaged_profile_ends_its_report(version_1, tmp_path):
+    version_1.write_text("{")
+    desk = Desk(tmp_path)
+    assert "damaged" in desk.ask("profile/select", {"profile": "anna"})["error"]
+    desk.ok("profile/delete", profile="anna")
+    assert desk.state.problem is desk.boot().state.problem is None
 
 
-def test_a_profile_saved_by_a_windows_editor_opens(anna, start):
-    anna.write_text(anna.read_text().replace(",", ",\r\n"), encoding="utf-8-sig")
-    assert start().state.calibration == "calibrated"
+def test_a_profile_saved_by_a_windows_editor_opens(version_1, tmp_path):
+    version_1.write_text(version_1.read_text().replace(",", ",\r\n"), encoding="utf-8-sig")
+    assert Desk(tmp_path).state.calibration == "calibrated"
 
 
-def test_a_profile_from_other_camera_settings_is_not_used(anna, start):
-    desk = start(camera="zoomed")
-    assert (desk.state.profile, desk.state.calibration) == ("anna", "other_camera")
-    assert not desk.look(YES, 1)[-1].calibrated
-    assert not desk.ok("profile/list")["profiles"][0]["usable"]
-    assert "other camera settings" in desk.ask("profile/select", {"profile": "anna"})["error"]
-    assert start().state.calibration == "calibrated"
+def test_a_profile_from_other_camera_settings_is_not_used(anna):
+    anna.restart(camera="zoomed")
+    assert (anna.state.profile, anna.state.calibration) == ("anna", "other_camera")
+    assert not anna.look(YES, 1).calibrated
+    assert not anna.ok("profile/list")["profiles"][0]["usable"]
+    assert "other camera settings" in anna.ask("profile/select", {"profile": "anna"})["error"]
+    assert anna.restart().state.calibration == "calibrated"
 
 
-def test_a_profile_from_another_size_of_frame_is_not_used(anna, start):
-    desk = start()
-    desk.look(YES, 1, change=lambda sample: replace(sample, width=848))
-    assert desk.last.state.calibration == "other_camera"
-    assert desk.state.calibration == "calibrated"
+@pytest.mark.parametrize(("width", "height", "state"), [(848, 480, "other_camera"), (1640, 1232, "calibrated")])
+def test_a_profile_holds_at_any_size_of_frame_of_the_same_shape(anna, width, height, state):
+    anna.look(YES, 1, width=width, height=height)
+    assert anna.state.calibration == state
+    anna.look(YES, 1)
+    assert anna.state.calibration == "calibrated"
 
 
-def test_a_full_disk_loses_nothing_and_stops_nothing(anna, start, monkeypatch, tmp_path):
-    def full(_):
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-
-    desk = start()
+def test_a_calibration_on_a_full_disk_is_in_use_and_is_saved_when_there_is_room(anna, fill_disk, tmp_path):
     before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
-    monkeypatch.setattr(os, "fsync", full)
-    assert desk.ok("mode/set", mode="active") == {"mode": "active", "saved": False}
-    desk.ok("calibration/start", profile="anna")
-    for target in GRID:
-        desk.ask_looking("calibration/collect", target)
-    assert "No space left" in desk.ask("calibration/finish")["error"]
-    assert (desk.state.mode, desk.state.calibration) == ("active", "calibrated")
+    fill_disk()
+    assert not anna.calibrate(profile="ben")["saved"]
+    assert (anna.state.profile, anna.state.calibration, anna.state.saved) == ("ben", "calibrated", False)
+    assert "No space left" in anna.state.problem
+    assert [it["name"] for it in anna.ok("profile/list")["profiles"]] == ["anna", "ben"]
     assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
-    monkeypatch.undo()
-    assert desk.ok("calibration/finish")["saved"]
-    assert desk.state.problem is None
+    fill_disk(False)
+    anna.look(MIDDLE, 2.5)
+    assert (anna.state.saved, anna.state.problem, anna.boot().state.profile) == (True, None, "ben")
+
+
+def test_listing_costs_by_the_count_of_profiles_and_not_their_contents(version_1, tmp_path):
+    for number in range(99):
+        version_1.with_stem(f"p{number}").hardlink_to(version_1)
+    desk = Desk(tmp_path)
+    tracemalloc.start()
+    listed = desk.ok("profile/list")["profiles"]
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert len(listed) == 100
+    assert peak < 100 * version_1.stat().st_size / 5
+    assert "100 profiles" in desk.ask("profile/set", {"profile": "more", "create": True})["error"]

@@ -1,16 +1,16 @@
 import json
-import threading
 
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.control.requests import REQUESTS, Request, RequestError, read
-from edge.control.storage import Storage
-from tests.gaze.stage import MIDDLE
+from edge.protocol.requests import REQUESTS, Request, read
+from edge.protocol.responses import RequestError, Response
+from tests.control.desk import MIDDLE
 
 ZONE = {"name": "yes", "x": 0, "y": 0, "width": 0.5, "height": 1}
-BAD_NAMES = ["../x", "/etc/x", "a/b", "a\\b", "..", ".hidden", "", "a\0b", "a\nb", "<b>", "x" * 300, 5]
+BAD_NAMES = ["", " ", "\u200b", "a\0b", "a\nb", "x" * 300]
 
 
 @pytest.mark.parametrize(
@@ -38,9 +38,13 @@ BAD_NAMES = ["../x", "/etc/x", "a/b", "a\\b", "..", ".hidden", "", "a\0b", "a\nb
         ("profile/delete", {"profile": "nobody"}, "no profile"),
         ("profile/set", {"profile": "nobody", "dwell_ms": 900}, "no profile"),
         ("profile/set", {"dwell_ms": 0.9}, "dwell_ms"),
-        ("profile/set", {"long_blink_min_ms": 3000}, "must be below"),
-        *[("calibration/start", {"profile": name}, "profile") for name in BAD_NAMES],
-        *[(f"profile/{verb}", {"profile": "../x"}, "name") for verb in ("select", "delete", "set")],
+        ("profile/set", {"long_blink_min_ms": 3000}, "must be shorter than"),
+        ("zones/set", {"zones": [ZONE], "layer": "board"}, "lease_s"),
+        ("calibration/accept", {"candidate": 1}, "no longer here"),
+        ("recentre/undo", {}, "no recentre"),
+        ("profile/undo", {}, "no calibration"),
+        *[("calibration/start", {"profile": name}, "name") for name in BAD_NAMES],
+        *[(f"profile/{verb}", {"profile": "../x"}, "no profile") for verb in ("select", "delete", "set")],
     ],
     ids=lambda value: str(value)[:24],
 )
@@ -76,21 +80,41 @@ def test_the_transaction_comes_back(desk, transaction, extra):
     assert desk.ask("mode/set", {"transaction": transaction, **extra})["transaction"] == transaction
 
 
+@pytest.mark.parametrize("name", REQUESTS)
+def test_every_request_has_a_handler_that_gives_its_own_kind_of_answer(anna, name):
+    bodies = {"x": 0.5, "y": 0.5, "step": 0, "candidate": 1, "zones": [], "mode": "active", "profile": "anna"}
+    required = [it.name for it in msgspec.structs.fields(REQUESTS[name]) if it.required]
+    replies = anna.send(name, {field: bodies[field] for field in required})
+    anna.look(MIDDLE, 2)
+    [reply] = replies
+    assert msgspec.convert(reply, Response[REQUESTS[name].answer()]).status in ("ok", "error")
+
+
 def test_a_flood_is_answered_and_refused_and_shuts_out_nothing_else(desk):
-    replies = [desk.send("zones/set", {"zones": [ZONE]}) for _ in range(1000)]
-    statuses = [reply.get(timeout=60)["status"] for reply in replies]
-    assert statuses == ["ok"] * 100 + ["error"] * 900
-    assert desk.ok("zones/get") == {"revision": 100, "zones": [ZONE]}
+    replies = [desk.ask("zones/set", {"zones": [ZONE | {"name": str(it)}]}) for it in range(1000)]
+    assert [reply["status"] for reply in replies] == ["ok"] * 100 + ["error"] * 900
+    assert desk.ok("zones/get")["revision"] == 100
     desk.look(MIDDLE, 1)
     assert desk.ok("zones/set", zones=[])["revision"] == 101
 
 
-def test_the_off_switch_works_through_a_flood_and_a_hung_disk(desk, monkeypatch):
-    mended = threading.Event()
-    monkeypatch.setattr(Storage, "write_state", lambda *_: mended.wait(60))
-    for name, body in [("mode/set", {"mode": "active"}), ("zones/get", {})] * 200:
-        last = desk.send(name, body)
-    assert "too many" in last.get(timeout=60)["error"]
-    desk.send("mode/set", {"mode": "paused"})
+def test_the_off_switch_works_through_a_flood_and_a_hung_disk(desk):
+    desk.hung = True
+    replies = [desk.send(*it) for it in [("mode/set", {"mode": "active"}), ("profile/list", {})] * 200]
+    assert "too many" in replies[-1][0]["error"]
+    replies.append(desk.send("mode/set", {"mode": "paused"}))
     assert desk.state.mode == "paused"
-    mended.set()
+    desk.hung = False
+    desk.work()
+    assert [len(it) for it in replies] == [1] * 401
+    assert desk.boot().state.mode == "paused"
+
+
+def test_requests_that_are_sent_together_take_effect_in_order(anna):
+    anna.hung = True
+    anna.send("profile/set", {"profile": "ben", "create": True})
+    anna.send("profile/select", {"profile": "ben"})
+    anna.send("profile/set", {"dwell_ms": 2000})
+    anna.hung = False
+    anna.work()
+    assert [it["preferences"]["dwell_ms"] for it in anna.ok("profile/list")["profiles"]] == [1000, 2000]
