@@ -81,7 +81,7 @@ class Storage:
 
     def load(self) -> Stored:
         """If the state is lost, it may have been a pause, and so is taken for one."""
-        names = tuple(self.list_profiles())
+        names = tuple(sorted(self.list_profiles()))
         state = self._read(self._state, SavedState)
         profile = self.read_profile(state.profile) if state and state.profile else None
         if state is None:

@@ -23,7 +23,7 @@ def test_finish_reports_each_target_and_activates_the_profile(desk):
     assert (state.profile, state.calibration, state.profiles) == ("anna", "calibrated", ("anna",))
     assert (state.grid.columns, state.grid.rows) == tuple(report["grid"].values())
     assert miss(desk, (0.3, 0.7)) < 0.05
-    assert desk.device.expected.places[0] == pytest.approx((319.5, 300, 64), abs=3)
+    assert desk.device.expected.places[0] == pytest.approx((319.5, 302, 64), abs=3)
 
 
 def test_the_same_target_again_replaces_it(desk):

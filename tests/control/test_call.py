@@ -11,7 +11,9 @@ def call(desk):
         desk.blink(0.8)
 
 
-@pytest.mark.parametrize("case", ["resting", "just woken", "out of place", "uncalibrated", "guest", "damaged"])
+@pytest.mark.parametrize(
+    "case", ["resting", "just woken", "out of place", "uncalibrated", "guest", "damaged"]
+)
 def test_the_call_is_raised_and_stays_through_restarts_until_it_is_cleared(anna, case):
     anna.fps = 10
     if case == "resting":

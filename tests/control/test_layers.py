@@ -16,7 +16,9 @@ def test_when_a_board_ends_the_apps_zones_are_back_under_their_revision_and_awak
     revision = anna.ok("zones/set", **BOARD)["revision"]
     anna.look(MIDDLE, 1)
     anna.look(NO, 2)
-    assert [(it.zone, it.layer, it.zones_revision) for it in anna.take("dwell")] == [("rest", "board", revision)]
+    assert [(it.zone, it.layer, it.zones_revision) for it in anna.take("dwell")] == [
+        ("rest", "board", revision)
+    ]
     assert (anna.state.mode, anna.state.layer) == ("resting", "board")
     if ending == "closed":
         anna.ok("zones/set", layer="board", zones=[])

@@ -9,7 +9,10 @@ def test_a_pause_closes_what_was_begun_and_then_tells_nothing(anna):
     anna.take()
     anna.ok("mode/set", mode="paused")
     closing = anna.take("dwell_progress", "zone_leave")
-    assert [(it.event_type, getattr(it, "progress", 0)) for it in closing] == [("dwell_progress", 0), ("zone_leave", 0)]
+    assert [(it.event_type, getattr(it, "progress", 0)) for it in closing] == [
+        ("dwell_progress", 0),
+        ("zone_leave", 0),
+    ]
     state = anna.state
     assert (state.present, state.attending, state.in_place, state.blocked) == (False, False, None, "paused")
     anna.messages.clear()
@@ -22,14 +25,18 @@ def test_a_pause_closes_what_was_begun_and_then_tells_nothing(anna):
 
 
 @pytest.mark.parametrize(
-    "name", ["calibration/start", "calibration/collect", "calibration/run", "recentre", "recentre/run", "trace/get"]
+    "name",
+    ["calibration/start", "calibration/collect", "calibration/run", "recentre", "recentre/run", "trace/get"],
 )
 def test_what_would_measure_the_person_is_refused(anna, name):
     anna.ok("calibration/start")
     waiting = anna.send("calibration/collect", {"x": 0, "y": 0})
     anna.ok("mode/set", mode="paused")
     assert "paused" in waiting[0]["error"]
-    assert anna.ask(name, {"x": 0, "y": 0} if name in ("recentre", "calibration/collect") else {})["code"] == "paused"
+    assert (
+        anna.ask(name, {"x": 0, "y": 0} if name in ("recentre", "calibration/collect") else {})["code"]
+        == "paused"
+    )
 
 
 @pytest.mark.parametrize("damage", [lambda _: "{", lambda text: text.replace('"version":1', '"version":2')])

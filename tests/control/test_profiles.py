@@ -14,7 +14,18 @@ ZONES = [
     {"name": "<b>yes</b> ✓", "x": 0, "y": 0, "width": 0.35, "height": 1},
     {"name": "rest", "x": 0.65, "y": 0, "width": 0.35, "height": 1, "role": "rest"},
 ]
-NAMES = ["Zoë O'Neil (bed)", "अनन्या", "山田　太郎", "ジョン・スミス", "علی‌رضا", "Gal·la", "Smith, John", "../x", ".", "/" * 120]
+NAMES = [
+    "Zoë O'Neil (bed)",
+    "अनन्या",
+    "山田　太郎",
+    "ジョン・スミス",
+    "علی‌رضا",
+    "Gal·la",
+    "Smith, John",
+    "../x",
+    ".",
+    "/" * 120,
+]
 
 
 def test_the_first_releases_state_directory_opens_whole_and_unchanged(version_1, tmp_path):
@@ -38,7 +49,12 @@ def test_the_profile_zones_and_mode_survive_a_restart(anna):
     assert anna.ok("zones/set", zones=ZONES) == {"revision": 2, "saved": True}
     anna.ok("mode/set", mode="paused")
     state = anna.boot().state
-    assert (state.mode, state.profile, state.zones_revision, state.calibration_error) == ("paused", "anna", 2, error)
+    assert (state.mode, state.profile, state.zones_revision, state.calibration_error) == (
+        "paused",
+        "anna",
+        2,
+        error,
+    )
     anna.ok("mode/set", mode="active")
     anna.look(MIDDLE, 1)
     anna.look(YES, 2)
@@ -154,7 +170,9 @@ def test_a_profile_from_other_camera_settings_is_not_used(anna):
     assert anna.restart().state.calibration == "calibrated"
 
 
-@pytest.mark.parametrize(("width", "height", "state"), [(848, 480, "other_camera"), (1640, 1232, "calibrated")])
+@pytest.mark.parametrize(
+    ("width", "height", "state"), [(848, 480, "other_camera"), (1640, 1232, "calibrated")]
+)
 def test_a_profile_holds_at_any_size_of_frame_of_the_same_shape(anna, width, height, state):
     anna.look(YES, 1, width=width, height=height)
     assert anna.state.calibration == state

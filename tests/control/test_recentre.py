@@ -54,7 +54,9 @@ def test_undo_takes_back_the_recentre_and_what_was_learnt_since_even_after_a_res
 
 
 def by_zone(desk):
-    desk.ok("zones/set", zones=[{"name": "r", "x": 0, "y": -1, "width": 0.35, "height": 3, "role": "recentre"}])
+    desk.ok(
+        "zones/set", zones=[{"name": "r", "x": 0, "y": -1, "width": 0.35, "height": 3, "role": "recentre"}]
+    )
     desk.look(MIDDLE, 1)
     desk.look(YES, 1.5)
 
