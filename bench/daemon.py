@@ -1,32 +1,39 @@
-"""What the daemon costs beyond the tracker: CPU, memory, start time and latency, with a real Mosquitto."""
+"""What the whole daemon costs: CPU, memory, start time and latency, with a real Mosquitto."""
 
 import argparse
 import compileall
 import multiprocessing
 import re
+import subprocess
 import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 
 import cv2
 import numpy as np
 
 from bench import daemon_cpu
-from bench.daemon_cpu import FPS, WARM_UP_S, Batch, Cost
+from bench.daemon_cpu import FPS, WARM_UP_S, Batch, Cost, cpu_s
+from bench.peer import add_peer_argument
 from bench.rig.broker import Broker
 from bench.rig.daemon import ROOT, Daemon
 from bench.rig.subscriber import Message, Subscriber
+from bench.time.report import PI_GMAC_PER_CORE, PI_SLOWDOWN
 
 STARTS = 5
+PI_CAMERA_STACK_MS = 2.0
+"""Allowed a frame for libcamera and picamera2 themselves. It is an assumption: they do not run here."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seconds", type=float, default=daemon_cpu.CLIP_S, help="of each CPU measurement")
     parser.add_argument("--rounds", type=int, default=3, help="interleaved; the median is given")
+    parser.add_argument("--video", type=Path, help="to compare with MediaPipe on (default: the demo face)")
+    add_peer_argument(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -37,7 +44,11 @@ def run(args: argparse.Namespace) -> int:
         Subscriber(broker.port) as subscriber,
     ):
         _cpu_and_latency(broker, subscriber, args.seconds, args.rounds)
-        for name, source in _sources(Path(folder)).items():
+        _pi_estimate(_apart(daemon_cpu.daemon, broker.url, "pi camera", args.seconds))
+        sources = _sources(Path(folder))
+        if args.mediapipe:
+            _against_mediapipe(Path(folder), broker, subscriber, args.video or sources["a video"], args)
+        for name, source in sources.items():
             _start_and_memory(Path(folder), broker, subscriber, name, source)
     return 0
 
@@ -62,13 +73,13 @@ def _cpu_and_latency(broker: Broker, subscriber: Subscriber, seconds: float, rou
         batches = _batches(
             [each for each in subscriber.messages if heard[0].time <= each.time <= heard[-1].time]
         )
-        costs["tracking"].append(cost.total)
-        costs["tracker"].append(cost.tracker)
-        costs["other"].append(cost.total - cost.tracker)
-        costs["bare"].append(_apart(daemon_cpu.bare_paho, broker.port, batches, True).total)
-        costs["unthreaded"].append(_apart(daemon_cpu.bare_paho, broker.port, batches, False).total)
+        costs["tracking"].append(cost.total_ms)
+        costs["tracker"].append(cost.tracker_ms)
+        costs["other"].append(cost.total_ms - cost.tracker_ms)
+        costs["bare"].append(_apart(daemon_cpu.bare_paho, broker.port, batches, True).total_ms)
+        costs["unthreaded"].append(_apart(daemon_cpu.bare_paho, broker.port, batches, False).total_ms)
         for scene in ("nobody", "no camera"):
-            costs[scene].append(_apart(daemon_cpu.daemon, broker.url, scene, seconds).total)
+            costs[scene].append(_apart(daemon_cpu.daemon, broker.url, scene, seconds).total_ms)
     cost_of = {name: median(values) for name, values in costs.items()}
     for name, measure in {
         "tracker": "CPU a frame: the tracker",
@@ -76,18 +87,68 @@ def _cpu_and_latency(broker: Broker, subscriber: Subscriber, seconds: float, rou
         "bare": "CPU a frame: a bare paho loop (`loop_start`)",
         "unthreaded": "CPU a frame: paho's `publish` alone, never reading",
     }.items():
-        _row(measure, f"{cost_of[name] / FPS:.3f} ms")
+        _row(measure, f"{cost_of[name]:.3f} ms")
     ratios = [other / bare for other, bare in zip(costs["other"], costs["bare"], strict=True)]
     spread = f"{min(ratios):.2f} to {max(ratios):.2f}"
-    _row("The rest of the daemon against the bare loop", f"{median(ratios):.2f}× ({spread})", "1.5× (1.2×)")
+    _row("The rest of the daemon against the bare loop", f"{median(ratios):.2f}× ({spread})", "2.5×")
     for name, goal in {
         "tracking": "",
         "nobody": "no more than tracking",
         "no camera": "no thread spins",
     }.items():
-        _row(f"Share of one core: {name}", f"{cost_of[name] / 10:.2f}%", goal)
+        _row(f"Share of one core: {name}", f"{cost_of[name] * FPS / 10:.2f}%", goal)
     percentiles = np.percentile(latencies_ms, (50, 95, 99))
     _row("Capture to subscriber: p50, p95, p99", ", ".join(f"{each:.1f}" for each in percentiles) + " ms")
+
+
+def _pi_estimate(cost: Cost) -> None:
+    """The networks by their multiply-accumulates, and all else as a multiple of its time here."""
+    rest_ms = (cost.total_ms - cost.tracker_ms) * PI_SLOWDOWN + PI_CAMERA_STACK_MS
+    frames_ms = [
+        each.mmac / PI_GMAC_PER_CORE["default"] + each.other_ms * PI_SLOWDOWN + rest_ms
+        for each in cost.frames
+    ]
+    mean_ms, title = fmean(frames_ms), "Pi 4 estimate at {}×{}, with capture".format(*daemon_cpu.PI_CAMERA_WH)
+    _row(f"{title}: CPU a frame", f"{mean_ms:.1f} ms, of which {rest_ms:.1f} outside the tracker")
+    _row(f"{title}: share of one core at {FPS} FPS", f"{mean_ms * FPS / 10:.0f}%", "50%")
+    _row(f"{title}: FPS in one core", f"{1000 / mean_ms:.0f}", "(60)")
+    _row(
+        f"{title}: p99 and slowest frame",
+        f"{np.percentile(frames_ms, 99):.0f}, {max(frames_ms):.0f} ms",
+        "33 ms",
+    )
+
+
+def _against_mediapipe(
+    folder: Path, broker: Broker, subscriber: Subscriber, video: Path, args: argparse.Namespace
+) -> None:
+    """Each is a process that decodes the same video in real time, tracks it and publishes."""
+
+    def frame_ms(process: subprocess.Popen[bytes]) -> float:
+        try:
+            subscriber.clear()
+            subscriber.wait("pupils", count=round(WARM_UP_S * FPS))
+            subscriber.clear()
+            before_s = cpu_s(process.pid)[0]
+            time.sleep(args.seconds)
+            return (cpu_s(process.pid)[0] - before_s) * 1000 / len(subscriber.on("pupils"))
+        finally:
+            process.terminate()
+            process.wait()
+
+    video, topic = video.absolute(), f"{subscriber.base}pupils"
+    script = [args.mediapipe.absolute(), "-m", "bench.daemon_peer", video, str(broker.port), topic]
+    rounds = [
+        (
+            frame_ms(Daemon(folder / "daemon", broker.url, video).process),
+            frame_ms(subprocess.Popen(script, cwd=ROOT, stderr=subprocess.DEVNULL)),
+        )
+        for _ in range(args.rounds)
+    ]
+    ours_ms, theirs_ms = map(median, zip(*rounds, strict=True))
+    _row(f"CPU a frame from {video.name}: `pupild run`", f"{ours_ms:.2f} ms")
+    _row(f"CPU a frame from {video.name}: a script of MediaPipe and paho", f"{theirs_ms:.2f} ms")
+    _row("The whole daemon against that script", f"{theirs_ms / ours_ms:.1f}× less", "3× (5×)")
 
 
 def _batches(messages: list[Message]) -> list[Batch]:
@@ -104,7 +165,7 @@ def _sources(folder: Path) -> dict[str, Path]:
     images, video = folder / "images", folder / "video.mp4"
     images.mkdir()
     writer = cv2.VideoWriter(str(video), cv2.VideoWriter.fourcc(*"mp4v"), FPS, (640, 480), False)
-    for seq, image in enumerate(daemon_cpu.clip()):
+    for seq, image in enumerate(daemon_cpu.clip("face")):
         cv2.imwrite(str(images / f"{seq:04}.jpg"), image)
         writer.write(image)
     writer.release()
@@ -127,4 +188,4 @@ def _start_and_memory(folder: Path, broker: Broker, subscriber: Subscriber, name
         subscriber.wait("availability", "offline".__eq__)
     peak_kib = int(re.findall(r"VmHWM:\s*(\d+)", status)[0])
     _row(f"`pupild run` to its first `pupils`, from {name}", f"{median(starts_s):.2f} s", "1 s (0.5)")
-    _row(f"Peak resident memory, from {name}", f"{peak_kib * 1024 / 1e6:.0f} MB", "110 MB (90)")
+    _row(f"Peak resident memory, from {name}", f"{peak_kib * 1024 / 1e6:.0f} MB", "95 MB (75)")

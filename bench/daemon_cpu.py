@@ -5,16 +5,18 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import cycle, islice
 from pathlib import Path
+from statistics import fmean
 from typing import Literal, NamedTuple, TypeAlias
 from unittest.mock import patch
 
-import cv2
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
 from bench.rig.service import Service
+from bench.time.clips import still_room
+from bench.time.graph import macs
 from edge import Tracker
 from edge.arrays import Image
 from edge.demo import face
@@ -22,63 +24,99 @@ from edge.errors import PupildError
 from edge.sample import Sample
 from edge.sources.frame import Frame
 from edge.sources.playback import in_real_time
+from edge.vision.network import Network
 
 FPS = 30
 CLIP_S = 12
 """One round of the demo face's looks and blinks."""
 WARM_UP_S = 2.0
+PI_CAMERA_WH = (1640, 1232)
 
-Scene: TypeAlias = Literal["face", "nobody", "no camera"]
+Scene: TypeAlias = Literal["face", "nobody", "no camera", "pi camera"]
 Batch: TypeAlias = Sequence[tuple[str, bytes, int]]
 """The topic, payload and QoS of each message of one frame."""
 
 
+class FrameWork(NamedTuple):
+    """The tracker's work on one frame."""
+
+    networks_ms: float
+    other_ms: float
+    mmac: float
+
+
 class Cost(NamedTuple):
-    """CPU milliseconds a second, over every thread."""
+    total_ms: float
+    """CPU a frame, over every thread."""
+    frames: Sequence[FrameWork] = ()
 
-    total: float
-    tracker: float = 0.0
+    @property
+    def tracker_ms(self) -> float:
+        return fmean(frame.networks_ms + frame.other_ms for frame in self.frames)
 
 
-def clip(size_wh: tuple[int, int] = (640, 480)) -> list[Image]:
-    return [face.render(face.pose_at(seq / FPS), size_wh).image for seq in range(CLIP_S * FPS)]
+def cpu_s(pid: int) -> tuple[float, float]:
+    """Of a process's threads, and of its main one, from the scheduler's count of nanoseconds."""
+    spent_s = {
+        int(task.name): int((task / "schedstat").read_text().split()[0]) / 1e9
+        for task in Path(f"/proc/{pid}/task").iterdir()
+    }
+    return sum(spent_s.values()), spent_s[pid]
+
+
+def clip(scene: Scene) -> list[Image]:
+    """A Pi camera's frames are large, so there are only 3 s of them, played to and fro."""
+    if scene == "nobody":
+        return list(islice(still_room(), CLIP_S * FPS))
+    if scene == "pi camera":
+        images = [face.render(face.pose_at(1 + seq / FPS), PI_CAMERA_WH).image for seq in range(3 * FPS)]
+        return images + images[-2:0:-1]
+    return [face.render(face.pose_at(seq / FPS)).image for seq in range(CLIP_S * FPS * (scene == "face"))]
 
 
 @dataclass(frozen=True)
 class _Replay:
-    """Frames that are in memory already, so that no decoding is counted."""
+    """Frames that are in memory already. Each is copied, as it is from a Pi camera's buffer."""
 
     images: Sequence[Image]
 
     def frames(self) -> Iterator[Frame]:
         if not self.images:
             raise PupildError("no camera")
-        return in_real_time(Frame(self.images[seq % len(self.images)], seq, seq / FPS) for seq in count())
+        return in_real_time(Frame(each.copy(), seq, seq / FPS) for seq, each in enumerate(cycle(self.images)))
 
 
 def daemon(broker_url: str, scene: Scene, seconds: float) -> Cost:
     """The whole service on its defaults, with Home Assistant on and the page listening."""
-    images = clip() if scene == "face" else []
-    if scene == "nobody":
-        images = [cv2.resize(face.photograph()[330:], (640, 480))]  # type: ignore[list-item]
-    tracker_s, process = 0.0, Tracker.process
+    mmac_of = {network.name: macs(network.name) / 1e6 for network in Tracker().networks}
+    frames: list[FrameWork] = []
+    networks_s, mmac, process, run = 0.0, 0.0, Tracker.process, Network.run
 
-    def timed(tracker: Tracker, image: Image, time_s: float) -> Sample:
-        nonlocal tracker_s
+    def timed_run(network: Network) -> object:
+        nonlocal networks_s, mmac
         before_s = time.thread_time()
+        outputs = run(network)
+        networks_s, mmac = networks_s + time.thread_time() - before_s, mmac + mmac_of[network.name]
+        return outputs
+
+    def timed_process(tracker: Tracker, image: Image, time_s: float) -> Sample:
+        nonlocal networks_s, mmac
+        networks_s, mmac, before_s = 0.0, 0.0, time.thread_time()
         sample = process(tracker, image, time_s)
-        tracker_s += time.thread_time() - before_s
+        frames.append(FrameWork(networks_s * 1000, (time.thread_time() - before_s - networks_s) * 1000, mmac))
         return sample
 
     with (
         tempfile.TemporaryDirectory() as folder,
-        patch.object(Tracker, "process", timed),
-        Service(Path(folder), broker_url, _Replay(images), {"mqtt.home_assistant": True}),
+        patch.object(Tracker, "process", timed_process),
+        patch.object(Network, "run", timed_run),
+        Service(Path(folder), broker_url, _Replay(clip(scene)), {"mqtt.home_assistant": True}),
     ):
         time.sleep(WARM_UP_S)
-        tracker_s, before_s = 0.0, time.process_time()
+        frames.clear()
+        before_s = time.process_time()
         time.sleep(seconds)
-        return Cost((time.process_time() - before_s) * 1000 / seconds, tracker_s * 1000 / seconds)
+        return Cost((time.process_time() - before_s) * 1000 / (len(frames) or seconds * FPS), frames.copy())
 
 
 def bare_paho(port: int, batches: Sequence[Batch], threaded: bool) -> Cost:
@@ -99,4 +137,4 @@ def bare_paho(port: int, batches: Sequence[Batch], threaded: bool) -> Cost:
     spent_s = time.process_time() - before_s
     client.disconnect()
     client.loop_stop()
-    return Cost(spent_s * 1000 * FPS / len(batches))
+    return Cost(spent_s * 1000 / len(batches))

@@ -17,6 +17,7 @@ import numpy as np
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
+from bench.daemon_cpu import cpu_s
 from bench.markdown import table
 from bench.rig.broker import Broker
 from bench.rig.daemon import Daemon
@@ -71,22 +72,13 @@ def _measure(
             stack.enter_context(_viewer(daemon.web_port, kind))
         time.sleep(WARM_UP_S)
         subscriber.clear()
-        before_s = _cpu_s(daemon.process.pid)
+        before_s = cpu_s(daemon.process.pid)
         time.sleep(seconds)
-        spent_s = np.subtract(_cpu_s(daemon.process.pid), before_s)
+        spent_s = np.subtract(cpu_s(daemon.process.pid), before_s)
         latencies_ms = [pupils["latency_ms"] for pupils in subscriber.values("pupils")]
         resident_kib = re.findall(r"VmRSS:\s*(\d+)", Path(f"/proc/{daemon.process.pid}/status").read_text())
     memory_mb, fps = int(resident_kib[0]) * 1024 / 1e6, len(latencies_ms) / seconds
     return [*(100 * spent_s / seconds), memory_mb, fps, *np.percentile(latencies_ms, (50, 99))]
-
-
-def _cpu_s(pid: int) -> tuple[float, float]:
-    """Of every thread, and of the main one, from the scheduler's count of nanoseconds."""
-    spent_s = {
-        int(task.name): int((task / "schedstat").read_text().split()[0]) / 1e9
-        for task in Path(f"/proc/{pid}/task").iterdir()
-    }
-    return sum(spent_s.values()), spent_s[pid]
 
 
 @contextmanager

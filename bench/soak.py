@@ -16,6 +16,7 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
+from msgspec.json import encode
 from msgspec.structs import replace
 
 from bench.daemon_cpu import FPS, clip
@@ -23,12 +24,13 @@ from bench.rig.broker import Broker
 from bench.rig.service import Service
 from bench.rig.subscriber import DEVICE_ID, Subscriber
 from bench.rig.waiting import until
-from edge import Tracker, payloads
+from edge import Tracker
 from edge.arrays import Image
-from edge.gaze.output import Gaze
 from edge.mqtt.connection import Connection
 from edge.mqtt.link import Link
 from edge.mqtt.settings import MqttSettings
+from edge.mqtt.spool import Spool
+from edge.protocol import messages
 from edge.sample import Sample
 from edge.sources.frame import Frame
 
@@ -43,7 +45,7 @@ class _Visitors:
     """People come and go, on a 30 FPS clock that runs as fast as the tracker takes the frames."""
 
     def __init__(self) -> None:
-        self._images = clip() + [np.full((480, 640), 128, np.uint8)] * (ABSENCE_S * FPS)
+        self._images = clip("face") + clip("nobody")[: ABSENCE_S * FPS]
         self._taken = threading.Semaphore()
         self.tracked = 0
 
@@ -77,7 +79,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     with tempfile.TemporaryDirectory() as folder, Broker(Path(folder)) as broker:
         checks = _endure(Path(folder), broker, args.frames) if args.frames else {}
-        checks |= _fleet(broker, args.devices, args.seconds) if args.devices else {}
+        checks |= _fleet(Path(folder), broker, args.devices, args.seconds) if args.devices else {}
     for finding, passed in checks.items():
         print("ok  " if passed else "FAIL", finding)
     return int(not all(checks.values()))
@@ -126,7 +128,7 @@ def _endure(folder: Path, broker: Broker, frames: int) -> dict[str, bool]:
     threads, descriptors = {end.threads for end in ends}, {end.descriptors for end in ends}
     written = sum(end.written_bytes - start.written_bytes for start, end in stretches)
     lines = sum(end.log_lines - start.log_lines for start, end in stretches)
-    files = sum(file.is_file() for file in service.config.state_dir.rglob("*"))
+    files = sum(bool(file.stat().st_size) for file in service.config.state_dir.iterdir())
     return {
         f"{visitors.tracked:,} frames, {RESTARTS} broker restarts": visitors.tracked >= frames,
         f"publishing again within {max(resumes_s[1:]):.2f} s": max(resumes_s[1:]) <= MAX_RESUME_S,
@@ -140,16 +142,16 @@ def _endure(folder: Path, broker: Broker, frames: int) -> dict[str, bool]:
     }
 
 
-def _fleet(broker: Broker, devices: int, seconds: int) -> dict[str, bool]:
+def _fleet(folder: Path, broker: Broker, devices: int, seconds: int) -> dict[str, bool]:
     """Each device has the daemon's own link and sends real payloads; one tracker's result serves them all."""
-    pupils = payloads.pupils(
-        Tracker().process(clip()[0], 0), seq=0, time=0, latency_ms=1.25, inference_ms=0.75
+    pupils = messages.pupils(
+        Tracker().process(clip("face")[0], 0), seq=0, time=0, latency_ms=1.25, inference_ms=0.75
     )
     frames = seconds * FPS
     with ExitStack() as stack:
         subscriber = stack.enter_context(Subscriber(broker.port))
         roots = [f"fleet/{number}" for number in range(devices)]
-        links = {root: Link(MqttSettings(broker.url), root, "", [], print) for root in roots}
+        links = {root: Link(MqttSettings(broker.url), root, "", [], print, Spool(folder)) for root in roots}
         for link in links.values():
             stack.enter_context(closing(link)).start()
         until(lambda: all("publishing" in link.status for link in links.values()), "the fleet")
@@ -158,11 +160,9 @@ def _fleet(broker: Broker, devices: int, seconds: int) -> dict[str, bool]:
             time.sleep(max(0.0, start_s + seq / FPS - time.monotonic()))
             for root, link in links.items():
                 now = time.time()
-                gaze = payloads.gaze(Gaze(0.123, 0.456, True), seq=seq, time=now)
-                link.send(
-                    (f"{root}/pupils", payloads.encode(replace(pupils, seq=seq, time=now))),
-                    (f"{root}/gaze", payloads.encode(gaze)),
-                )
+                gaze = messages.Gaze(0.123, 0.456, True, 0.125, 0.451, seq=seq, time=now)
+                link.send(f"{root}/pupils", encode(replace(pupils, seq=seq, time=now)))
+                link.send(f"{root}/gaze", encode(gaze))
         fps = frames / (time.monotonic() - start_s)
         subscriber.client.publish(f"{subscriber.base}end", "end")
         subscriber.wait("end")

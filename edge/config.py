@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
+from edge.control.settings import DeviceSettings
 from edge.errors import ConfigError
 from edge.gaze.settings import GazeSettings
 from edge.mqtt.settings import MqttSettings, StreamSettings, hide_login
@@ -32,7 +33,13 @@ FLAGS = {
     "home_assistant": "mqtt.home_assistant",
 }
 """The key that each flag sets. A flag's name in capitals is a variable too, as in PUPILD_SOURCE."""
-PRESETS = {"kiosk": {"streams.pupils.enabled": False, "streams.gaze.enabled": False}}
+_KIOSK = dict.fromkeys(
+    ("streams.pupils.enabled", "streams.gaze.enabled", "device.blinks", "device.trace"), False
+)
+PRESETS = {
+    "kiosk": _KIOSK,
+    "summary": _KIOSK | {f"streams.{name}.enabled": False for name in ("event", "visit", "stats", "state")},
+}
 
 
 def _device_id() -> str:
@@ -54,10 +61,11 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Of the file's format."""
     device_id: str = msgspec.field(default_factory=_device_id)
     state_dir: Path = msgspec.field(default_factory=_state_dir)
-    preset: Literal["kiosk"] | None = None
+    preset: Literal["kiosk", "summary"] | None = None
     camera: CameraSettings = CameraSettings()
     tracker: TrackerSettings = TrackerSettings()
     gaze: GazeSettings = GazeSettings()
+    device: DeviceSettings = DeviceSettings()
     mqtt: MqttSettings = MqttSettings()
     streams: StreamSettings = StreamSettings()
     web: WebSettings = WebSettings()
@@ -70,6 +78,11 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def root_topic(self) -> str:
         return f"{self.mqtt.prefix}/{self.device_id}"
+
+    @property
+    def camera_key(self) -> str:
+        """The settings that change where a face appears in the frame, and so spoil a calibration."""
+        return f"{self.camera.key} rotation={self.tracker.rotation} mirrored={self.tracker.mirrored}"
 
 
 def _types(table: type[msgspec.Struct], above: str = "") -> Iterator[tuple[str, Any]]:
@@ -187,10 +200,12 @@ def _checked(given: _Given) -> object:
     if not typed and key not in SECRETS and isinstance(value, str) and value.startswith("["):
         with contextlib.suppress(msgspec.DecodeError):
             value = msgspec.json.decode(value)
+    if key == "camera.source" and type(value) is int:
+        value = str(value)
     try:
         return msgspec.convert(value, KEYS[key], strict=typed, dec_hook=_path)
     except msgspec.ValidationError as error:
-        shown = "***" if key in SECRETS else hide_login(repr(value))
+        shown = "***" if key in (*SECRETS, "camera.source") else hide_login(repr(value))
         raise ConfigError(f"{origin}: {key} = {shown}: {_expected(KEYS[key]) or error}") from None
 
 

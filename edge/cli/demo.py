@@ -2,16 +2,17 @@
 
 import argparse
 import logging
-import signal
 import sys
-import threading
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import msgspec
 
 from edge.config import Config
-from edge.daemon import serve
+from edge.daemon.service import assembled, stop_on_signals
 from edge.demo.broker import HOST, embedded_broker
 from edge.demo.face import MovingFace
 from edge.demo.subscriber import Subscriber
@@ -22,14 +23,14 @@ from edge.sources.feed import open_source
 from edge.sources.settings import CameraSettings
 from edge.web.settings import WebSettings
 
-POLL_S = 0.1
 FACES_SCREEN = GazeSettings(screen_width_mm=200, screen_height_mm=200, camera_x=0.5, camera_y=0.6)
 """The photograph looks into the lens, so its screen is taken to be a small one around the lens."""
+_Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--source", metavar="SRC", help="a webcam such as /dev/video0, or a file, in place of the moving face"
+        "--source", metavar="SRC", help="a webcam such as 0, a stream or a file, in place of the moving face"
     )
 
 
@@ -43,8 +44,8 @@ def run(args: argparse.Namespace) -> int:
     source = face or open_source(camera)
     logging.basicConfig(stream=sys.stdout, format="%(message)s")
     logging.getLogger("edge").setLevel(logging.INFO)  # The daemon logs the page's address.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), ExitStack() as stack:
+    stop = stop_on_signals()
+    with ExitStack() as stack:
         port = stack.enter_context(embedded_broker())
         config = Config(
             device_id="demo",
@@ -55,13 +56,16 @@ def run(args: argparse.Namespace) -> int:
             web=WebSettings(port=0),
         )
         print("This is the pupild demo. Ctrl-C stops it.", flush=True)
-        subscriber = stack.enter_context(closing(Subscriber(HOST, port, config.root_topic)))
-        stop = threading.Event()
-        service = stack.enter_context(ThreadPoolExecutor(1)).submit(
-            serve, config, source, stop, face.look_at if face else None
-        )
-        stack.callback(stop.set)
-        while not service.done():
-            subscriber.poll(POLL_S)
-        service.result()
+        stack.enter_context(closing(Subscriber(HOST, port, config.root_topic)))
+        loop, page = stack.enter_context(assembled(config, source))
+        if face:
+            page.publish("demo", {}, 0.0)
+            page.commands["look"] = partial(_look, face)
+        loop.run(stop)
     return 0
+
+
+def _look(face: MovingFace, point: str) -> None:
+    """The page turns the face's eyes to a screen point, or with null lets them go."""
+    with suppress(msgspec.DecodeError):
+        face.look_at(msgspec.json.decode(point, type=tuple[_Share, _Share] | None))

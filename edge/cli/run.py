@@ -6,7 +6,8 @@ import os
 
 from edge.cli import settings
 from edge.config import FLAGS
-from edge.daemon.loop import HungError, serve
+from edge.daemon import serve
+from edge.daemon.loop import HungError
 from edge.daemon.systemd import start_logging
 
 log = logging.getLogger(__name__)

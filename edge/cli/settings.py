@@ -7,7 +7,11 @@ from typing import Any
 from edge import config
 
 _OPTIONS: dict[str, dict[str, Any]] = {
-    "source": {"metavar": "SRC", "help": "picamera[:N], /dev/videoN, a video file or an image folder"},
+    "source": {
+        "metavar": "SRC",
+        "help": "picamera[:N], a webcam's index or /dev path, an rtsp:// or http:// stream, a video, "
+        "an image or a folder",
+    },
     "broker": {"metavar": "URL", "help": "mqtt://, mqtts://, ws:// or wss:// and HOST[:PORT]"},
     "device_id": {"metavar": "ID", "help": "the device's name in its topics"},
     "model": {"metavar": "NAME", "help": "default or paper"},

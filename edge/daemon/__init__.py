@@ -1,5 +1,5 @@
 """The service: frames in, messages out, until it is stopped."""
 
-from edge.daemon.loop import serve
+from edge.daemon.service import serve
 
 __all__ = ["serve"]

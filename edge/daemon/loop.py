@@ -1,111 +1,107 @@
-"""The frame loop: source, tracker, gaze, outputs."""
+"""The frame loop. It alone touches the device: other threads reach it through the inbox and the worker."""
 
-import gc
-import signal
 import threading
-from contextlib import ExitStack, closing
-from time import monotonic
-
-import cv2
-from msgspec.structs import asdict
+from dataclasses import dataclass
+from time import monotonic, sleep
 
 from edge import Tracker
-from edge.config import Config
-from edge.control.controller import Controller
-from edge.daemon.outputs import Outputs
+from edge.control.device import Device, Output
+from edge.daemon.inbox import Inbox
+from edge.daemon.publisher import Publisher
 from edge.daemon.stats import Meter
 from edge.daemon.systemd import Supervisor
+from edge.daemon.worker import Worker
 from edge.errors import PupildError
+from edge.mqtt.link import Link
 from edge.sources.feed import Feed
-from edge.sources.frame import Source
-from edge.web.page import LookAt
+from edge.sources.frame import Frame
 
 FRAME_WAIT_S = 0.25
-"""With no frames, requests, heartbeats and the watchdog are still served this often."""
+"""With no frames, the device still takes a step this often."""
+LAST_JOBS_S = 3.0
 
 
 class HungError(PupildError):
     """A thread is stuck or dead, and only a new process can mend it."""
 
 
-def serve(
-    config: Config,
-    source: Source | None = None,
-    stop: threading.Event | None = None,
-    look_at: LookAt | None = None,
-) -> None:
-    """Run until `stop` is set, or without one, until SIGTERM or SIGINT. `source` replaces the config's."""
-    if stop is None:
-        stop = _stop_on_signals()
-    cv2.setNumThreads(1)  # Its pool spins between jobs, and ours are too small to share.
-    supervisor = Supervisor()
-    with ExitStack() as stack:
-        feed = stack.enter_context(closing(Feed(config.camera, source)))
-        tracker = Tracker(**asdict(config.tracker))
-        controller = stack.enter_context(
-            closing(Controller(config.gaze, config.state_dir, camera_key(config)))
-        )
-        started_s = monotonic()
-        outputs = stack.enter_context(
-            closing(Outputs(config, controller, tracker.models, started_s, look_at))
-        )
-        gc.freeze()  # Otherwise a full collection walks every imported module, and delays a frame.
-        supervisor.notify("READY=1")
-        _run(feed, tracker, controller, outputs, supervisor, started_s, stop)
-        supervisor.notify("STOPPING=1")
+@dataclass(frozen=True)
+class Loop:
+    feed: Feed
+    tracker: Tracker
+    device: Device
+    inbox: Inbox
+    worker: Worker
+    publisher: Publisher
+    meter: Meter
+    link: Link
+    supervisor: Supervisor
 
+    def run(self, stop: threading.Event) -> None:
+        self.supervisor.notify("READY=1")
+        due_s = monotonic() + FRAME_WAIT_S
+        try:
+            while not stop.is_set():
+                frame = self.feed.next(max(0.0, due_s - monotonic()))
+                self._answer()
+                if frame is not None or monotonic() >= due_s:
+                    self._step(frame)
+                    now_s = monotonic()
+                    self._supervise(now_s)
+                    due_s = now_s + FRAME_WAIT_S
+            self.supervisor.notify("STOPPING=1")
+        finally:
+            self._finish()
 
-def camera_key(config: Config) -> str:
-    """The settings that change where a face appears in the frame, and so spoil a calibration."""
-    camera, tracker = config.camera, config.tracker
-    source = "picamera:0" if camera.source == "picamera" else camera.source
-    size = "auto" if camera.size is None else "{}x{}".format(*camera.size)
-    return (
-        f"{source} size={size} zoom={camera.zoom:g} rotation={tracker.rotation} mirrored={tracker.mirrored}"
-    )
+    def _answer(self) -> None:
+        for name, body, reply in self.inbox.drain():
+            self._carry_out(self.device.handle(name, body, reply))
+        for done in self.worker.drain():
+            self._carry_out(self.device.complete(done))
 
-
-def _run(
-    feed: Feed,
-    tracker: Tracker,
-    controller: Controller,
-    outputs: Outputs,
-    supervisor: Supervisor,
-    started_s: float,
-    stop: threading.Event,
-) -> None:
-    meter, link = Meter(started_s), outputs.link
-    time_s, place = started_s, None
-    while not stop.is_set():
-        frame = feed.next(FRAME_WAIT_S)
+    def _step(self, frame: Frame | None) -> None:
+        """While paused nothing is tracked, since even the time that it takes says whether a face is there."""
+        feed, device, publisher = self.feed, self.device, self.publisher
         taken_s = monotonic()
-        # A frame that ends a wait may have been captured before the wait's last step.
-        time_s = max(time_s, taken_s if frame is None else frame.time_s)
-        camera, detail = feed.state, feed.detail
-        with link.urgent:
-            sample = None if frame is None else tracker.process(frame.image, time_s)
-            tracked_s = monotonic()
-            output = controller.step(sample, time_s)
-            stepped_s = monotonic()
-            outputs.describe(sample, output.state, camera, detail)
-            outputs.publish(frame, sample, output, time_s, tracked_s - taken_s)
+        publisher.advance(frame, feed.mode)
+        sample = None
+        if frame is not None and not device.paused:
+            sample = self.tracker.process(frame.image, publisher.time_s)
+            feed.expose_for(frame, sample)
+        tracked_s = monotonic()
+        output = device.step(sample, publisher.time_s, publisher.unix_s, feed.state, feed.detail)
+        stepped_s = monotonic()
+        self._carry_out(output)
+        publisher.stream(output, tracked_s - taken_s)
+        self.tracker.expect(device.expected)
         if frame is not None:
-            meter.add(frame.seq, (frame.time_s, taken_s, tracked_s, stepped_s, monotonic()))
-        if output.eye != tracker.eye:
-            tracker.eye = output.eye
-        if output.place != place:
-            tracker.prefer(place := output.place)
-        supervisor.report(stepped_s, f"{camera}: {detail}" if detail else camera, link.status)
+            self.meter.add(frame.seq, (frame.time_s, taken_s, tracked_s, stepped_s, monotonic()))
+
+    def _carry_out(self, output: Output) -> None:
+        """An answer follows the state that its request has changed."""
+        for message in output.messages:
+            self.publisher.send(message)
+        for reply, response in output.answers:
+            reply(response)
+        for job in output.jobs:
+            self.worker.submit(job)
+
+    def _supervise(self, now_s: float) -> None:
+        camera, detail = self.feed.state, self.feed.detail
+        self.supervisor.report(now_s, camera, detail, self.link.status)
         if camera == "hung":
             raise HungError(f"{detail}; exiting so that it can be opened afresh")
-        if stepped_s >= meter.due_s:
-            outputs.stats(meter.report(stepped_s, link.dropped), stepped_s)
-            if not link.alive:
-                raise HungError("the MQTT thread has died; exiting so that it can be started afresh")
+        if stats := self.meter.report(now_s, self.link.dropped):
+            self.publisher.send(stats)
+            if not (self.link.alive and self.worker.alive):
+                raise HungError("a thread has died; exiting so that it can be started afresh")
 
-
-def _stop_on_signals() -> threading.Event:
-    stop = threading.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: stop.set())
-    return stop
+    def _finish(self) -> None:
+        """End what is open and save what is unsaved, unless the disk hangs."""
+        self._answer()
+        self._carry_out(self.device.close())
+        deadline_s = monotonic() + LAST_JOBS_S
+        while self.worker.unfinished and monotonic() < deadline_s:
+            sleep(0.01)
+            for done in self.worker.drain():
+                self._carry_out(self.device.complete(done))

@@ -4,14 +4,14 @@ import time
 from itertools import pairwise
 from operator import sub
 
-from edge.daemon import board
-from edge.payloads import Percentiles, Stages, Stats
+from edge.daemon import health
+from edge.protocol.messages import Percentiles, Stages, Stats
 
 PERIOD_S = 5.0
 
 
 class Meter:
-    """Collects each frame's times, and sums them up when asked."""
+    """Collects each frame's times, and sums them up for each period."""
 
     def __init__(self, started_s: float) -> None:
         self._started_s = self._since_s = started_s
@@ -19,15 +19,18 @@ class Meter:
         self._frames: list[tuple[float, ...]] = []
         self._seq = self._reported_seq = -1
         self._reported_messages = 0
-        self.due_s = started_s + PERIOD_S
+        self._health = health.Health()
 
     def add(self, seq: int, marks_s: tuple[float, float, float, float, float]) -> None:
         """When the frame was captured, and when each of `Stages` ended."""
         self._seq = seq
         self._frames.append(marks_s)
 
-    def report(self, now_s: float, dropped_messages: int) -> Stats:
-        """`dropped_messages` is the total since the start."""
+    def report(self, now_s: float, dropped_messages: int) -> Stats | None:
+        """None until the period is over. `dropped_messages` is the total since the start."""
+        self._health.poll(now_s)
+        if now_s < self._since_s + PERIOD_S:
+            return None
         frames, span_s, cpu_s = self._frames, now_s - self._since_s, time.process_time()
         stats = Stats(
             time=round(time.time(), 3),
@@ -38,11 +41,11 @@ class Meter:
             dropped_frames=self._seq - self._reported_seq - len(frames),
             dropped_messages=dropped_messages - self._reported_messages,
             cpu_percent=round((cpu_s - self._cpu_s) / span_s * 100, 1),
-            memory_mb=board.memory_mb(),
-            temperature_c=board.temperature_c(),
-            throttling=board.throttling(),
+            memory_mb=health.memory_mb(),
+            temperature_c=health.temperature_c(),
+            throttling=self._health.throttling(),
         )
-        self._frames, self._since_s, self._cpu_s, self.due_s = [], now_s, cpu_s, now_s + PERIOD_S
+        self._frames, self._since_s, self._cpu_s = [], now_s, cpu_s
         self._reported_seq, self._reported_messages = self._seq, dropped_messages
         return stats
 

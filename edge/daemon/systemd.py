@@ -28,11 +28,11 @@ def start_logging(device_id: str) -> None:
 
 
 class Supervisor:
-    """What the frame loop tells systemd. Without systemd, it tells no one."""
+    """What the frame loop tells the log, and systemd if it is there."""
 
     def __init__(self) -> None:
         self.notify: Callable[[str], object] = lambda _message: None
-        self._status = ("", "")
+        self._camera, self._broker = ("starting", ""), ""
         self._period_s = int(os.environ.get("WATCHDOG_USEC", 0)) / 1e6 / FEEDS_PER_PERIOD
         self._due_s = 0.0
         if "NOTIFY_SOCKET" in os.environ:
@@ -43,11 +43,18 @@ class Supervisor:
             else:
                 self.notify = notify
 
-    def report(self, now_s: float, camera: str, broker: str) -> None:
+    def report(self, now_s: float, camera: str, detail: str, broker: str) -> None:
         """Only the frame loop calls this, so the watchdog starves when that loop stops."""
         if self._period_s and now_s >= self._due_s:
             self._due_s = now_s + self._period_s
             self.notify("WATCHDOG=1")
-        if (camera, broker) != self._status:
-            self._status = (camera, broker)
-            self.notify(" ".join(f"STATUS=camera {camera} | {broker}".split()))
+        if (camera, detail) != self._camera or broker != self._broker:
+            words = f"camera {camera}: {detail}" if detail else f"camera {camera}"
+            if (camera, detail) != self._camera:
+                log.log(
+                    logging.INFO if camera in ("starting", "ok") else logging.ERROR,
+                    words,
+                    extra={"CAMERA": camera},
+                )
+            self._camera, self._broker = (camera, detail), broker
+            self.notify(" ".join(f"STATUS={words} | {broker}".split()))

@@ -17,7 +17,7 @@ _EVENT_FIELDS = ("zone", "duration_ms", "x", "y")
 
 
 class Subscriber:
-    """Also gives the device two zones, as an app would. Nothing happens between calls of `poll`."""
+    """Also gives the device two zones, as an app would."""
 
     def __init__(self, host: str, port: int, root_topic: str) -> None:
         self._root = root_topic
@@ -27,12 +27,11 @@ class Subscriber:
         self._client.on_message = self._receive
         self._client.connect(host, port)
         self._client.subscribe(f"{root_topic}/#")
-
-    def poll(self, timeout_s: float) -> None:
-        self._client.loop(timeout_s)
+        self._client.loop_start()
 
     def close(self) -> None:
         self._client.disconnect()
+        self._client.loop_stop()
 
     def _receive(self, client: Client, _data: None, message: MQTTMessage) -> None:
         name = message.topic.removeprefix(f"{self._root}/")
@@ -68,7 +67,7 @@ def describe(name: str, payload: bytes) -> str | None:
             return None
         return f"{body['event_type']}  {_fields(body, *_EVENT_FIELDS)}".rstrip()
     if name == "state":
-        return _fields(body, "camera", "camera_detail", "present", "attending", "mode", "calibration")
+        return _fields(body, "camera", "camera_detail", "present", "attending", "mode", "calibration", "blocked")
     return _fields(body, "fps", "cpu_percent", "memory_mb")
 
 

@@ -8,23 +8,23 @@ import select
 import socket
 import ssl
 import struct
+import sys
 import threading
-from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from paho.mqtt.client import MQTTMessage, MQTTMessageInfo, WebsocketConnectionError
+from paho.mqtt.client import Client, MQTTMessage, MQTTMessageInfo, WebsocketConnectionError
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
 from edge.errors import ConfigError, PupildError
 from edge.mqtt.settings import MqttSettings
-from edge.mqtt.wire import BufferedClient
 
 CONNECT_TIMEOUT_S = 2.0
 POLL_S = 0.5
 SEND_BUFFER_BYTES, MAX_UNWRITTEN_BYTES = 24 * 1024, 16 * 1024
 """Small, as whatever waits in them behind a stalled broker arrives late."""
 MAX_UNACKNOWLEDGED = 32
+_LINGER = "HH" if sys.platform == "win32" else "ii"
 _LOGIN_REFUSALS = ("Not authorized", "Bad user name or password")
 
 
@@ -55,6 +55,21 @@ def tls_context(settings: MqttSettings) -> ssl.SSLContext | None:
     return context
 
 
+def _keep_partial_writes(websocket: Any) -> None:
+    """paho's websocket returns 0 for a frame that is cut short, and paho then forgets the packet.
+
+    Told that the socket would block, it offers the packet again, and the frame is finished.
+    """
+    send = websocket.send
+
+    def send_or_block(packet: bytes) -> int:
+        if written := send(packet):
+            return int(written)
+        raise BlockingIOError
+
+    websocket.send = send_or_block
+
+
 class Connection:
     """Any thread may `send` and `publish`, which never wait. One thread does all the rest."""
 
@@ -68,9 +83,10 @@ class Connection:
         """Returns once the broker has accepted us, or raises BrokerError."""
         address = self._address = settings.address
         self._lock = threading.Lock()
+        self._unwritten_bytes = 0
         self._inbox: list[MQTTMessage] = []
         answers: list[ReasonCode] = []
-        client = self._client = BufferedClient(
+        client = self._client = Client(
             CallbackAPIVersion.VERSION2,
             client_id,
             userdata=self._inbox,
@@ -108,11 +124,13 @@ class Connection:
             raise BrokerError(f"cannot reach {address}: {error.strerror or error}") from None
         if (theirs := self._client.socket()) is None:
             raise BrokerError(self._unanswered())
+        if address.websockets:
+            _keep_partial_writes(theirs)
         ours = socket.socket(fileno=socket.dup(theirs.fileno()))
         ours.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER_BYTES)
         # Closing discards what is unsent. Otherwise the kernel would go on to deliver old selections.
-        ours.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", True, 0))
+        ours.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack(_LINGER, True, 0))
         return ours
 
     def _await_answer(self, answers: list[ReasonCode]) -> None:
@@ -130,11 +148,14 @@ class Connection:
         hint = "it may want a client certificate" if self._address.tls else "check the scheme and the port"
         return f"{self._address} did not answer as a broker: {hint}"
 
-    def send(self, messages: Iterable[tuple[str, bytes]]) -> bool:
-        """At QoS 0, in one write. False means not sent, as the link is stalled or lost."""
+    def send(self, topic: str, payload: bytes) -> bool:
+        """At QoS 0. False means not sent, as the link is stalled or lost."""
         with self._lock:
-            client = self._client
-            return client.flush() and len(client.unwritten) <= MAX_UNWRITTEN_BYTES and client.send(messages)
+            waiting_bytes = self._unwritten_bytes if self._client.want_write() else 0
+            if waiting_bytes > MAX_UNWRITTEN_BYTES:
+                return False
+            self._unwritten_bytes = waiting_bytes + len(payload)
+            return not self._client.publish(topic, payload).rc
 
     def publish(self, topic: str, payload: bytes, *, retain: bool = False) -> MQTTMessageInfo | None:
         """At QoS 1. None means not sent, as the link is lost or too much is unacknowledged."""
@@ -164,7 +185,7 @@ class Connection:
         # A ping's answer may be queued behind a flood, which itself shows that the broker is there.
         flooded = bool(self._inbox) and self._readable(0)
         with self._lock:
-            return (flooded or not client.loop_misc()) and client.flush()
+            return (flooded or not client.loop_misc()) and not client.loop_write()
 
     def _readable(self, timeout_s: float) -> bool:
         """It also stops waiting when what is unwritten can be written."""
@@ -173,14 +194,14 @@ class Connection:
             # TLS may hold bytes that it has decrypted already, which select cannot see.
             if theirs is None or (hasattr(theirs, "pending") and theirs.pending()):
                 return True
-            writing = [self._socket] if self._client.unwritten else []
+            writing = [self._socket] if self._client.want_write() else []
         return bool(select.select([self._socket], writing, [], timeout_s)[0])
 
     def close(self, *, politely: bool = False) -> None:
         """Unless `politely`, the broker publishes the will."""
         with self._lock:
             if politely:
-                self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", False, 0))
+                self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack(_LINGER, False, 0))
                 self._client.disconnect()
             if (theirs := self._client.socket()) is not None:
                 theirs.close()

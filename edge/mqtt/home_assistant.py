@@ -8,6 +8,9 @@ import msgspec
 
 STATUS_TOPIC = "homeassistant/status"
 """Home Assistant publishes `online` here when it starts, and then wants the discovery message again."""
+MAX_LATE_S = 0.5
+_TIMELY = f"((as_timestamp(now()) - value_json.time) | abs) < {MAX_LATE_S}"
+"""A template keeps nothing between messages, so it goes by the two machines' clocks, not the heartbeat."""
 
 _Entity: TypeAlias = dict[str, object]
 
@@ -36,6 +39,17 @@ def discovery(prefix: str, device_id: str, version: str, profiles: Sequence[str]
 def _reading(platform: str, name: str, topic: str, value: str, **more: object) -> _Entity:
     template = "{{ " + value + " }}"
     return {"platform": platform, "name": name, "state_topic": topic, "value_template": template, **more}
+
+
+def _button(name: str, topic: str, icon: str) -> _Entity:
+    return {
+        "platform": "button",
+        "name": name,
+        "icon": icon,
+        "command_topic": topic,
+        "payload_press": "{}",
+        "qos": 1,
+    }
 
 
 def _on_if(condition: str) -> str:
@@ -69,25 +83,30 @@ def _controls(root: str, profiles: Sequence[str]) -> dict[str, _Entity]:
             command_template="{{ {'profile': value} | tojson }}",
             qos=1,
         ),
-        "recentre": {
-            "platform": "button",
-            "name": "Recentre",
-            "icon": "mdi:crosshairs",
-            "command_topic": f"{root}/request/recentre",
-            "payload_press": '{"x": 0.5, "y": 0.5}',
-            "qos": 1,
-        },
+        "recentre": _button("Recentre", f"{root}/request/recentre/run", "mdi:crosshairs"),
+        "undo_recentre": _button("Undo recentre", f"{root}/request/recentre/undo", "mdi:undo"),
+        "call": _reading(
+            "binary_sensor",
+            "Call for help",
+            f"{root}/call",
+            _on_if("value_json.active"),
+            icon="mdi:bell-ring",
+            json_attributes_topic=f"{root}/call",
+            qos=1,
+        ),
+        "clear_call": _button("Clear call", f"{root}/request/call/clear", "mdi:bell-off"),
     }
 
 
 def _selections(root: str) -> dict[str, _Entity]:
-    """Home Assistant ignores an event whose template comes out empty."""
+    """Home Assistant ignores an event whose template comes out empty. A guessed zone is left out."""
+    event = "(dict(value_json, zone=None) | tojson if value_json.get('guessed') else value)"
     return {
         kind: _reading(
             "event",
             name,
             f"{root}/event",
-            f"value if value_json.event_type == '{kind}' else ''",
+            f"{event} if value_json.event_type == '{kind}' and {_TIMELY} else ''",
             event_types=[kind],
             icon="mdi:eye",
         )
@@ -106,10 +125,18 @@ def _diagnostics(root: str) -> dict[str, _Entity]:
 
     state = f"{root}/state"
     entities = {
+        "blocked": _reading("sensor", "Blocked", state, "value_json.blocked or 'no'"),
         "camera": _reading("sensor", "Camera", state, "value_json.camera", icon="mdi:camera"),
         # Home Assistant reads the word "none" in some entities as no value.
         "calibration": _reading(
             "sensor", "Calibration", state, "value_json.calibration | replace('none', 'uncalibrated')"
+        ),
+        "late": _reading(
+            "binary_sensor",
+            "Late or clock wrong",
+            f"{root}/stats",
+            _on_if(f"not {_TIMELY}"),
+            device_class="problem",
         ),
         "fps": figure("Frame rate", "value_json.fps", "FPS"),
         "latency": figure("Latency", "value_json.latency_ms.p50 if value_json.latency_ms else None", "ms"),

@@ -3,21 +3,19 @@
 import logging
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Sequence
 
 from paho.mqtt.client import MQTTMessageInfo
 
 from edge.mqtt.connection import BrokerError, Connection, Message, tls_context
 from edge.mqtt.settings import MqttSettings
+from edge.mqtt.spool import Entry, Spool
 
 log = logging.getLogger(__name__)
 
 RETRY_S = 0.5
 RIVAL_RETRY_S = 10.0
 """Two devices with one id throw each other off the broker. Waiting longer slows the flapping."""
-GIVE_WAY_S = 0.02
-MAX_HELD = 1000
 FAREWELL_S = 1.0
 
 
@@ -34,6 +32,7 @@ class Link:
         boot_id: str,
         topics: Sequence[str],
         receive: Callable[[Message], None],
+        spool: Spool,
         held_gap_s: float = 0.0,
     ) -> None:
         self._settings, self._root, self._topics, self._receive = settings, root, topics, receive
@@ -46,16 +45,14 @@ class Link:
         self._kept = {self._availability: b"online"}
         self._unsent: dict[str, bytes] = {}
         self._last_kept = MQTTMessageInfo(0)
-        self._held: deque[tuple[str, bytes]] = deque(maxlen=MAX_HELD)
-        self._delivery: tuple[tuple[str, bytes], MQTTMessageInfo] | None = None
+        self._spool = spool
+        self._delivery: tuple[Entry, MQTTMessageInfo] | None = None
         self._held_gap_s, self._held_due_s = held_gap_s, 0.0
         self._announced = False
         self._rival_until_s = 0.0
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="mqtt", daemon=True)
         self.status = f"connecting to {settings.address}"
-        self.urgent = threading.Lock()
-        """While the frame loop holds this, requests give way, so a flood cannot compete for the GIL."""
         self.dropped = 0
         """How many messages could not be sent."""
 
@@ -66,17 +63,17 @@ class Link:
     def alive(self) -> bool:
         return self._thread.is_alive()
 
-    def send(self, *messages: tuple[str, bytes]) -> None:
-        """Topics and their payloads, now or never, at QoS 0."""
+    def send(self, topic: str, payload: bytes) -> None:
+        """Now or never, at QoS 0."""
         connection = self._connection
-        if connection is None or not connection.send(messages):
-            self.dropped += len(messages)
+        if connection is None or not connection.send(topic, payload):
+            self.dropped += 1
 
     def answer(self, topic: str, payload: bytes) -> None:
         """At QoS 1, or at 0 when a flood of requests has the broker's acknowledgements queued behind it."""
         connection = self._connection
         if connection is None or connection.publish(topic, payload) is None:
-            self.send((topic, payload))
+            self.send(topic, payload)
 
     def keep(self, topic: str, payload: bytes) -> None:
         """Retained, and sent again on each connect."""
@@ -84,15 +81,16 @@ class Link:
             self._kept[topic] = self._unsent[topic] = payload
         self._flush()
 
-    def hold(self, topic: str, payload: bytes) -> None:
-        """At least once: it waits for the broker in a bounded queue, which loses its oldest first."""
+    def hold(self, entry: Entry) -> None:
+        """At least once: it waits in the spool until the broker has acknowledged it."""
         with self._lock:
-            self.dropped += len(self._held) == MAX_HELD
-            self._held.append((topic, payload))
+            waiting = self._spool.waiting
+            self.dropped += len(waiting) == waiting.maxlen
+            waiting.append(entry)
         self._flush()
 
     def close(self) -> None:
-        """Deliver what is held and say `offline`. If the broker is too slow, the will says it."""
+        """Deliver what is held and say `offline`. With a broker too slow for that, the spool and will do."""
         with self._lock:
             self._closing.set()
             self._held_gap_s = self._held_due_s = 0.0
@@ -100,6 +98,7 @@ class Link:
         self._flush()
         if self._connection is not None:
             self._thread.join(FAREWELL_S)
+        self._spool.save()
 
     def _run(self) -> None:
         while not self._closing.is_set():
@@ -109,6 +108,7 @@ class Link:
                 self._report(logging.WARNING, str(error))
             except Exception as error:  # Whatever paho raises, the link must come back.
                 self._report(logging.ERROR, f"the MQTT client failed: {error!r}")
+            self._spool.save()
             self._closing.wait(RIVAL_RETRY_S if time.monotonic() < self._rival_until_s else RETRY_S)
 
     def _converse(self) -> None:
@@ -124,6 +124,8 @@ class Link:
             while not finished:
                 self._dispatch(connection.poll())
                 finished = self._flush()
+                if not self._spool.waiting:
+                    self._spool.save()
         finally:
             self._connection = None
             connection.close(politely=finished)
@@ -134,16 +136,16 @@ class Link:
             if (connection := self._connection) is None:
                 return False
             self._send_kept(connection)
+            held = self._spool.waiting
             if self._delivery is not None and self._delivery[1].is_published():
-                if self._held[0] is self._delivery[0]:
-                    self._held.popleft()
+                if held[0] is self._delivery[0]:
+                    held.popleft()
                 self._delivery = None
-            if self._delivery is None and self._held and time.monotonic() >= self._held_due_s:
-                info = connection.publish(*self._held[0])
-                self._delivery = None if info is None else (self._held[0], info)
+            if self._delivery is None and held and time.monotonic() >= self._held_due_s:
+                info = connection.publish(f"{self._root}/{held[0].topic}", held[0].payload.encode())
+                self._delivery = None if info is None else (held[0], info)
                 self._held_due_s = time.monotonic() + self._held_gap_s
-            waiting = self._held or self._unsent
-            return self._closing.is_set() and not waiting and self._last_kept.is_published()
+            return self._closing.is_set() and not (held or self._unsent) and self._last_kept.is_published()
 
     def _send_kept(self, connection: Connection) -> None:
         for topic, payload in list(self._unsent.items()):
@@ -153,8 +155,6 @@ class Link:
 
     def _dispatch(self, messages: list[Message]) -> None:
         for message in messages:
-            if self.urgent.acquire(timeout=GIVE_WAY_S):
-                self.urgent.release()
             try:
                 if message.topic == self._info:
                     self._check_owner(message)

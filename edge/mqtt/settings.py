@@ -93,9 +93,15 @@ class Stream(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return 1 / self.max_hz if self.max_hz else 0.0
 
 
+class Switch(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    enabled: bool = True
+
+
 class StreamSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     pupils: Stream = Stream()
     gaze: Stream = Stream()
     event: Stream = Stream()
     visit: Stream = Stream()
     stats: Stream = Stream()
+    state: Switch = Switch()
+    summary: Switch = Switch()

@@ -1,8 +1,4 @@
-"""The page's server: its files, and one websocket a browser.
-
-A browser sends `picture` to get the next picture, and `request/<name> <JSON>` as it would over MQTT.
-In the demo it also sends `look [x, y]`.
-"""
+"""The page's server: its files, and one websocket a browser."""
 
 import asyncio
 import contextlib
@@ -14,13 +10,12 @@ from pathlib import Path
 from aiohttp import WSMsgType, web
 from aiohttp.http import HttpProcessingError
 
-from edge.web.audience import Audience, Viewer
+from edge.web.browsers import Browsers, Browser
 from edge.web.guard import guard
 from edge.web.listener import Listener
-from edge.web.page import Submit
 
 _FILES = Path(__file__).with_name("static")
-_VIEWER_LIMIT = 16
+_BROWSER_LIMIT = 16
 _MESSAGE_LIMIT_BYTES = 512 * 1024
 """Above the limit on requests, so that one a little too large still gets its answer."""
 _PING_INTERVAL_S = 10.0
@@ -28,83 +23,72 @@ _REVOCATION_CHECK_S = 1.0
 _SHUTDOWN_S = 0.2
 
 
-def serve(listeners: list[Listener], audience: Audience, submit: Submit, stopped: socket.socket) -> None:
+def serve(listeners: list[Listener], browsers: Browsers, stopped: socket.socket) -> None:
     """Run until `stopped` is readable."""
     # aiohttp logs a traceback for each malformed request, which would let anyone wear out the SD card.
     logging.getLogger("aiohttp.server").addFilter(_is_our_fault)
-    with asyncio.Runner(loop_factory=lambda: audience.loop) as runner:
-        runner.run(_serve(listeners, audience, submit, stopped))
+    with asyncio.Runner(loop_factory=lambda: browsers.loop) as runner:
+        runner.run(_serve(listeners, browsers, stopped))
 
 
 def _is_our_fault(record: logging.LogRecord) -> bool:
     return not (record.exc_info and isinstance(record.exc_info[1], HttpProcessingError))
 
 
-async def _serve(
-    listeners: list[Listener], audience: Audience, submit: Submit, stopped: socket.socket
-) -> None:
+async def _serve(listeners: list[Listener], browsers: Browsers, stopped: socket.socket) -> None:
     async with contextlib.AsyncExitStack() as stack:
         for listener in listeners:
             app = web.Application(middlewares=[guard(listener)])
             app.router.add_get("/", _index)
-            app.router.add_get("/live", partial(_live, listener, audience, submit))
+            app.router.add_get("/live", partial(_live, listener, browsers))
             app.router.add_static("/static", _FILES)
             runner = web.AppRunner(app, access_log=None, shutdown_timeout=_SHUTDOWN_S, keepalive_timeout=15)
             await runner.setup()
             stack.push_async_callback(runner.cleanup)
             await web.SockSite(runner, listener.socket).start()
         stopped.setblocking(False)
-        await audience.loop.sock_recv(stopped, 1)
-        for viewer in audience.viewers:
-            viewer.drop()
+        await browsers.loop.sock_recv(stopped, 1)
+        for browser in browsers.connected:
+            browser.drop()
 
 
 async def _index(request: web.Request) -> web.StreamResponse:
     return web.FileResponse(_FILES / "index.html")
 
 
-async def _live(
-    listener: Listener, audience: Audience, submit: Submit, request: web.Request
-) -> web.StreamResponse:
-    if len(audience.viewers) >= _VIEWER_LIMIT or request.transport is None:
-        raise web.HTTPServiceUnavailable(text=f"The page is already open {_VIEWER_LIMIT} times.\n")
-    viewer = Viewer(drop=request.transport.abort)
+async def _live(listener: Listener, browsers: Browsers, request: web.Request) -> web.StreamResponse:
+    if len(browsers.connected) >= _BROWSER_LIMIT or request.transport is None:
+        raise web.HTTPServiceUnavailable(text=f"The page is already open {_BROWSER_LIMIT} times.\n")
+    browser = Browser(drop=request.transport.abort)
     link = web.WebSocketResponse(
         heartbeat=_PING_INTERVAL_S, compress=False, max_msg_size=_MESSAGE_LIMIT_BYTES
     )
     await link.prepare(request)
     tasks = [
-        asyncio.create_task(_send(viewer, link)),
-        asyncio.create_task(_drop_if_revoked(viewer, listener)),
+        asyncio.create_task(_send(browser, link)),
+        asyncio.create_task(_drop_if_revoked(browser, listener)),
     ]
-    audience.join(viewer)
+    browsers.join(browser)
     try:
         async for message in link:
             if message.type is not WSMsgType.TEXT:
                 break
-            topic, _, body = message.data.partition(" ")
-            if topic == "picture":
-                audience.ask_for_picture(viewer)
-            elif topic == "look":
-                audience.cue(body)
-            elif topic.startswith("request/"):
-                name = topic.removeprefix("request/")
-                submit(name, body.encode(), partial(audience.reply, viewer, name))
+            browsers.receive(browser, message.data)
             await asyncio.sleep(0)  # A flood from one browser must not starve the others.
     finally:
-        audience.leave(viewer)
+        browsers.leave(browser)
         for task in tasks:
             task.cancel()
     return link
 
 
-async def _send(viewer: Viewer, link: web.WebSocketResponse) -> None:
+async def _send(browser: Browser, link: web.WebSocketResponse) -> None:
     with contextlib.suppress(ConnectionError):
         while True:
-            await link.send_frame(await viewer.get(), WSMsgType.TEXT)
+            await link.send_frame(await browser.get(), WSMsgType.TEXT)
 
 
-async def _drop_if_revoked(viewer: Viewer, listener: Listener) -> None:
+async def _drop_if_revoked(browser: Browser, listener: Listener) -> None:
     while listener.is_valid():
         await asyncio.sleep(_REVOCATION_CHECK_S)
-    viewer.drop()
+    browser.drop()

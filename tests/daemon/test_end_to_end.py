@@ -1,7 +1,9 @@
 """`pupild run` as a process: real frames in, the shipped models, and a real Mosquitto out."""
 
+import json
 import math
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -30,6 +32,19 @@ def frames(self, play=Playback.frames):
 
 Playback.frames = frames
 atexit.register(time.sleep, 1000)
+sys.exit(main())
+"""
+NOT_LINUX = """
+import os, sys
+del os.geteuid
+sys.modules.update(dict.fromkeys(["fcntl", "pwd", "grp", "resource", "termios"]))
+
+def hide(event, args):
+    if event == "open" and str(args[0]).startswith(("/proc", "/sys")):
+        raise FileNotFoundError(args[0])
+
+sys.addaudithook(hide)
+from edge.cli import main
 sys.exit(main())
 """
 
@@ -65,7 +80,8 @@ def test_the_right_pupils_come_out_and_offline_follows_sigkill(broker, subscribe
         assert latecomer.wait("availability") == "offline"
         assert latecomer.wait("info")["frame"] == {"width": 640, "height": 480}
         assert latecomer.wait("state", camera="ok", present=True, mode="active")
-        assert len(latecomer.messages) == 3
+        assert latecomer.wait("call") == {"active": False, "reason": None, "id": None}
+        assert len(latecomer.messages) == 4
 
 
 def test_under_systemd_from_ready_to_a_clean_stop(tmp_path, start_daemon, frames):
@@ -99,8 +115,35 @@ def test_under_systemd_from_ready_to_a_clean_stop(tmp_path, start_daemon, frames
             told("STOPPING=1")
             assert daemon.process.wait(60) == 0
             subscriber.wait("availability", "offline".__eq__)
-    assert not any(file.is_file() for file in daemon.state_dir.rglob("*"))
+    assert [(file.name, file.stat().st_size) for file in daemon.state_dir.iterdir()] == [("lock", 0)]
     assert "s3cret" not in daemon.log + str(subscriber.messages)
+
+
+def test_it_runs_without_what_only_linux_has(tmp_path, broker, subscriber, start_daemon, frames):
+    env = {"PUPILD_STATE_DIR": "", "XDG_STATE_HOME": str(tmp_path)}
+    daemon = start_daemon(broker.url, frames, env=env, program=(sys.executable, "-c", NOT_LINUX))
+    assert subscriber.wait("stats", lambda stats: stats["fps"])["memory_mb"] is None
+    assert subscriber.request("mode/set", mode="paused")["data"]["saved"]
+    assert daemon.stop() == 0
+
+
+def test_a_kill_frees_the_state_directory_and_loses_no_spooled_visit(tmp_path, start_daemon, frames):
+    for number in range(100):
+        shutil.copy(frames / f"{number % len(POSES):02}.pgm", tmp_path / f"a{number:03}.pgm")
+        cv2.imwrite(str(tmp_path / f"b{number:03}.pgm"), face.photograph()[330:] + number % 2)
+    broker = Broker(tmp_path / "broker")
+    first = start_daemon(broker.url, tmp_path)
+    spool = first.state_dir / "spool.jsonl"
+    until(lambda: spool.exists() and spool.read_bytes())
+    env = {"PUPILD_STATE_DIR": str(first.state_dir)}
+    second = start_daemon(broker.url, frames, env=env, folder=tmp_path / "second")
+    assert second.process.wait(60) == 1
+    assert f"another pupild is using {first.state_dir}" in second.log
+    first.kill()
+    kept = json.loads(json.loads(spool.read_text().split("\n")[1])["payload"])
+    with broker, Subscriber(broker.port) as subscriber:
+        start_daemon(broker.url, frames)
+        assert subscriber.wait("visit") == kept
 
 
 def test_a_hung_camera_ends_the_process_though_its_clean_up_hangs(broker, subscriber, start_daemon, frames):

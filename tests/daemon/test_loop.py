@@ -5,19 +5,21 @@ import threading
 import time
 from itertools import count, pairwise
 
-import numpy as np
 import pytest
 
 from bench.rig.service import Service
+from bench.rig.subscriber import Subscriber
 from bench.rig.waiting import until
 from edge import Tracker
 from edge.daemon import stats
 from edge.daemon.loop import HungError
 from edge.demo import face
+from edge.errors import PupildError
 from edge.mqtt.home_assistant import STATUS_TOPIC
 from edge.mqtt.link import Link
 from edge.sources.frame import CameraError, Frame
 from edge.sources.playback import in_real_time
+from tests.rig.actor import with_noise
 
 FPS = 30
 
@@ -27,8 +29,18 @@ class Stage:
 
     def __init__(self):
         self.image = face.render(face.Pose()).image
+        self.shown = 0
+        self.connected = threading.Event()
+        self.connected.set()
+
+    def visit(self):
+        """Three seconds of a face, with a blink in them."""
+        for closed, frames in ((False, 2 * FPS), (True, FPS // 5), (False, FPS)):
+            self.image, last = face.render(face.Pose(closed=closed)).image, self.shown + frames
+            until(lambda last=last: self.shown >= last)
 
     def frames(self):
+        self.connected.wait()
         return in_real_time(self._script())
 
     def _script(self):
@@ -38,7 +50,8 @@ class Stage:
                 return
             if isinstance(image, Exception):
                 raise image
-            yield Frame(image, seq, seq / FPS)
+            self.shown += 1
+            yield Frame(with_noise(image, seq), seq, seq / FPS)
 
 
 @pytest.fixture
@@ -90,15 +103,77 @@ def test_a_pause_leaves_only_the_heartbeat_and_survives_a_restart(service, subsc
         subscriber.wait("pupils", status="tracking")
 
 
-def test_a_kiosk_sends_events_visits_and_stats(service, subscriber, stage):
-    with service({"preset": "kiosk"}):
-        subscriber.wait("event", event_type="arrived")
-        stage.image = np.full((480, 640), 128, np.uint8)
-        assert subscriber.wait("visit")["duration_ms"] > 0
-        subscriber.wait("stats")
-    names = {message.topic.rpartition("/")[2] for message in subscriber.messages}
-    assert names == {"availability", "info", "state", "event", "visit", "stats"}
-    assert subscriber.on("visit")[0].qos == 1
+def test_nothing_is_tracked_while_paused(service, subscriber, monkeypatch):
+    """So the times in `stats` cannot tell whether someone is there."""
+    with service():
+        subscriber.request("mode/set", mode="paused")
+        monkeypatch.setattr(Tracker, "process", lambda *_: 1 / 0)
+        subscriber.clear()
+        subscriber.wait("stats", lambda report: report["fps"], count=2)
+        assert subscriber.on("pupils") == []
+
+
+def test_an_answer_follows_the_state_that_it_changed(service, subscriber):
+    with service():
+        subscriber.request("mode/set", mode="resting")
+    topics = [each.topic for each in subscriber.messages if b'"mode":"resting"' in each.payload]
+    assert topics[0].endswith("/state")
+
+
+def test_a_refused_save_is_made_once_the_disk_allows(tmp_path, service, subscriber):
+    (blocker := tmp_path / "state").touch()
+    with service():
+        assert subscriber.request("mode/set", mode="paused")["data"]["saved"] is False
+        subscriber.clear()
+        blocker.unlink()
+        subscriber.wait("state", saved=True, problem=None)
+    subscriber.clear()
+    with service():
+        subscriber.wait("event")
+        assert subscriber.values("state")[-1]["mode"] == "paused"
+
+
+def test_a_second_daemon_on_one_state_directory_refuses_to_start(service, subscriber):
+    with service():
+        subscriber.wait("pupils")
+        with pytest.raises(PupildError, match="another pupild is using"), service({"device_id": "other"}):
+            pass
+        after(subscriber, "pupils")
+    assert not any("/other/" in message.topic for message in subscriber.messages)
+
+
+@pytest.mark.parametrize(
+    ("preset", "topics"),
+    [("kiosk", {"state", "event", "visit", "stats", "summary"}), ("summary", {"summary"})],
+)
+def test_a_preset_sends_only_its_topics_and_no_blinks(service, subscriber, stage, preset, topics):
+    with service({"preset": preset}) as running:
+        stage.visit()
+        assert subscriber.request("trace/get")["status"] == "error"
+    subscriber.wait("availability", "offline".__eq__)
+    names = {message.topic.removeprefix(subscriber.base) for message in subscriber.messages}
+    assert names == topics | {"availability", "info", "call", "request/trace/get", "response/trace/get"}
+    assert "blink" not in {event["event_type"] for event in subscriber.values("event")}
+    assert {each.qos for each in subscriber.on("visit") + subscriber.on("summary")} == {1}
+    assert [file.name for file in running.config.state_dir.iterdir()] == ["lock"]
+
+
+def test_a_visit_cut_short_by_a_stop_during_an_outage_comes_after_the_restart(service, broker, stage):
+    broker.kill()
+    with service():
+        stage.visit()
+    broker.start()
+    with Subscriber(broker.port) as subscriber, service() as running:
+        assert subscriber.wait("visit")["duration_ms"] > 1000
+        until(lambda: not (running.config.state_dir / "spool.jsonl").exists())
+
+
+def test_the_camera_is_starting_until_its_first_frame(service, subscriber, stage):
+    stage.connected.clear()
+    with service():
+        assert subscriber.wait("state")["camera"] == "starting"
+        stage.connected.set()
+        subscriber.wait("state", camera="ok")
 
 
 def test_caps_and_off_switches(service, subscriber):
@@ -194,7 +269,7 @@ def test_a_slow_tracker_drops_frames_and_builds_no_queue(service, subscriber, mo
 def test_frames_are_tracked_while_the_broker_is_frozen(service, subscriber, broker, monkeypatch):
     process, tracked = Tracker.process, []
     monkeypatch.setattr(Tracker, "process", lambda *args: tracked.append(1) or process(*args))
-    monkeypatch.setattr("edge.daemon.outputs.encode", lambda _: b" " * 50_000)
+    monkeypatch.setattr("edge.mqtt.transport.encode", lambda _: b" " * 50_000)
     with service():
         subscriber.wait("pupils")
         broker.freeze()
@@ -205,7 +280,7 @@ def test_frames_are_tracked_while_the_broker_is_frozen(service, subscriber, brok
 
 def test_a_dead_mqtt_thread_ends_the_daemon(service, monkeypatch):
     monkeypatch.setattr(Link, "_run", lambda _: None)
-    with pytest.raises(HungError, match="MQTT thread"), service() as running:
+    with pytest.raises(HungError, match="thread has died"), service() as running:
         running.ended.exception(60)
 
 

@@ -49,5 +49,5 @@ def test_the_watchdog_is_fed_four_times_a_period_and_status_only_on_change(monke
     supervisor, told = Supervisor(), []
     supervisor.notify = told.append
     for frame in range(600):
-        supervisor.report(frame / 30, "ok", "two\nlines")
+        supervisor.report(frame / 30, "ok", "", "two\nlines")
     assert sorted(told) == ["STATUS=camera ok | two lines", *["WATCHDOG=1"] * 8]

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 
 import jinja2
 import pytest
@@ -15,9 +16,10 @@ from edge.mqtt.home_assistant import STATUS_TOPIC, discovery
 TOPIC = "homeassistant/device/pupild_test/config"
 
 
-def render(template, value):
+def render(template, value, now=None):
     """As Home Assistant does, but stricter: a field that the message lacks is an error."""
     variables = {"value": value, "value_json": json.loads(value) if value.startswith("{") else None}
+    variables |= {"now": lambda: now or time.time(), "as_timestamp": float}
     return jinja2.Template(template, undefined=jinja2.StrictUndefined).render(variables)
 
 
@@ -34,7 +36,7 @@ def test_each_device_id_has_its_own_valid_topic(ids):
 
 def test_nothing_listens_to_a_frame_rate_stream():
     topics = {entity.get("state_topic") for entity in entities().values()} - {None}
-    assert topics == {"pupild/test/state", "pupild/test/stats", "pupild/test/event"}
+    assert topics == {f"pupild/test/{name}" for name in ("state", "call", "stats", "event")}
 
 
 @pytest.mark.parametrize("kind", ["dwell", "long_blink"])
@@ -42,8 +44,23 @@ def test_an_event_entity_passes_only_its_own_events(kind):
     entity = entities()[kind]
     assert entity["event_types"] == [kind]
     for other in ("dwell", "long_blink", "dwell_progress", "blink", "heartbeat"):
-        event = json.dumps({"event_type": other, "zone": "{{ 1 }}"})
-        assert render(entity["value_template"], event) == (event if other == kind else "")
+        event = json.dumps({"event_type": other, "zone": "{{ 1 }}", "time": 1000})
+        assert render(entity["value_template"], event, 1000) == (event if other == kind else "")
+
+
+@pytest.mark.parametrize("kind", ["dwell", "long_blink"])
+@pytest.mark.parametrize(
+    ("late_s", "fires"), [(0.02, True), (-0.2, True), (0.6, False), (2.5, False), (-60, False)]
+)
+def test_a_late_selection_is_dropped_and_a_sensor_says_why(kind, late_s, fires):
+    message, parts = json.dumps({"event_type": kind, "time": 1000}), entities()
+    assert bool(render(parts[kind]["value_template"], message, 1000 + late_s)) == fires
+    assert render(parts["late"]["value_template"], message, 1000 + late_s) == ("OFF" if fires else "ON")
+
+
+def test_a_guessed_zone_is_not_passed_on():
+    event = json.dumps({"event_type": "long_blink", "zone": "yes", "guessed": True, "time": 1000})
+    assert json.loads(render(entities()["long_blink"]["value_template"], event, 1000))["zone"] is None
 
 
 def test_a_profile_name_stays_text():
@@ -75,8 +92,11 @@ def test_the_entities_work_on_a_real_daemon(broker, subscriber, start_daemon):
         command("pause", position)
         until(lambda position=position: shown("pause") == position)
 
-    subscriber.client.publish(parts["recentre"]["command_topic"], parts["recentre"]["payload_press"])
-    assert "bad recentre request" not in subscriber.wait("response/recentre").get("error", "")
+    assert shown("call") == "OFF"
+    for button in ("recentre", "undo_recentre", "clear_call"):
+        topic = parts[button]["command_topic"]
+        subscriber.client.publish(topic, parts[button]["payload_press"])
+        assert subscriber.wait("response/" + topic.partition("/request/")[2]).get("code") != "bad_request"
 
     count = len(announced())
     subscriber.client.publish(STATUS_TOPIC, "online")

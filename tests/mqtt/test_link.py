@@ -11,19 +11,24 @@ from bench.rig.broker import Broker
 from bench.rig.subscriber import Subscriber
 from bench.rig.waiting import until
 from edge.mqtt import link as link_module
-from edge.mqtt.link import MAX_HELD, Link
+from edge.mqtt.link import Link
 from edge.mqtt.settings import MqttSettings
+from edge.mqtt.spool import Entry, Spool
 
 ROOT = "pupild/test"
+MAX_HELD = 100
 
 
 @pytest.fixture
-def start_link(monkeypatch):
+def start_link(monkeypatch, tmp_path):
+    monkeypatch.setattr("edge.mqtt.spool.MAX_ENTRIES", MAX_HELD)
     monkeypatch.setattr(link_module, "RETRY_S", 0.05)
     with ExitStack() as stack:
 
         def start(url, receive=print, boot_id="first", **fields):
-            link = Link(MqttSettings(url, **fields), ROOT, boot_id, [f"{ROOT}/request/#"], receive)
+            link = Link(
+                MqttSettings(url, **fields), ROOT, boot_id, [f"{ROOT}/request/#"], receive, Spool(tmp_path)
+            )
             link.keep(f"{ROOT}/info", boot_id.encode())
             link.start()
             stack.callback(link.close)
@@ -45,17 +50,17 @@ def test_an_outage_keeps_state_and_visits_and_nothing_else(tmp_path, start_link,
     for outage in ("absent", "killed"):
         link.keep(f"{ROOT}/state", b"old")
         link.keep(f"{ROOT}/state", outage.encode())
-        link.send((f"{ROOT}/event", b"stale"))
+        link.send(f"{ROOT}/event", b"stale")
         link.answer(f"{ROOT}/response/x", b"stale")
         for number in range(MAX_HELD + 5):
-            link.hold(f"{ROOT}/visit", b"%d" % number)
+            link.hold(Entry("visit", str(number)))
         # The link's thread waits here until the subscriber is in place.
         with ExitStack() as stack:
             with link._lock:
                 stack.enter_context(broker)
                 subscriber = stack.enter_context(Subscriber(broker.port))
             subscriber.wait("visit", count=MAX_HELD)
-            until(lambda: not link._held)
+            until(lambda: not link._spool.waiting and not (tmp_path / "spool.jsonl").exists())
             assert subscriber.values("visit") == [str(number) for number in range(5, MAX_HELD + 5)]
             others = [(m.topic, m.value, m.qos) for m in subscriber.messages if "visit" not in m.topic]
             assert others == [
@@ -67,6 +72,19 @@ def test_an_outage_keeps_state_and_visits_and_nothing_else(tmp_path, start_link,
     assert "taken over" not in caplog.text
 
 
+def test_a_stop_while_the_broker_is_frozen_keeps_its_visits(tmp_path, broker, subscriber, start_link):
+    link = start_link(broker.url)
+    await_status(link, "publishing")
+    link.hold(Entry("visit", "delivered"))
+    until(lambda: not link._spool.waiting)
+    assert not (tmp_path / "spool.jsonl").exists()
+    broker.freeze()
+    link.hold(Entry("visit", "unacknowledged"))
+    link.hold(Entry("summary", "unsent"))
+    link.close()
+    assert [entry.payload for entry in Spool(tmp_path).waiting] == ["unacknowledged", "unsent"]
+
+
 def test_a_frozen_broker_costs_no_memory_and_is_dropped(broker, subscriber, start_link):
     link = start_link(broker.url, keepalive_s=2)
     await_status(link, "publishing")
@@ -74,9 +92,9 @@ def test_a_frozen_broker_costs_no_memory_and_is_dropped(broker, subscriber, star
     frozen_s = time.monotonic()
     tracemalloc.start()
     for number in range(5000):
-        link.send((f"{ROOT}/pupils", b"%4000d" % number))
+        link.send(f"{ROOT}/pupils", b"%4000d" % number)
     link.keep(f"{ROOT}/state", b"changed meanwhile")
-    link.hold(f"{ROOT}/visit", b"made meanwhile")
+    link.hold(Entry("visit", "made meanwhile"))
     held_bytes, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert held_bytes < 200_000

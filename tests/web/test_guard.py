@@ -25,7 +25,7 @@ def open_page(tmp_path):
     with ExitStack() as stack:
 
         def start(**settings):
-            page = Page(WebSettings(port=0, **settings), tmp_path, lambda *_: None, 0, False)
+            page = Page(WebSettings(port=0, **settings), tmp_path, lambda *_: None)
             return urlsplit(stack.enter_context(closing(page)).url).port
 
         yield start

@@ -5,12 +5,12 @@ import math
 from edge.mqtt.settings import Stream
 
 
-class Gate:
+class RateCap:
     def __init__(self, stream: Stream) -> None:
         self._gap_s = stream.gap_s
         self._due_s = -math.inf if stream.enabled else math.inf
 
-    def opens(self, time_s: float) -> bool:
+    def allows(self, time_s: float) -> bool:
         """Whether a message at `time_s` may go, which uses up its turn."""
         if time_s < self._due_s:
             return False
