@@ -88,7 +88,7 @@ class _Replay:
 
 def daemon(broker_url: str, scene: Scene, seconds: float) -> Cost:
     """The whole service on its defaults, with Home Assistant on and the page listening."""
-    mmac_of = {network.name: macs(network.name) / 1e6 for network in Tracker().networks}
+    mmac_of = {network.name: macs(network.name, padded=True) / 1e6 for network in Tracker().networks}
     frames: list[FrameWork] = []
     networks_s, mmac, process, run = 0.0, 0.0, Tracker.process, Network.run
 

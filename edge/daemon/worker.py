@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from queue import SimpleQueue
+from typing import Any
 
 from edge.control.jobs import Done, Job
 from edge.storage import Storage
@@ -14,7 +15,7 @@ class Worker:
 
     def __init__(self, storage: Storage, wake: Callable[[], None]) -> None:
         self._storage, self._wake = storage, wake
-        self._jobs: SimpleQueue[Job | None] = SimpleQueue()
+        self._jobs: SimpleQueue[Job[Any] | None] = SimpleQueue()
         self._done: deque[Done] = deque()
         self.unfinished = 0
         """Jobs whose results have not been drained."""
@@ -25,7 +26,7 @@ class Worker:
     def alive(self) -> bool:
         return self._thread.is_alive()
 
-    def submit(self, job: Job) -> None:
+    def submit(self, job: Job[Any]) -> None:
         self.unfinished += 1
         self._jobs.put(job)
 

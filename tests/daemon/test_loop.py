@@ -19,7 +19,6 @@ from edge.mqtt.home_assistant import STATUS_TOPIC
 from edge.mqtt.link import Link
 from edge.sources.frame import CameraError, Frame
 from edge.sources.playback import in_real_time
-from tests.rig.actor import with_noise
 
 FPS = 30
 
@@ -51,7 +50,7 @@ class Stage:
             if isinstance(image, Exception):
                 raise image
             self.shown += 1
-            yield Frame(with_noise(image, seq), seq, seq / FPS)
+            yield Frame(face.with_noise(image, seq), seq, seq / FPS)
 
 
 @pytest.fixture

@@ -8,14 +8,11 @@ from functools import lru_cache
 from itertools import count
 from pathlib import Path
 
-import cv2
-import numpy as np
-
 from edge import config
 from edge.arrays import Image
 from edge.daemon import serve
 from edge.daemon.systemd import start_logging
-from edge.demo.face import Pose, facing, render
+from edge.demo.face import Pose, facing, render, with_noise
 from edge.sources.frame import Frame
 from edge.sources.playback import in_real_time
 
@@ -46,16 +43,6 @@ class Actor:
         return in_real_time(
             Frame(with_noise(_image(self.script.read_text()), seq), seq, seq / _FPS) for seq in count()
         )
-
-
-def with_noise(image: Image, seq: int) -> Image:
-    """As from a real sensor, which never gives the same frame twice running."""
-    return cv2.add(image, _noise(image.shape, seq % 8))
-
-
-@lru_cache(maxsize=16)
-def _noise(shape: tuple[int, ...], seed: int) -> Image:
-    return np.random.default_rng(seed).integers(0, 3, shape, np.uint8)
 
 
 @lru_cache(maxsize=1)
