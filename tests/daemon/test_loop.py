@@ -105,6 +105,7 @@ def test_a_pause_leaves_only_the_heartbeat_and_survives_a_restart(service, subsc
 def test_nothing_is_tracked_while_paused(service, subscriber, monkeypatch):
     """So the times in `stats` cannot tell whether someone is there."""
     with service():
+        subscriber.wait("pupils")
         subscriber.request("mode/set", mode="paused")
         monkeypatch.setattr(Tracker, "process", lambda *_: 1 / 0)
         subscriber.clear()
@@ -114,6 +115,7 @@ def test_nothing_is_tracked_while_paused(service, subscriber, monkeypatch):
 
 def test_an_answer_follows_the_state_that_it_changed(service, subscriber):
     with service():
+        subscriber.wait("pupils")
         subscriber.request("mode/set", mode="resting")
     topics = [each.topic for each in subscriber.messages if b'"mode":"resting"' in each.payload]
     assert topics[0].endswith("/state")
@@ -122,6 +124,7 @@ def test_an_answer_follows_the_state_that_it_changed(service, subscriber):
 def test_a_refused_save_is_made_once_the_disk_allows(tmp_path, service, subscriber):
     (blocker := tmp_path / "state").touch()
     with service():
+        subscriber.wait("pupils")
         assert subscriber.request("mode/set", mode="paused")["data"]["saved"] is False
         subscriber.clear()
         blocker.unlink()
@@ -196,7 +199,7 @@ def test_bad_requests_get_errors_and_change_nothing(service, subscriber):
         assert "retained" in subscriber.wait("response/mode/set", status="error", transaction=7)["error"]
         assert "too large" in subscriber.request("mode/set", **pause, padding="x" * 300_000)["error"]
         assert subscriber.request("no/such", **pause)["status"] == "error"
-        assert subscriber.request("calibration/start", profile="../x")["status"] == "error"
+        assert subscriber.request("calibration/start", profile="two\nlines")["status"] == "error"
         for body in (b"\xff\x00", b"[]", b'{"mode": "paused"', b"[" * 100_000, b"x" * 5_000_000):
             subscriber.client.publish(topic, body, 1)
         subscriber.wait("response/mode/set", status="error", count=7)
