@@ -80,7 +80,7 @@ class StandIn:
         return round((time.perf_counter() - self._started_s - age_s) * 1000)
 
     def _send(self, topic: str, message: object) -> None:
-        self._connection.send([(self._root + topic, encode(message))])
+        self._connection.send(self._root + topic, encode(message))
 
     def _serve(self) -> None:
         due_s = 0.0
