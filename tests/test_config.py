@@ -83,6 +83,10 @@ def test_a_file_saved_on_windows_reads_like_a_clean_one(load):
     assert load(saved) == config.load(FIRST_RELEASE)
 
 
+def test_a_webcams_index_needs_no_quotes(load):
+    assert load("[camera]\nsource = 0").camera.source == "0"
+
+
 def test_the_kiosk_preset_yields_to_settings(load):
     streams = load('preset = "kiosk"\n[streams.gaze]\nenabled = true').streams
     assert (streams.pupils.enabled, streams.gaze.enabled, streams.event.enabled) == (False, True, True)
@@ -104,7 +108,7 @@ def test_the_kiosk_preset_yields_to_settings(load):
         ('[mqtt]\nbroker = "mqtt://h:99999"', "'mqtt://h:99999'"),
         ('[mqtt]\nprefix = "a/+"', "prefix must be a topic"),
         ('[mqtt]\nca_file = "ca.pem"', "need an mqtts:// or wss:// broker"),
-        ("[gaze]\nlong_blink_min_ms = 9000", "long_blink_min_ms (9000) must be below"),
+        ("[gaze]\nlong_blink_min_ms = 9000", "[gaze] the shortest long blink (9 s) must be shorter"),
         ("version = 2", "version = 2: Expected 1"),
         ("[mqtt]\nbroker = mqtt://h", "not valid TOML: Invalid value (at line 2"),
         ('device_id = "é"'.encode("utf-16"), "not UTF-8 text"),
@@ -142,6 +146,7 @@ def test_a_wrong_variable_is_named(load, monkeypatch, name, text, message):
         "[mqtt]\nbroker = 'mqtt://u:271828/x@h'",
         "[mqtt]\nbroker = ['mqtt://u:271828@h']",
         "[web]\ntoken = '271828'",
+        "[camera]\nsource = ['rtsp://h/?password=271828']",
     ],
 )
 def test_errors_hold_no_secret(load, text):

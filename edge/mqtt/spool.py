@@ -4,11 +4,14 @@ import logging
 import os
 import threading
 from collections import deque
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
 import msgspec
+
+from edge.storage import write_whole
 
 log = logging.getLogger(__name__)
 
@@ -57,20 +60,17 @@ class Spool:
                 self._path.unlink(missing_ok=True)
                 self._saved = set()
         elif waiting[-1] not in self._saved:
-            if len(self._saved) < 2 * MAX_ENTRIES:
-                _append(self._path, [entry for entry in waiting if entry not in self._saved])
+            if 0 < len(self._saved) < 2 * MAX_ENTRIES:
+                with self._path.open("ab") as file:
+                    file.write(_lines(entry for entry in waiting if entry not in self._saved))
+                    file.flush()
+                    os.fsync(file.fileno())
                 self._saved.update(waiting)
             else:
-                draft = self._path.with_suffix(".new")
-                draft.unlink(missing_ok=True)
-                _append(draft, list(waiting))
-                draft.replace(self._path)
+                write_whole(self._path, _lines(waiting))
                 self._saved = set(waiting)
 
 
-def _append(path: Path, entries: list[Entry]) -> None:
-    """Each line starts with its line break, so a torn one spoils no other."""
-    with path.open("ab") as file:
-        file.writelines(b"\n" + msgspec.json.encode(entry) for entry in entries)
-        file.flush()
-        os.fsync(file.fileno())
+def _lines(entries: Iterable[Entry]) -> bytes:
+    """Each starts with its line break, so a torn one spoils no other."""
+    return b"".join(b"\n" + msgspec.json.encode(entry) for entry in entries)

@@ -25,13 +25,13 @@ def test_a_line_torn_by_a_power_cut_costs_no_other(tmp_path):
 
 
 def test_a_refused_write_is_logged_once_and_made_later(tmp_path, caplog):
-    folder = tmp_path / "absent"
+    (folder := tmp_path / "state").touch()
     spool = Spool(folder)
     spool.waiting.append(Entry("visit", "kept"))
     spool.save()
     spool.save()
     assert len(caplog.records) == 1
-    folder.mkdir()
+    folder.unlink()
     spool.save()
     assert Spool(folder).waiting == spool.waiting
 
