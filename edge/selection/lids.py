@@ -133,7 +133,8 @@ class Lids:
             if closure.end_s is None:
                 closure.end_s = self._now_s - elapsed_s + edge_s
             # At a low rate one open frame is enough, or a burst of blinks would pass for one closure.
-            if self._now_s + edge_s - closure.end_s >= self._limits.reopen_s:
+            open_s = self._now_s - closure.end_s + (edge_s if self.state >= LidState.SHUT else 0)
+            if open_s >= self._limits.reopen_s:
                 return self._end(closure, reading, closure.end_s)
         return None
 

@@ -97,7 +97,7 @@ class Look:
         limits = self._limits
         share = limits.border_share if aim.settled else limits.unsettled_border_share
         if not aim.calibrated:
-            margin, share = complex(margin.real), limits.column_border_share  # A column is told by x alone.
+            margin, share = complex(limits.column_doubts * aim.doubt.real), limits.column_share
         near = target.role != "anywhere" and is_near_border(target, point, margin, share)
         return "unsure" if near or not aim.sure else None
 

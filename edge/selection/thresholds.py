@@ -90,8 +90,10 @@ class Thresholds:
     border_doubts: float = 0.5
     border_share: float = 0.15
     unsettled_border_share: float = 0.3
-    column_border_share: float = 0.35
     """A point is unsure this many of its expected errors from a border, up to these shares of the zone."""
+    column_doubts: float = 1.0
+    column_share: float = 0.35
+    """The same for a guess on columns, which are told apart by x alone."""
     spot_doubts: float = 1.5
     least_spot: float = 0.04
     most_spot: float = 0.12

@@ -1,0 +1,138 @@
+"""Scenes in which nobody means to select."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+import cv2
+import numpy as np
+
+from bench.gaze.error import on_screen
+from bench.gaze.sets import Sets
+from bench.markdown import table
+from bench.player import Player, grid
+from bench.selection.takes import (
+    Shot,
+    eyes_in,
+    filmed,
+    frames_of,
+    grey,
+    real_blinks,
+    real_clips,
+    thinned,
+    tracked,
+)
+from bench.selection.upsets import UPSETS, beside, fist, hands
+from edge.arrays import Image
+from edge.gaze.calibration import Calibration
+from edge.gaze.settings import GazeSettings
+from edge.sources.files import list_folder, read_image
+
+RATES = (30, 6)
+_STILLS = 40
+_LOOK_DOWN = 100, 330
+"""The frames of talking_face around a look so far down that the lids seem shut."""
+_HEADER = "Scene", "Takes", *(f"Selections at {fps} FPS" for fps in RATES)
+
+Scenes = Iterable[tuple[str, list[Shot]]]
+
+
+def clips(sets: Sets) -> str:
+    """Every real clip, whole, on 3×2 zones. With a head pointer, so that the recentre gesture is live."""
+    totals: defaultdict[tuple[str, int], Counter[str]] = defaultdict(Counter)
+    for name, path, times_s in real_clips(sets):
+        for fps in RATES:
+            samples = tracked(thinned(frames_of(path, times_s), fps))
+            played = Player(zones=grid(3, 2)).play(samples)
+            recentres = Player(GazeSettings(pointer="head")).play(samples).recentres
+            totals[name, fps].update(
+                frames=len(samples),
+                selections=len(played.selections),
+                calls=played.calls,
+                recentres=recentres,
+            )
+    rows = [(*key, *total.values()) for key, total in totals.items()]
+    return table(("Clips", "FPS, at most", "Frames", "Selections", "Calls", "Recentres"), rows)
+
+
+def disturbed(sets: Sets) -> str:
+    """The picture is spoilt for 1.2 s: of 40 London faces, 40 from BioID, and the sharp real blinks."""
+    return table(_HEADER, _tally(_disturbed(sets)))
+
+
+def looks_down(sets: Sets) -> str:
+    """The eyes go far down for over a second and come back, with the head still."""
+    scenes = (
+        ("From the top row of the 36 targets to the bottom", _between(grey(top), grey(bottom)))
+        for images in sets.targets36_images
+        for top, bottom in zip(images[:6], images[-6:], strict=True)
+    )
+    frames = list(pinned(islice(frames_of(sets.data / "video/talking_face.webm"), *_LOOK_DOWN)))
+    counts = (len(Player().play(tracked(thinned(frames, fps))).selections) for fps in RATES)
+    return table(_HEADER, [*_tally(scenes), ("talking_face, with the eye corners pinned", 1, *counts)])
+
+
+def glances(sets: Sets) -> str:
+    """Calibrated, on 3×3 zones: the picture is spoilt for 1.5 s, 0.1 s into a glance at another zone."""
+    calibration = Calibration.fit(sets.targets36[0].samples, on_screen(sets.targets36[0].targets))
+    images = list(map(grey, sets.targets36_images[1]))
+    scenes = []
+    for home, away in zip(images[::2], images[::-2], strict=True):
+        spoilt = {"A frozen camera": Shot(away, 1.5, frozen=True)}
+        if pupils := eyes_in(home):
+            spoilt |= {name: Shot(upset(home, pupils), 1.5) for name, upset in UPSETS.items()}
+        scenes += [
+            (name, [Shot(home, 0.7), Shot(away, 0.1), shot, Shot(home, 0.4)]) for name, shot in spoilt.items()
+        ]
+    return table(_HEADER, _tally(scenes, calibration))
+
+
+def pinned(frames: Iterable[tuple[Image, float]]) -> Iterator[tuple[Image, float]]:
+    """Each frame moved so that the eyes' outer corners stay where they began, as on a headrest."""
+    frames, first = list(frames), None
+    for (image, time_s), sample in zip(frames, tracked(frames), strict=True):
+        corners = [complex(*eye.outline.outer) for eye in (sample.left, sample.right) if eye and eye.outline]
+        if len(corners) == 2:
+            first = first or corners
+            turn = (first[1] - first[0]) / (corners[1] - corners[0])
+            shift = first[0] - turn * corners[0]
+            matrix = np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
+            yield np.asarray(cv2.warpAffine(image, matrix, image.shape[1::-1])), time_s
+
+
+def _between(image: Image, other: Image, *, frozen: bool = False) -> list[Shot]:
+    return [Shot(image, 0.7), Shot(other, 1.2, frozen), Shot(image, 0.5)]
+
+
+def _disturbed(sets: Sets) -> Scenes:
+    blinks = [
+        (blink, pupils) for blink in real_blinks(sets) if blink.sharp and (pupils := eyes_in(blink.opened))
+    ]
+    folders = (list_folder(sets.data / name) for name in ("london", "bioid"))
+    stills = [read_image(path) for paths in folders for path in paths[:: len(paths) // _STILLS][:_STILLS]]
+    for image in (*map(grey, stills), *(blink.opened for blink, _ in blinks)):
+        if pupils := eyes_in(image):
+            yield from ((name, _between(image, upset(image, pupils))) for name, upset in UPSETS.items())
+    for (opened, shut, _), pupils in blinks:
+        yield "The camera freezes in a blink", _between(opened, shut, frozen=True)
+        yield "A fist on one eye while the other shuts", _between(opened, fist(shut, pupils))
+    for still, (blink, its_pupils) in zip(map(grey, stills[_STILLS:]), blinks, strict=False):
+        user = np.pad(still, ((0, 0), (0, still.shape[1])), "edge")
+        if pupils := eyes_in(user):
+            for name, scale, seen in (
+                ("A nearer face leans in and shuts its eyes", 1.4, user),
+                ("A face beside does so while the user's eyes are hidden", 0.9, hands(user, pupils)),
+            ):
+                opened, shut = (beside(seen, pupils, image, its_pupils, scale) for image in blink[:2])
+                first = Shot(beside(user, pupils, blink.opened, its_pupils, scale), 1.5)
+                yield name, [Shot(user, 1), first, *_between(opened, shut)]
+
+
+def _tally(scenes: Scenes, calibration: Calibration | None = None) -> list[tuple[object, ...]]:
+    totals: defaultdict[str, Counter[int]] = defaultdict(Counter)
+    for name, shots in scenes:
+        totals[name][0] += 1
+        for fps in RATES:
+            player = Player(None, calibration, grid(3, 3))
+            totals[name][fps] += len(player.play(filmed(shots, fps)).selections)
+    return [(name, *total.values()) for name, total in totals.items()]
