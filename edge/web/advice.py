@@ -1,35 +1,80 @@
-"""Plain advice on aiming the camera, from one frame."""
+"""What to mend in the camera's aim, from one frame. The page has a sentence for each word."""
 
 import math
+from dataclasses import dataclass
+from functools import cache
+from statistics import fmean
+from typing import Literal, TypeAlias
 
-from edge.arrays import Image
+from edge.arrays import Image, Point
 from edge.sample import Eye, Sample
+from edge.vision.detector import Detector
+from edge.vision.search import shrink
 
-_DARK_LEVEL = 50
-_BRIGHT_LEVEL = 220
-_FAR_PUPIL_DISTANCE_PX = 50
-_NEAR_PUPIL_DISTANCE = 0.4
-"""As a share of the frame's shorter side."""
-OFF_CENTRE = 0.25
-"""From the middle, as a share of the frame's width or height."""
-_TURNED_DEG = 25
+Advice: TypeAlias = Literal[
+    "no_face",
+    "cut_off",
+    "too_dark",
+    "too_bright",
+    "too_far",
+    "too_close",
+    "upside_down",
+    "on_its_side",
+    "left_unseen",
+    "right_unseen",
+    "eyes_unseen",
+    "eyes_shut",
+    "turned_away",
+    "aim_up",
+    "aim_down",
+    "aim_left",
+    "aim_right",
+]
 
-_TOO_DARK = "Too dark. Put more light on the face, and less behind it."
-_TOO_FAR = "Too far. Bring the camera closer, or zoom in."
-_NOT_TRACKING = {
-    "no_face": "No face found. Point the camera at the eyes, from about an arm's length.",
-    "too_dark": _TOO_DARK,
-    "too_far": _TOO_FAR,
-}
+
+@dataclass(frozen=True)
+class AimThresholds:
+    dark_level: float = 50
+    bright_level: float = 220
+    far_px: float = 50
+    ample_px: float = 110
+    """Between the pupils. Below this, zooming in is offered."""
+    near_share: float = 0.4
+    zoomed_share: float = 0.28
+    """The distance between the pupils, as a share of the frame's shorter side."""
+    least_zoom: float = 1.25
+    off_centre: float = 0.25
+    """From the middle, as a share of the frame's width or height."""
+    turned_deg: float = 25
+    on_its_side_deg: float = 60
+    upside_down_deg: float = 135
+    seen_confidence: float = 0.6
+    glimpse_confidence: float = 0.9
 
 
-def advice(image: Image, sample: Sample) -> list[str]:
-    """What to mend, or nothing when the aim is good. `image` is upright."""
+AIM = AimThresholds()
+
+
+def advice(image: Image, sample: Sample) -> list[Advice]:
+    """Empty when the aim is good. `image` is upright."""
     eyes = [eye for eye in (sample.left, sample.right) if eye]
     if not eyes:
-        return [_NOT_TRACKING.get(sample.status, _NOT_TRACKING["no_face"])]
-    notes = [_light(image, eyes), _distance(sample), _centring(sample, eyes), _turn(sample)]
-    return [note for note in notes if note]
+        return _without_face(image, sample)
+    if rolled := _roll(sample):
+        return [rolled]  # Every direction would be wrong until this is mended.
+    notes = [_light(image, eyes), _distance(sample), _eyes(sample), _centring(_middle(eyes, sample), sample)]
+    return [note for note in (*notes, _turn(sample)) if note]
+
+
+def helpful_zoom(sample: Sample) -> float | None:
+    """How many times further to zoom in, if the eyes have few pixels and would stay well inside."""
+    distance = _pupil_distance_px(sample)
+    if not (sample.left and sample.right and distance) or distance >= AIM.ample_px:
+        return None
+    off_centre = max(map(abs, _middle([sample.left, sample.right], sample)))
+    fills = AIM.zoomed_share * min(sample.width, sample.height) / distance
+    zoom = fills if off_centre * fills <= AIM.off_centre else AIM.off_centre / off_centre
+    return math.floor(4 * zoom) / 4 if zoom >= AIM.least_zoom else None
 
 
 def eye_width_px(eye: Eye, sample: Sample) -> float:
@@ -40,12 +85,49 @@ def eye_width_px(eye: Eye, sample: Sample) -> float:
     return 0.45 * distance if distance else sample.width / 16
 
 
+def _without_face(image: Image, sample: Sample) -> list[Advice]:
+    """The tracker takes up only a whole face, but the detector alone also finds part of one."""
+    if sample.status == "too_dark" or sample.status == "too_far":
+        return [sample.status]
+    detector = _detector()
+    scale = min(detector.network.size_wh[0] / sample.width, detector.network.size_wh[1] / sample.height)
+    width, height = max(1, int(sample.width * scale)), max(1, int(sample.height * scale))
+    for pupil in detector.pupils(detector.boxes(shrink(image, (width, height)))):
+        x, y = pupil.point.real, pupil.point.imag
+        if pupil.confidence < AIM.glimpse_confidence:
+            continue
+        if min(x, y, width - x, height - y) > pupil.face_size:
+            continue
+        if direction := _centring((x / width - 0.5, y / height - 0.5), sample):
+            return ["cut_off", direction]
+    return ["no_face"]
+
+
+@cache
+def _detector() -> Detector:
+    """Not the tracker's own, which belongs to the frame loop's thread."""
+    return Detector("default", 1)
+
+
 def _pupil_distance_px(sample: Sample) -> float | None:
     left, right = sample.left, sample.right
     return math.hypot(left.x - right.x, left.y - right.y) if left and right else None
 
 
-def _light(image: Image, eyes: list[Eye]) -> str | None:
+def _middle(eyes: list[Eye], sample: Sample) -> Point:
+    """From the frame's middle, in shares of the frame."""
+    x, y = fmean(eye.x for eye in eyes), fmean(eye.y for eye in eyes)
+    return x / sample.width - 0.5, y / sample.height - 0.5
+
+
+def _roll(sample: Sample) -> Advice | None:
+    roll_deg = abs(sample.head.roll_deg) if sample.head else 0
+    if roll_deg > AIM.upside_down_deg:
+        return "upside_down"
+    return "on_its_side" if roll_deg > AIM.on_its_side_deg else None
+
+
+def _light(image: Image, eyes: list[Eye]) -> Advice | None:
     """Judged round the eyes, so that a bright window does not hide a dark face."""
     height, width = image.shape[:2]
     reach = max(2, width // 20)
@@ -56,35 +138,43 @@ def _light(image: Image, eyes: list[Eye]) -> str | None:
         levels.append(
             image[max(0, y - reach) : y + reach : step, max(0, x - reach) : x + reach : step].mean()
         )
-    if max(levels) < _DARK_LEVEL:
-        return _TOO_DARK
-    return "Too bright. Move the lamp, or lower the exposure." if min(levels) > _BRIGHT_LEVEL else None
+    if max(levels) < AIM.dark_level:
+        return "too_dark"
+    return "too_bright" if min(levels) > AIM.bright_level else None
 
 
-def _distance(sample: Sample) -> str | None:
+def _distance(sample: Sample) -> Advice | None:
     distance = _pupil_distance_px(sample)
     if distance is None:
         return None
-    if distance < _FAR_PUPIL_DISTANCE_PX:
-        return _TOO_FAR
-    if distance > _NEAR_PUPIL_DISTANCE * min(sample.width, sample.height):
-        return "Too close. Move the camera back, to leave room for the head to move."
-    return None
+    if distance < AIM.far_px:
+        return "too_far"
+    return "too_close" if distance > AIM.near_share * min(sample.width, sample.height) else None
 
 
-def _centring(sample: Sample, eyes: list[Eye]) -> str | None:
-    """Sides are those of the mirrored picture, which are the person's own."""
-    x = sum(eye.x for eye in eyes) / len(eyes) / sample.width - 0.5
-    y = sum(eye.y for eye in eyes) / len(eyes) / sample.height - 0.5
-    if max(abs(x), abs(y)) <= OFF_CENTRE:
+def _eyes(sample: Sample) -> Advice | None:
+    seen = [eye for eye in (sample.left, sample.right) if eye and eye.confidence >= AIM.seen_confidence]
+    if not seen:
+        return "eyes_unseen"
+    usable = [eye for eye in seen if eye.state != "closed"]
+    if not usable:
+        return "eyes_shut"
+    if len(usable) == 2:
+        return None
+    return "right_unseen" if usable[0] is sample.left else "left_unseen"
+
+
+def _centring(middle: Point, sample: Sample) -> Advice | None:
+    """Left and right are the person's own."""
+    x, y = middle
+    if max(abs(x), abs(y)) <= AIM.off_centre:
         return None
     if abs(y) > abs(x):
-        return f"Off centre. Tilt the camera {'down' if y > 0 else 'up'}."
-    side = "right" if (x > 0) == sample.mirrored else "left"
-    return f"Off centre. Turn the camera toward the person's {side}."
+        return "aim_down" if y > 0 else "aim_up"
+    return "aim_right" if (x > 0) == sample.mirrored else "aim_left"
 
 
-def _turn(sample: Sample) -> str | None:
-    if sample.head and max(abs(sample.head.yaw_deg), abs(sample.head.pitch_deg)) > _TURNED_DEG:
-        return "The face is turned away. Put the camera straight in front of it."
+def _turn(sample: Sample) -> Advice | None:
+    if sample.head and max(abs(sample.head.yaw_deg), abs(sample.head.pitch_deg)) > AIM.turned_deg:
+        return "turned_away"
     return None

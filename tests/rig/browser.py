@@ -9,7 +9,7 @@ from playwright.sync_api import Browser, Page, expect, sync_playwright
 from edge.errors import PupildError
 
 DESKTOP, PHONE = (1920, 1080), (390, 844)
-_PATIENCE_MS = 90_000
+_PATIENCE_MS = 60_000
 _FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
@@ -24,8 +24,10 @@ def chromium() -> Iterator[Browser]:
 
 
 @contextmanager
-def tab(browser: Browser, url: str, size_wh: tuple[int, int] = DESKTOP) -> Iterator[Page]:
-    """Fails afterwards if a script threw, or the page asked any other host for anything."""
+def tab(
+    browser: Browser, url: str, size_wh: tuple[int, int] = DESKTOP, script: str | None = None
+) -> Iterator[Page]:
+    """`script` runs before the page's own. Fails afterwards if one threw, or another host was asked."""
     faults: list[str] = []
     origin = "/".join(url.split("/")[:3])
     width, height = size_wh
@@ -39,6 +41,8 @@ def tab(browser: Browser, url: str, size_wh: tuple[int, int] = DESKTOP) -> Itera
             "request",
             lambda ask: None if ask.url.startswith((origin, "data:", "blob:")) else faults.append(ask.url),
         )
+        if script:
+            page.add_init_script(script)
         page.goto(url)
         yield page
     assert not faults, faults

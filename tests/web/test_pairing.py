@@ -12,12 +12,12 @@ import cv2
 import numpy as np
 import pytest
 
+from bench.rig.daemon import PUPILD, ROOT, Daemon
+from bench.rig.waiting import until
 from edge.cli import main, pair
 from edge.demo.face import photograph_path
 from edge.web.pairing import Pairing, read_pairing
-from tests.rig.daemon import PUPILD, ROOT, Daemon
 from tests.rig.network import DEVICE_ADDRESS, device_and_tablet, namespaces_allowed
-from tests.rig.waiting import until
 
 HERE = Path(__file__).parent
 TABLET = (sys.executable, str(HERE / "tablet.py"))

@@ -1,11 +1,14 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from edge.demo.face import Pose, render
 from edge.sample import Eye, Head, Outline, Sample
-from edge.web.advice import advice
+from edge.web.advice import advice, helpful_zoom
 from edge.web.picture import picture
 
 
@@ -48,33 +51,61 @@ def test_a_lone_unrefined_eye_anywhere_gives_a_picture(size_wh, x, y, colour):
     assert shown.left.pupil == (0.5, 0.5)
 
 
+def changed(sample, side, **fields):
+    return replace(sample, **{side: replace(getattr(sample, side), **fields)})
+
+
 @pytest.mark.parametrize(
     ("level", "sample", "expected"),
     [
         (128, face(), []),
-        (128, Sample(0, 640, 480, "no_face"), ["No face"]),
-        (5, Sample(0, 640, 480, "too_dark"), ["Too dark"]),
-        (128, Sample(0, 640, 480, "too_far"), ["Too far"]),
-        (30, face(), ["Too dark"]),
-        (240, face(), ["Too bright"]),
-        (128, face(distance=30), ["Too far"]),
-        (128, face(distance=250), ["Too close"]),
-        (128, face(y=60), ["Tilt the camera up"]),
-        (128, face(y=420), ["Tilt the camera down"]),
-        (128, face(x=540), ["person's left"]),
-        (128, face(x=540, mirrored=True), ["person's right"]),
-        (128, face(head=Head(40, 0, 0)), ["turned away"]),
-        (128, face(head=Head(0, 0, 90)), []),
-        (30, face(x=80, distance=30), ["Too dark", "Too far", "person's right"]),
+        (128, Sample(0, 640, 480, "no_face"), ["no_face"]),
+        (5, Sample(0, 640, 480, "too_dark"), ["too_dark"]),
+        (128, Sample(0, 640, 480, "too_far"), ["too_far"]),
+        (30, face(), ["too_dark"]),
+        (240, face(), ["too_bright"]),
+        (128, face(distance=30), ["too_far"]),
+        (128, face(distance=250), ["too_close"]),
+        (128, face(y=60), ["aim_up"]),
+        (128, face(y=420), ["aim_down"]),
+        (128, face(x=540), ["aim_left"]),
+        (128, face(x=540, mirrored=True), ["aim_right"]),
+        (128, face(head=Head(40, 0, 0)), ["turned_away"]),
+        (128, face(head=Head(0, 0, 40)), []),
+        (128, face(head=Head(0, 0, -90)), ["on_its_side"]),
+        (128, face(y=60, head=Head(0, 0, 177)), ["upside_down"]),
+        (128, replace(face(), left=None), ["left_unseen"]),
+        (128, changed(face(), "right", confidence=0.3), ["right_unseen"]),
+        (128, changed(face(), "right", state="closed"), ["right_unseen"]),
+        (128, changed(changed(face(), "left", state="closed"), "right", state="closed"), ["eyes_shut"]),
+        (128, changed(changed(face(), "left", confidence=0.3), "right", confidence=0.3), ["eyes_unseen"]),
+        (30, face(x=80, distance=30), ["too_dark", "too_far", "aim_right"]),
     ],
 )
 def test_advice(level, sample, expected):
-    notes = advice(np.full((480, 640), level, np.uint8), sample)
-    assert len(notes) == len(expected)
-    assert all(words in note for words, note in zip(expected, notes, strict=True))
+    assert advice(np.full((480, 640), level, np.uint8), sample) == expected
 
 
 def test_a_bright_window_does_not_hide_a_dark_face():
     image = np.full((480, 640), 255, np.uint8)
     image[140:380, 220:420] = 25
-    assert advice(image, face())[0].startswith("Too dark")
+    assert advice(image, face()) == ["too_dark"]
+
+
+@pytest.mark.parametrize(("x", "direction"), [(0.0, "aim_right"), (1.0, "aim_left")])
+def test_half_a_face_is_told_from_none(x, direction):
+    assert advice(render(Pose(x=x)).image, Sample(0, 640, 480, "no_face")) == ["cut_off", direction]
+
+
+@pytest.mark.parametrize(
+    ("sample", "zoom"),
+    [
+        (Sample(0, 640, 480, "no_face"), None),
+        (face(distance=120), None),
+        (face(distance=60), 2.0),
+        (face(distance=60, y=170), 1.5),
+        (face(distance=60, y=120), None),
+    ],
+)
+def test_zoom_is_offered_when_it_adds_pixels_and_keeps_the_eyes_in_view(sample, zoom):
+    assert helpful_zoom(sample) == zoom

@@ -1,8 +1,9 @@
 // The live picture with the pupils drawn on it, the close-ups, and the advice.
 
-import { $, element, setText } from "./dom.js";
+import { $, element, offer, setText } from "./dom.js";
 import { link } from "./link.js";
 import { status } from "./status.js";
+import { ADVICE } from "./words.js";
 
 const OPEN = "#5eead4";
 const CLOSED = "#fbbf24";
@@ -61,47 +62,51 @@ function showEye(side, eye, image, strokeOnPicture) {
 }
 
 // Advice must hold for a moment before it shows, or it would flicker and flood a screen reader.
-function showAdvice(advice) {
-  const text = advice.join();
+function showAdvice(words, zoom) {
+  const unused = { left: "right_unseen", right: "left_unseen" }[link.state?.preferences.eye];
+  const advice = words.filter((word) => word !== unused).map((word) => ADVICE[word]);
+  const text = [...advice, Boolean(zoom)].join();
   if (text !== proposed.text) proposed = { text, since: performance.now() };
   if (text === advised || (advised !== null && performance.now() - proposed.since < ADVICE_HOLD_MS)) return;
   advised = text;
   const lines = advice.map((line) => element("li", { className: "warn" }, line));
   if (!lines.length) lines.push(element("li", { className: "good" }, "Well aimed. Ready to calibrate."));
   $("advice").replaceChildren(...lines);
+  offer($("zoom"), zoom && `More pixels on the eyes would allow smaller buttons. Bring the camera closer. If it cannot move, a Pi camera can zoom in ${zoom} times more: see "zoom" in its settings file.`);
 }
 
 // An old picture would pass for a live one.
 function showNoPicture() {
   const [level, text] = status();
-  setText($("no-picture"), level === "good" ? "Waiting for the camera" : text);
+  setText($("no-picture"), level !== "bad" && link.state?.mode !== "paused" ? "Waiting for the camera" : text);
   $("no-picture").hidden = false;
   $("advice").replaceChildren();
+  $("zoom").hidden = true;
   advised = null;
   showEye("left", null);
   showEye("right", null);
 }
 
-async function showPicture({ jpeg, left, right, advice, margin }) {
+async function showPicture({ jpeg, left, right, advice, zoom, margin }) {
   const [image, ...closeUps] = await Promise.all([decode(jpeg), left && decode(left.jpeg), right && decode(right.jpeg)]);
   const stroke = paint($("picture"), image, 2);
   stroke("#ffffffa0", [[margin, margin], [1 - margin, 1 - margin]], corners);
   showEye("left", left, closeUps[0], stroke);
   showEye("right", right, closeUps[1], stroke);
-  showAdvice(advice);
+  showAdvice(advice, zoom);
   $("no-picture").hidden = true;
   clearTimeout(staleTimer);
   staleTimer = setTimeout(showNoPicture, STALE_MS);
 }
 
 function showStats(stats) {
-  setText($("fps"), stats?.fps.toFixed(1) ?? "–");
-  setText($("latency"), stats?.latency_ms ? `${stats.latency_ms.p50.toFixed(1)} ms` : "–");
+  setText($("fps"), stats?.fps.toFixed(0) ?? "–");
+  setText($("latency"), stats?.latency_ms ? `${stats.latency_ms.p50.toFixed(0)} ms` : "–");
 }
 
 link.on("picture", (picture) => showPicture(picture).finally(askForPicture));
 link.on("open", askForPicture);
 link.on("stats", showStats);
 link.on("lost", showStats);
-for (const topic of ["state", "health"]) link.on(topic, () => $("no-picture").hidden || showNoPicture());
+link.on("change", () => ($("no-picture").hidden && link.state?.mode !== "paused") || showNoPicture());
 document.addEventListener("visibilitychange", askForPicture);

@@ -1,174 +1,162 @@
-// The board of dwell buttons, and the live gaze dot.
+// The board of buttons. It is open while the address ends in #board, so a reload or a boot brings it back.
 
-import { $, element, notify, percent, reporting, setText } from "./dom.js";
-import { MORE, REST, layout } from "./layout.js";
+import { drawCells } from "./cells.js";
+import { $, element, offer, onChange } from "./dom.js";
+import { labelsIn, saveLabels } from "./labels.js";
+import { comeToFront, isAboutOurZones, isCovered, lay } from "./layer.js";
+import { CALL, MORE, REST, UNDO, WAKE, isTool, layout } from "./layout.js";
 import { link } from "./link.js";
-import { onStage, place, unlessLeft } from "./stage.js";
+import { reporting } from "./notice.js";
+import { Scan } from "./scan.js";
+import { fillScreen, keepAwake, leaveFullScreen, place, toScreen, windowShare } from "./screen.js";
+import { beep, isMuted, sound, speak, voice } from "./sound.js";
 import { showStatus, status } from "./status.js";
-import { recentre } from "./targets.js";
-import { borrow, giveBack } from "./zones.js";
+import { sentence } from "./words.js";
 
-const LABELS_KEY = "pupild.labels";
-const LONGEST_LABEL = 100;
-const WAKE = { name: "board/wake", label: "Wake", role: "wake" };
+const SILENT_KEY = "pupild.silent";
 const GAZE_STALE_MS = 500;
+const REOPENED_MS = 120; // A long blink is told this long after the eyes have opened.
+// A scanned board has nothing to look at, but its layer must still keep an app's zones from selecting.
+const OUT_OF_SIGHT = [{ name: "board/scan", x: -10, y: -10, width: 1, height: 1 }];
+const board = $("board");
+const scan = new Scan();
 
 let page = 0;
-let buttons = new Map(); // By zone name.
-let sizedTo; // The error that the board was laid out for.
-let revision = null; // Of our zones; null while they are being set.
-let setting = Promise.resolve();
+let buttons = [];
 let staleTimer;
-let audio;
 
-function plan() {
-  const lines = $("labels").value.split("\n").map((line) => [...line.trim()].slice(0, LONGEST_LABEL).join(""));
-  const labels = [...new Set(lines)].filter((line) => line && ![REST, MORE, WAKE].some(({ name }) => name === line));
-  const { width, height } = $("board").open ? $("board").getBoundingClientRect() : screen;
-  return layout(labels, link.state?.calibration_error, width, height);
+const isEnabled = (cell, { mode, undo }) =>
+  mode === "resting" ? cell === WAKE || cell === CALL : mode === "active" && cell !== WAKE && (cell !== UNDO || undo.includes("recentre"));
+
+const draw = onChange((plan, number) => {
+  if (!plan) return;
+  const focused = buttons.find(({ node }) => node === document.activeElement)?.cell.name;
+  buttons = drawCells(board, plan, plan.pages[number], "button", $("bar"));
+  // Wake lies on Rest, and only one of them shows.
+  const wake = { cell: WAKE, node: buttons.at(-1).node.cloneNode(true) };
+  wake.node.firstChild.textContent = WAKE.label;
+  wake.node.classList.replace("role-rest", "role-wake");
+  board.append(wake.node);
+  buttons.push(wake);
+  for (const { cell, node } of buttons) node.onclick = () => press(cell);
+  buttons.find(({ cell }) => cell.name === focused)?.node.focus();
+});
+
+function zoneOf({ cell, node }) {
+  const box = node.getBoundingClientRect();
+  const [from, to] = [toScreen(box.left, box.top), toScreen(box.right, box.bottom)];
+  return { name: cell.name, role: cell.role, ...from, width: to.x - from.x, height: to.y - from.y };
 }
 
-// Rest keeps the last cell, and More the one before it, however few labels a page has.
-function fill(container, { columns, rows }, cells, tag) {
-  container.style.gridTemplate = `repeat(${rows}, minmax(0, 1fr)) / repeat(${columns}, minmax(0, 1fr))`;
-  const made = cells.map((cell) => {
-    const node = element(tag, { className: `cell ${cell.role ?? ""}` }, element("span", {}, cell.label));
-    node.style.setProperty("--letters", cell.label.length);
-    const index = columns * rows - (cell.role ? 1 : 2);
-    if (cell.role || cell === MORE) node.style.gridArea = `${Math.floor(index / columns) + 1} / ${(index % columns) + 1}`;
-    return node;
-  });
-  container.replaceChildren(...made);
-  return made;
+const showScan = onChange((stepMs) => scan.start(buttons.filter(({ node }) => !node.disabled), stepMs));
+const showNotice = onChange((notice) => board.open && notice && tell(sentence(notice.text)));
+
+function show() {
+  const { state } = link;
+  showNotice(state?.notice);
+  if (!board.open) return;
+  const standing = state && link.health === "up" && isCovered() ? ["bad", "Another screen or app has the buttons"] : status();
+  showStatus($("board-status"), standing);
+  board.dataset.level = standing[0];
+  if (!state) return;
+  const size = { width: innerWidth, height: innerHeight };
+  const plan = layout(labelsIn(state), state, size, windowShare());
+  page %= plan.pages.length;
+  draw(plan, page, size);
+  for (const { cell, node } of buttons) node.disabled = !isEnabled(cell, state);
+  board.dataset.mode = state.mode;
+  const stepMs = state.preferences.scan_ms;
+  lay(stepMs ? OUT_OF_SIGHT : buttons.map(zoneOf));
+  showScan(state.mode === "active" && stepMs, plan, page, size);
+  if (link.health !== "up") showProgress(null);
 }
 
-function showPreview() {
-  const planned = plan();
-  const error = link.state?.calibration_error;
-  fill($("preview"), planned, planned.pages[0], "div");
-  $("preview").style.setProperty("--aspect", screen.width / screen.height);
-  const pages = planned.pages.length > 1 ? `, on ${planned.pages.length} pages` : "";
-  const size = `${planned.columns} × ${planned.rows} buttons${pages}`;
-  const measured = planned.roomy ? `${size}, sized to` : `Even ${size} are too small for`;
-  setText(
-    $("sizing"),
-    error == null ? `${size}. Calibrate first: until then a dwell selects nothing.` : `${measured} the measured error of ${percent(error)}.`,
-  );
+function showSound() {
+  const wanted = $("speak").checked;
+  offer($("muted"), wanted && isMuted() && "Tap once for sound");
+  offer($("no-voice"), wanted && !voice() && "This browser has no offline voice in your language, so the buttons only beep.");
 }
 
-function zoneOf(cell, node) {
-  const [box, stage] = [node.getBoundingClientRect(), $("board").getBoundingClientRect()];
-  const [x, y] = [box.left / stage.width, box.top / stage.height];
-  return { name: cell.name, role: cell.role, x, y, width: box.width / stage.width, height: box.height / stage.height };
-}
-
-function showPage() {
-  const planned = plan();
-  sizedTo = link.state?.calibration_error;
-  page %= planned.pages.length;
-  const cells = [...planned.pages[page], WAKE];
-  const focused = [...buttons.values()].find(({ node }) => node === document.activeElement)?.cell;
-  const nodes = fill($("cells"), planned, cells, "button");
-  buttons = new Map(cells.map((cell, index) => [cell.name, { cell, node: nodes[index] }]));
-  for (const { cell, node } of buttons.values()) node.onclick = reporting(() => press(cell));
-  showState();
-  buttons.get(focused?.name)?.node.focus();
-  const zones = cells.map((cell, index) => zoneOf(cell, nodes[index]));
-  revision = null;
-  const mine = setting.then(() => borrow(zones)).then(
-    (set) => {
-      if (setting === mine) revision = set;
-      showState();
-    },
-    (error) => setText($("said"), error.message),
-  );
-  setting = mine;
-}
+const tell = (text) => $("said").replaceChildren(element("span", { dir: "auto" }, text));
 
 function press(cell) {
-  if (cell.role) return link.request("mode/set", { mode: cell === REST ? "resting" : "active" });
-  if (cell !== MORE) return say(cell);
-  page++;
-  showPage();
-}
-
-function say({ name, label }) {
-  $("said").replaceChildren(element("span", {}, label));
-  buttons.get(name).node.animate({ background: ["#5eead4", "#17212c"] }, 900);
-  // Only a voice on this device: others send the words to a server.
-  const voices = window.speechSynthesis?.getVoices().filter((voice) => voice.localService) ?? [];
-  const voice = voices.find(({ lang }) => lang === navigator.language) ?? voices[0];
-  if (voice && $("speak").checked) speechSynthesis.speak(Object.assign(new SpeechSynthesisUtterance(label), { voice }));
-}
-
-// With the eyes shut, only a sound can say that opening them now will select.
-function beep() {
-  if (!$("speak").checked) return;
-  audio ??= new AudioContext();
-  const tone = new OscillatorNode(audio, { frequency: 660 });
-  tone.connect(new GainNode(audio, { gain: 0.15 })).connect(audio.destination);
-  tone.start();
-  tone.stop(audio.currentTime + 0.08);
+  if (!isEnabled(cell, link.state)) return;
+  for (const each of buttons) each.node.classList.toggle("chosen", each.cell.name === cell.name && !isTool(cell));
+  if (cell.request) return link.request(...cell.request).then(() => tell(""), (error) => tell(sentence(error.message)));
+  if (cell === MORE) {
+    page++;
+    return show();
+  }
+  tell(cell.label);
+  if ($("speak").checked) speak(cell.label);
 }
 
 function showProgress(name, progress) {
-  for (const { cell, node } of buttons.values()) node.style.setProperty("--progress", cell.name === name ? progress : 0);
+  for (const { cell, node } of buttons) node.style.setProperty("--progress", cell.name === name ? progress : 0);
 }
 
-function onEvent({ event_type: type, zone, zones_revision: about, progress }) {
-  if (type === "switch_armed") beep();
-  const cell = about === revision && buttons.get(zone)?.cell;
-  if (!cell) return;
-  if (type === "dwell_progress") showProgress(zone, progress);
-  if (type === "zone_leave" || type === "dwell") showProgress(null);
-  // The daemon itself acts on zones with a role.
-  if ((type === "dwell" || type === "long_blink") && !cell.role) press(cell);
+function onEvent(event) {
+  const { event_type: type, zone } = event;
+  if (!board.open || document.hidden) return;
+  // With the eyes shut, only a sound can say that opening them now will select.
+  if (type === "switch_armed" && $("speak").checked && !isCovered()) beep([660]);
+  if (!isAboutOurZones(event)) return;
+  if (link.state.preferences.scan_ms) {
+    const lit = type === "long_blink" && scan.litAt(link.timeOf(event) - event.duration_ms - REOPENED_MS);
+    return lit && press(lit.cell);
+  }
+  showProgress(zone, type === "dwell_progress" ? event.progress : 0);
+  const cell = buttons.find((button) => button.cell.name === zone)?.cell;
+  if ((type === "dwell" || type === "long_blink") && cell && !cell.role && !event.guessed) press(cell);
 }
 
 function showGaze(gaze) {
-  $("dot").hidden = gaze?.x == null;
+  $("dot").hidden = !board.open || gaze?.x == null || Boolean(link.state?.preferences.scan_ms);
   clearTimeout(staleTimer);
   if ($("dot").hidden) return;
   place($("dot"), gaze);
   staleTimer = setTimeout(showGaze, GAZE_STALE_MS);
 }
 
-function showState() {
-  const { state } = link;
-  let shown = status();
-  if (shown[0] === "good" && state.calibration === "none") shown = ["warn", "Not calibrated: dwell is off"];
-  if (revision !== null && state?.zones_revision > revision) shown = ["bad", "Another app has taken the zones"];
-  showStatus($("board-status"), shown);
-  $("board").dataset.level = shown[0];
-  const resting = state?.mode === "resting";
-  for (const { cell, node } of buttons.values()) node.disabled = resting !== (cell === WAKE);
-  if (shown[0] !== "good") showProgress(null);
+export function setBoardOpen(open) {
+  if (open === board.open) return;
+  if (open) {
+    page = 0;
+    tell("");
+    board.showModal();
+    board.focus();
+  } else {
+    board.close();
+    lay([]);
+    draw(null);
+    showScan(null);
+    leaveFullScreen();
+  }
+  keepAwake();
+  show();
 }
 
-const repay = () => giveBack(Math.max(revision, link.state?.zones_revision)).catch(() => {});
-
-async function play(signal) {
-  page = 0;
-  setText($("said"), "");
-  link.on("event", onEvent, signal);
-  link.on("gaze", showGaze, signal);
-  link.on("state", (state) => (state.calibration_error === sizedTo ? showState() : showPage()), signal);
-  link.on("health", showState, signal);
-  link.on("lost", () => (sizedTo = undefined), signal); // The next state then sets the zones again.
-  window.addEventListener("resize", showPage, { signal });
-  signal.addEventListener("abort", () => (revision === null ? setting.then(repay) : repay()));
-  showPage();
-  await unlessLeft(new Promise(() => {}), signal);
-}
-
-$("labels").value = localStorage.getItem(LABELS_KEY) ?? $("labels").value;
-$("labels").oninput = () => {
-  localStorage.setItem(LABELS_KEY, $("labels").value);
-  showPreview();
+$("open-board").onclick = reporting(async () => {
+  await Promise.all([fillScreen(), saveLabels()]);
+  location.hash = "board";
+});
+$("close-board").onclick = board.oncancel = (event) => {
+  event.preventDefault();
+  event.stopPropagation();
+  location.replace("#try");
 };
-$("open-board").onclick = reporting(() => onStage($("board"), play));
-$("recentre").onclick = reporting(() => recentre().then(() => notify("Recentred.")));
-link.on("state", showPreview);
-link.on("health", () => link.health === "up" && !$("board").open && giveBack(link.state?.zones_revision).catch(() => {}));
-window.speechSynthesis?.getVoices(); // The first call only starts loading them.
-showPreview();
+board.onclick = () => {
+  fillScreen();
+  if (link.state && isCovered()) comeToFront();
+};
+$("speak").checked = !localStorage.getItem(SILENT_KEY);
+$("speak").onchange = () => {
+  localStorage.setItem(SILENT_KEY, $("speak").checked ? "" : "1");
+  showSound();
+};
+link.on("event", onEvent);
+link.on("gaze", showGaze);
+link.on("change", show);
+window.addEventListener("resize", show);
+sound.addEventListener("change", showSound);
+showSound();

@@ -1,92 +1,38 @@
-// Starting a calibration, showing its result, redoing the bad points and saving it.
+// Starting a calibration, and what to say while there is no result.
 
-import { drawChart } from "./chart.js";
-import { $, notify, percent, reporting, setText } from "./dom.js";
+import { $, offer, onChange, setText } from "./dom.js";
 import { link } from "./link.js";
-import { calibrate, grid, median } from "./targets.js";
+import { reporting } from "./notice.js";
+import { startRun } from "./run.js";
 
-const BAD_ERROR = 0.1; // Beyond this, a look can miss a button a fifth of the screen wide.
+export const typedName = (input) => input.value.trim().normalize() || null;
 
-let round = 0;
-let badTargets = [];
-let shownError = null;
-let savedAs = null; // By this calibration, so a redo may replace it unasked.
-
-const name = () => $("name").value.trim();
-const isTaken = () => link.state?.profiles.includes(name().normalize());
-const chosenGrid = () => grid(Number($("grid").value));
-
-function showName() {
-  const saved = !$("result").hidden && link.state?.profile === name().normalize();
-  setText($("save-button"), saved ? "Saved" : isTaken() ? "Replace" : "Save");
-  const unattended = "Give a new name now, and the result is saved with no hands.";
-  const unsaved = link.state?.profile ? "" : "Until it is saved, the result ends when the person leaves.";
-  const hint = isTaken() && !saved ? "A profile has this name already." : $("result").hidden ? unattended : unsaved;
-  setText($("name-hint"), hint);
+export function calibrate(body) {
+  return startRun("calibration/run", body, { lively: $("lively").checked, stepped: $("stepped").checked });
 }
 
-function showResult({ fit, missed, checks }) {
-  const marks = [...fit.targets, ...missed, ...checks.map((check) => ({ ...check, fresh: true }))];
-  for (const mark of marks) mark.bad = !mark.point || mark.used === false || mark.error > BAD_ERROR;
-  badTargets = marks.filter(({ bad }) => bad).map(({ x, y }) => ({ x, y }));
-  shownError = fit.error;
-  const errors = checks.filter(({ point }) => point).map(({ error }) => error);
-  const count = `${badTargets.length} bad ${badTargets.length === 1 ? "point" : "points"}`;
-  const verdict = badTargets.length ? `${count} of ${marks.length}, ringed in red.` : "Every point is good.";
-  drawChart($("errors"), marks, `The error at each target. ${verdict}`);
-  setText($("legend"), "Circles are calibration targets and squares fresh ones. Each line ends where the gaze fell.");
-  setText($("check-error"), errors.length ? percent(median(errors)) : "not seen");
-  setText($("fit-error"), percent(fit.error));
-  setText($("verdict"), verdict);
-  setText($("redo"), `Redo ${count}`);
-  setText($("start"), "Start again");
-  $("start").classList.remove("primary");
-  $("redo").hidden = !badTargets.length;
-  $("result").hidden = $("save-button").hidden = false;
-  $("instructions").hidden = true;
-  showName();
-  $("result-title").focus();
+function nameHint() {
+  const name = typedName($("name"));
+  if (!name) return "With a new name, a fair result is saved with no hands.";
+  if (!link.state?.profiles.includes(name)) return "A new profile. A fair result is saved with no hands.";
+  return "This person has a profile. It stays as it is until you have seen the result.";
 }
 
-// Redoing and saving build on the calibration in use, which by now may be someone else's.
-function requireResultInUse() {
-  if (link.state && link.state.calibration_error !== shownError) {
-    throw new Error("This result ended when the person left or the profile changed. Start again.");
-  }
+const listNames = onChange((names) => $("names").replaceChildren(...names.map((name) => new Option(name))));
+
+function show() {
+  setText($("name-hint"), nameHint());
+  listNames(link.state?.profiles ?? []);
+  const { run, calibration } = link.state ?? {};
+  const busy = calibration === "calibrating";
+  offer($("stop-other"), busy && "Stop it");
+  offer($("other"), busy && `A calibration is under way${run ? `: step ${run.step + 1} of ${run.steps}` : ""}.`);
+  $("start").hidden = busy;
 }
 
-async function run(targets, keep) {
-  if (keep) requireResultInUse();
-  else savedAs = null;
-  notify("");
-  showResult(await calibrate(targets, { keep, round: round++ }));
-  if (name() && (!isTaken() || name() === savedAs)) await save();
-}
-
-async function save() {
-  requireResultInUse();
-  await link.request("calibration/start", { profile: name(), keep: true });
-  try {
-    const { profile } = await link.request("calibration/finish");
-    savedAs = profile;
-    notify(`Saved as ${profile}, and in use.`);
-  } catch (error) {
-    link.send("request/calibration/cancel {}");
-    throw error;
-  }
-}
-
-function showGrid() {
-  if ($("result").hidden) drawChart($("errors"), chosenGrid(), "Where the targets will be");
-}
-
-const start = () => run(chosenGrid(), false);
-
-$("start").onclick = reporting(start);
-$("redo").onclick = reporting(() => run(badTargets, true));
-$("save").onsubmit = reporting(() => ($("result").hidden ? start() : save()));
-$("name").oninput = showName;
-$("grid").onchange = showGrid;
-link.on("state", showName);
-showName();
-showGrid();
+$("start-form").onsubmit = reporting(() =>
+  calibrate({ profile: typedName($("name")), targets: Number($("count").value), head_step: $("head-step").checked }),
+);
+$("stop-other").onclick = reporting(() => link.request("calibration/cancel"));
+$("name").oninput = show;
+link.on("change", show);

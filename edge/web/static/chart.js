@@ -1,4 +1,6 @@
-// The error picture: the screen, each target, and a line to where the gaze was measured.
+// The error picture: the screen, the buttons that it supports, each target, and a line to where the gaze was measured.
+
+import { screenSize } from "./screen.js";
 
 const WIDTH = 1000;
 
@@ -9,13 +11,17 @@ function shape(tag, attributes) {
 }
 
 // Each mark has `x` and `y`, and may have a measured `point`, `bad` and `fresh`.
-export function drawChart(svg, marks, description) {
-  const height = Math.round((WIDTH * screen.height) / screen.width);
+export function drawChart(svg, marks, { columns, rows }) {
+  const height = Math.round((WIDTH * screenSize().height) / screenSize().width);
   const unit = Math.max(WIDTH, height) / 100;
   svg.setAttribute("viewBox", `0 0 ${WIDTH} ${height}`);
   svg.style.setProperty("--aspect", WIDTH / height);
-  svg.setAttribute("aria-label", description);
+  const [across, down] = [WIDTH / columns, height / rows];
   svg.replaceChildren(
+    ...Array.from({ length: columns * rows }, (_, index) => {
+      const [x, y] = [(index % columns) * across + unit / 2, Math.floor(index / columns) * down + unit / 2];
+      return shape("rect", { class: "button-size", x, y, width: across - unit, height: down - unit, rx: unit });
+    }),
     ...marks.map(({ x, y, point, bad, fresh }) => {
       const group = shape("g", { class: bad ? "bad" : point ? "good" : "", "stroke-width": unit / 4 });
       const [cx, cy, r] = [x * WIDTH, y * height, 1.4 * unit];

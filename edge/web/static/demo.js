@@ -2,11 +2,12 @@
 
 import { $ } from "./dom.js";
 import { link } from "./link.js";
+import { toScreen } from "./screen.js";
 
 export function cue(point) {
   if (!$("demo").hidden) link.send(`look ${JSON.stringify(point ? [point.x, point.y] : null)}`);
 }
 
 link.on("demo", () => ($("demo").hidden = false));
-$("board").onpointermove = ({ x, y }) => cue({ x: x / innerWidth, y: y / innerHeight });
-$("board").onclose = $("targets").onclose = () => cue(null);
+$("board").onpointermove = ({ x, y }) => cue(toScreen(x, y));
+$("board").onclose = () => cue(null);

@@ -13,21 +13,16 @@ export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
-export const percent = (share) => `${(100 * share).toFixed(1)}%`;
-
-export function notify(text, failed = false) {
-  $("notice").classList.toggle("bad", failed);
-  $("notice").textContent = text.charAt(0).toUpperCase() + text.slice(1);
+// Shows the node with this text, or hides it if there is none.
+export function offer(node, text) {
+  node.hidden = !text;
+  setText(node, text || "");
 }
 
-// Wraps an event's handler so that a failure is shown. Leaving a stage is no failure.
-export function reporting(action) {
-  return async (event) => {
-    if (event?.type === "submit") event.preventDefault();
-    try {
-      await action(event);
-    } catch (error) {
-      if (error.name !== "AbortError") notify(error.message, true);
-    }
+// Returns a function that passes its arguments on to `act` only when they differ from the last.
+export function onChange(act) {
+  let last;
+  return (...values) => {
+    if (last !== (last = JSON.stringify(values))) act(...values);
   };
 }

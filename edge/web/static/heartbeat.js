@@ -30,6 +30,10 @@ export class Heartbeat {
     return timely;
   }
 
+  timeOf(event) {
+    return event.uptime_ms + this.#offset;
+  }
+
   isAlive(now = performance.now()) {
     return now - this.#timelyAt < SILENT_MS;
   }

@@ -6,8 +6,10 @@ const RETRY_MS = 1000;
 const STALLED_MS = 6000;
 const ANSWER_MS = 20000;
 
+const failure = (message, code) => Object.assign(new Error(message), { code });
+
 class Link extends EventTarget {
-  state = null;
+  state = null; // The last that came. It is current only while `health` is "up".
   // "connecting" until the first heartbeats, then "up", "down" or "revoked".
   health = "connecting";
   #socket = null;
@@ -21,9 +23,18 @@ class Link extends EventTarget {
     setInterval(() => this.#review(), 250);
   }
 
-  // Besides the daemon's topics there are "open", "lost" and "health". Late events never arrive.
-  on(topic, listener, signal) {
-    this.addEventListener(topic, (event) => listener(event.detail), { signal });
+  // Besides the daemon's topics there are "open", "lost", and "change" for state or health. Late events never arrive.
+  on(topic, listener) {
+    this.addEventListener(topic, (event) => listener(event.detail));
+  }
+
+  emit(topic, detail) {
+    this.dispatchEvent(new CustomEvent(topic, { detail }));
+  }
+
+  // When an event happened, by `performance.now()`.
+  timeOf(event) {
+    return this.#heartbeat.timeOf(event);
   }
 
   send(text) {
@@ -37,10 +48,10 @@ class Link extends EventTarget {
     const transaction = ++this.#transaction;
     return new Promise((resolve, reject) => {
       if (!this.send(`request/${name} ${JSON.stringify({ ...body, transaction })}`)) {
-        throw new Error("There is no link to the device.");
+        throw failure("There is no link to the device, so that was not done", "offline");
       }
       this.#waiting.set(transaction, { resolve, reject });
-      setTimeout(() => reject(new Error("The device did not answer.")), ANSWER_MS);
+      setTimeout(() => reject(failure("The device did not answer", "offline")), ANSWER_MS);
     }).finally(() => this.#waiting.delete(transaction));
   }
 
@@ -50,7 +61,7 @@ class Link extends EventTarget {
     this.#heartbeat = new Heartbeat();
     this.#soundAt = performance.now();
     this.#socket = new WebSocket(url);
-    this.#socket.onopen = () => this.#emit("open");
+    this.#socket.onopen = () => this.emit("open");
     this.#socket.onmessage = ({ data }) => this.#receive(data);
     this.#socket.onclose = () => this.#lose();
   }
@@ -58,10 +69,10 @@ class Link extends EventTarget {
   #lose() {
     this.#socket.onopen = this.#socket.onmessage = this.#socket.onclose = null;
     this.#socket.close();
-    this.#socket = this.state = null;
-    for (const { reject } of this.#waiting.values()) reject(new Error("The link to the device dropped."));
+    this.#socket = null;
+    for (const { reject } of this.#waiting.values()) reject(failure("The link to the device dropped", "offline"));
     if (this.health !== "revoked") this.#setHealth("down");
-    this.#emit("lost");
+    this.emit("lost");
     fetch(location.href, { method: "HEAD", signal: AbortSignal.timeout(RETRY_MS) })
       .then(({ status }) => status === 401 && this.#setHealth("revoked"))
       .catch(() => {});
@@ -75,7 +86,7 @@ class Link extends EventTarget {
     if (topic.startsWith("response/")) {
       const waiting = this.#waiting.get(payload.transaction);
       if (payload.status === "ok") waiting?.resolve(payload.data);
-      else waiting?.reject(new Error(payload.error));
+      else waiting?.reject(failure(payload.error, payload.code));
       return;
     }
     if (topic === "state") this.state = payload;
@@ -83,7 +94,8 @@ class Link extends EventTarget {
       if (!this.#heartbeat.isTimely(payload)) return;
       this.#review();
     }
-    this.#emit(topic, payload);
+    this.emit(topic, payload);
+    if (topic === "state") this.emit("change");
   }
 
   #review() {
@@ -98,11 +110,7 @@ class Link extends EventTarget {
   #setHealth(health) {
     if (health === this.health) return;
     this.health = health;
-    this.#emit("health");
-  }
-
-  #emit(topic, detail) {
-    this.dispatchEvent(new CustomEvent(topic, { detail }));
+    this.emit("change");
   }
 }
 

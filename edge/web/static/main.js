@@ -1,39 +1,54 @@
-// The frame round the views: moving between them, the status and the pause button.
+// The frame round the views: moving between them, the status, the standing notices and the pause button.
 
+import "./taps.js";
 import { askForPicture } from "./aim.js";
-import "./board.js";
-import "./calibrate.js";
-import { $, notify, reporting, setText } from "./dom.js";
+import { setBoardOpen } from "./board.js";
+import "./call.js";
+import { $, offer, setText } from "./dom.js";
 import { link } from "./link.js";
+import { reporting } from "./notice.js";
 import "./profiles.js";
+import "./result.js";
 import { showStatus } from "./status.js";
+import "./trace.js";
+import { sentence } from "./words.js";
 
+const NOTICE_LEVELS = { recentred: "good", failed: "bad", not_recentred: "bad" };
 const tabs = [...document.querySelectorAll("nav a")];
 const isPaused = () => link.state?.mode === "paused";
 
 function showView() {
-  const current = tabs.find(({ hash }) => hash === location.hash) ?? tabs[0];
+  const onBoard = location.hash === "#board";
+  const current = tabs.find(({ hash }) => hash === (onBoard ? "#try" : location.hash)) ?? tabs[0];
   const left = document.activeElement.closest("section");
   for (const tab of tabs) {
     tab.ariaCurrent = tab === current ? "page" : null;
     $(`${tab.hash.slice(1)}-view`).hidden = tab !== current;
   }
   if (left?.hidden) current.focus();
-  document.title = `${current.textContent} · pupild`;
-  notify("");
+  document.title = `${onBoard ? "Board" : current.textContent} · pupild`;
+  setBoardOpen(onBoard);
   askForPicture();
+  link.emit("change");
 }
 
-function showState() {
+function show() {
   showStatus($("status"));
   setText($("pause"), isPaused() ? "Resume" : "Pause");
   $("pause").classList.toggle("primary", isPaused());
-  setText($("problem"), link.state?.problem ?? "");
+  const { problem, saved, notice } = link.state ?? {};
+  $("problem").hidden = !problem && saved !== false;
+  setText($("problem-text"), saved ? "Something stored on the device needs attention." : "The last change is in use, but not saved: a restart would lose it. The device's storage may be full.");
+  offer($("problem-detail"), problem);
+  const aboutRecentre = notice?.code.endsWith("recentred");
+  for (const [node, shown] of [[$("run-notice"), !aboutRecentre], [$("recentre-notice"), aboutRecentre]]) {
+    setText(node, notice && shown ? sentence(notice.text) : "");
+    node.dataset.level = NOTICE_LEVELS[notice?.code] ?? "warn";
+  }
 }
 
 $("pause").onclick = reporting(() => link.request("mode/set", { mode: isPaused() ? "active" : "paused" }));
 window.addEventListener("hashchange", showView);
-link.on("state", showState);
-link.on("health", showState);
+link.on("change", show);
 showView();
 link.start();

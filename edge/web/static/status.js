@@ -2,22 +2,25 @@
 
 import { setText } from "./dom.js";
 import { link } from "./link.js";
+import { BLOCKED, CAMERA } from "./words.js";
+
+const GRAVE = ["no_frames", "frozen", "slow_camera", "too_dark", "no_face"];
 
 export function status() {
   const { health, state } = link;
   if (health === "revoked") return ["bad", "This link was revoked"];
   if (health === "down") return ["bad", "Link down: reconnecting"];
   if (!state) return ["warn", "Connecting"];
-  if (state.camera !== "ok") return ["bad", `Camera ${state.camera}`];
-  if (state.mode === "paused") return ["warn", "Paused"];
+  if (state.mode === "paused") return ["warn", BLOCKED.paused];
+  if (state.camera !== "ok") return ["bad", CAMERA[state.camera]];
   if (health === "connecting") return ["warn", "Connecting"];
-  if (!state.present) return ["bad", "No face in view"];
-  if (state.mode === "resting") return ["warn", "Resting"];
-  if (state.calibration === "calibrating") return ["warn", "Calibrating"];
-  if (state.calibration === "other_camera") return ["warn", "Camera changed: calibrate again"];
-  if (state.calibration === "none") return ["good", "Not calibrated yet"];
-  if (state.in_place === false) return ["warn", "Too far from the calibrated place"];
-  return ["good", state.profile ? `Tracking ${state.profile}` : "Tracking, not saved"];
+  if (state.blocked) return [GRAVE.includes(state.blocked) ? "bad" : "warn", BLOCKED[state.blocked]];
+  if (state.preferences.pointer !== "head" && !state.preferences.scan_ms) {
+    if (state.calibration === "other_camera") return ["warn", "Camera changed: calibrate again"];
+    if (state.calibration === "none") return ["warn", BLOCKED.uncalibrated];
+    if (state.in_place === false) return ["warn", BLOCKED.out_of_place];
+  }
+  return ["good", state.profile ? `Tracking ${state.profile}` : "Tracking, with no profile"];
 }
 
 export function showStatus(node, [level, text] = status()) {

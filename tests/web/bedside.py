@@ -1,0 +1,129 @@
+"""The whole daemon with the shipped models and a scripted face, and what a carer and that face do."""
+
+import resource
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from bench.rig.broker import Broker
+from bench.rig.daemon import Daemon
+from bench.rig.subscriber import Subscriber
+from bench.rig.waiting import until
+from tests.rig.actor import Actor
+from tests.rig.browser import follow, tab
+from tests.web.relay import Relay
+
+MARKUP = '<img src=x onerror="document.title=1"><b>Hi</b>'
+LAPTOP = (960, 540)
+AXE = Path(__file__).with_name("axe.min.js")
+
+
+class Bedside(ExitStack):
+    """`stored` is a state directory to start from. Browsers reach the page through `network`."""
+
+    def __init__(self, folder, browser, stored=None):
+        super().__init__()
+        self.folder, self.browser = folder, browser
+        if stored:
+            shutil.copytree(stored, folder / "state")
+        self.actor = Actor(folder / "script")
+        self.broker = self.enter_context(Broker(folder / "broker"))
+        self.app = self.enter_context(Subscriber(self.broker.port))
+        self.start()
+        self.network = Relay(self.daemon.web_port)
+        self.callback(self.network.close)
+        self.url = f"http://127.0.0.1:{self.network.port}/"
+
+    def start(self, **options):
+        self.app.clear()
+        started = Daemon(self.folder, self.broker.url, "unused", program=self.actor.program, **options)
+        self.daemon = self.enter_context(started)
+        self.callback(lambda: print(started.log))
+        self.app.wait("state", lambda state: state["camera"] == "ok")
+
+    def restart(self):
+        self.daemon.stop()
+        self.start(web_port=self.daemon.web_port)
+
+    def fill_disk(self, full=True):
+        limit = 0 if full else resource.RLIM_INFINITY
+        resource.prlimit(self.daemon.process.pid, resource.RLIMIT_FSIZE, (limit, resource.RLIM_INFINITY))
+
+    @property
+    def state(self):
+        return self.app.values("state")[-1]
+
+    def ask(self, name, **body):
+        response = self.app.request(name, **body)
+        assert response["status"] == "ok", response
+        return response["data"]
+
+    def open(self, view, size_wh=LAPTOP, script=None):
+        page = self.enter_context(tab(self.browser, f"{self.url}#{view}", size_wh, script))
+        expect(page.locator("#status")).not_to_have_text("Connecting")
+        return page
+
+    def follow_targets(self, page):
+        """Until `gaze` is set to something else."""
+        self.gaze = self.actor.look
+        follow(page, "#target", lambda x, y: self.gaze(x, y))
+
+    def hide_face(self):
+        self.gaze = lambda x, y: None
+        self.actor.pose(x=5)
+
+    def show_face(self):
+        self.gaze = self.actor.look
+        run = self.state["run"] or {"x": 0.5, "y": 0.5}
+        self.actor.look(run["x"], run["y"])
+
+    def look_at(self, page, label):
+        box, window = button(page, label).bounding_box(), page.viewport_size
+        self.actor.look(
+            (box["x"] + box["width"] / 2) / window["width"], (box["y"] + box["height"] / 2) / window["height"]
+        )
+
+    def blink(self, **pose):
+        """Until the device says that it is long enough."""
+        heard = len(self.events("switch_armed"))
+        script = self.actor.script.read_text()
+        self.actor.pose(closed=True, **pose)
+        until(lambda: len(self.events("switch_armed")) > heard, "a long closure")
+        self.actor.script.with_suffix(".new").write_text(script)
+        self.actor.script.with_suffix(".new").replace(self.actor.script)
+
+    def events(self, event_type):
+        return [event for event in self.app.values("event") if event["event_type"] == event_type]
+
+
+def button(page, name):
+    """On the stage, if one is open."""
+    stages = page.locator("dialog[open]")
+    return (stages.last if stages.count() else page).get_by_role("button", name=name, exact=True)
+
+
+def go_to(page, view):
+    page.get_by_role("navigation").get_by_role("link", name=view).press("Enter")
+    expect(page).to_have_title(f"{view} · pupild")
+
+
+def start_run(page, name, targets):
+    page.get_by_label("Profile name").fill(name)
+    page.locator("#count").select_option(str(targets))
+    page.get_by_label("Profile name").press("Enter")
+    expect(page.locator("#targets")).to_be_visible()
+
+
+def wait(page, probe):
+    """As `until`, but the face goes on following the page's targets."""
+    return until(lambda: page.wait_for_timeout(20) or probe())
+
+
+def assert_accessible(page):
+    assert AXE.exists(), f"`make test` fetches {AXE.name}"
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE.read_text())
+    found = page.evaluate("axe.run({ resultTypes: ['violations'] })")["violations"]
+    assert [(fault["id"], [node["html"] for node in fault["nodes"]]) for fault in found] == []
