@@ -55,7 +55,7 @@ class _Skimmed(Profile, frozen=True, kw_only=True):
     def view(self) -> View:
         looks = self.sittings[0] if self.sittings else self.targets
         first = next((msgspec.json.decode(raw, type=_Size) for it in looks for raw in it.samples), None)
-        return View(self.camera, first and (first.width, first.height))
+        return View(self.camera, (first.width, first.height) if first else None)
 
 
 class _Size(msgspec.Struct):

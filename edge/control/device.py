@@ -85,6 +85,7 @@ class Device:
         self._told: tuple[State | None, Call | None] = None, None
         self._person: int | None = None
         self._blinking = False
+        self._user = people.user
         self._seat(people.in_use)
         self._routes: dict[type[Request[Any]], _Route] = {
             requests.StartCalibration: _Route(calibrating.start, private=True),
@@ -272,7 +273,8 @@ class Device:
 
     def _seat(self, user: User) -> None:
         people, (profile, calibration) = self._people, user
-        self._user, self._seated = people.user, Seated(profile, bool(calibration), people.chosen is not None)
+        self._user = people.user
+        self._seated: Seated = Seated(profile, bool(calibration), people.chosen is not None)
         frame_wh = people.view.frame_wh
         self._places = calibration.places(*frame_wh) if calibration and frame_wh else ()
         self._grid = _grid(user)
@@ -303,7 +305,7 @@ class Device:
         messages: list[Any] = engine.messages.copy()
         if messages:
             engine.messages.clear()
-            self._trace.note(Told([it for it in messages if isinstance(it, Event)]))
+            self._trace.note(Told([it for it in messages if not isinstance(it, Visit | Summary)]))
             if not self._settings.blinks:
                 messages = [it for it in messages if not isinstance(it, Blink | Fixation)]
         told, self._told = self._told, (self._state(), self._calling.call)

@@ -6,8 +6,7 @@ There is no event loop: handlers advance only inside the device's own calls, on 
 import logging
 from collections import deque
 from collections.abc import Callable, Coroutine, Generator
-from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, Self, TypeAlias, TypeVar
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from edge.storage import Storage
 
@@ -19,15 +18,16 @@ Task: TypeAlias = Coroutine[Any, Any, object]
 class Wait(Generic[T]):
     """Something that a task waits for, until `Tasks.resume` gives it a value or an exception."""
 
-    def __await__(self) -> Generator[Self, T, T]:
-        return (yield self)
+    def __await__(self) -> Generator[Any, Any, T]:
+        outcome: T = yield self
+        return outcome
 
 
-@dataclass(frozen=True, eq=False)
 class Job(Wait[T]):
     """`work` must touch nothing that the device may change."""
 
-    work: Callable[[Storage], T]
+    def __init__(self, work: Callable[[Storage], T]) -> None:
+        self.work = work
 
     def run(self, storage: Storage) -> "Done":
         outcome: object

@@ -97,7 +97,7 @@ class People:
             return False
         self._check_room(user.name)
         before = await self.find(user.name)
-        self.undoable = before and _Undo(before, self.chosen)
+        self.undoable = _Undo(before, self.chosen) if before else None
         self._seat(user)
         return await self._store(user) & await self.save_state()
 

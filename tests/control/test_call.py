@@ -27,6 +27,7 @@ def test_the_call_is_raised_and_stays_through_restarts_until_it_is_cleared(anna,
         anna.restart(camera="zoomed")
     elif case == "guest":
         anna.calibrate([MIDDLE])
+        anna.look(MIDDLE, 0.5)
     else:
         (anna.folder / "profiles/anna.json").write_text("")
         anna.restart()

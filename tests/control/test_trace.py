@@ -1,0 +1,113 @@
+import base64
+import gzip
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from edge.cli import main
+from edge.control.replay import Miss, Replay, read
+from edge.protocol.events import Event
+from tests.control.desk import HIDDEN, MIDDLE, NO, YES, ZONES
+
+
+def fetch(desk):
+    part = desk.ok("trace/get")
+    data = base64.b64decode(part["data"])
+    while len(data) < part["size"]:
+        data += base64.b64decode(desk.ok("trace/get", id=part["id"], offset=len(data))["data"])
+    return data
+
+
+def played(data):
+    scene, entries = read(gzip.decompress(data).splitlines())
+    replay = Replay(scene)
+    moments = list(replay.play(entries))
+    events = [it for it in moments if isinstance(it.what, Event)]
+    return events, replay.recorded, [it.what for it in moments if isinstance(it.what, Miss)]
+
+
+def test_a_trace_replays_to_the_same_events_through_every_kind_of_change(anna):
+    assert anna.dwells()
+    anna.ok("zones/set", layer="board", lease_s=4, zones=[ZONES[1] | {"role": "rest"}])
+    anna.look(NO, 2)
+    anna.ok("profile/set", dwell_ms=600)
+    anna.no_frames(3)
+    anna.ask_looking("recentre", MIDDLE)
+    anna.ok("mode/set", mode="paused")
+    anna.look(YES, 2)
+    anna.ok("mode/set", mode="active")
+    anna.calibrate([MIDDLE])
+    assert anna.dwells()
+    anna.leave(3, for_good=True)
+    anna.look(MIDDLE, 1)
+    anna.blink()
+    events, recorded, _ = played(fetch(anna))
+    assert events == recorded
+    assert [it.what for it in events] == [it for it in anna.messages if isinstance(it, Event)]
+
+
+def test_only_the_last_five_minutes_are_kept_and_they_replay_alike(anna):
+    anna.fps = 8
+    anna.ok("zones/set", layer="board", lease_s=200, zones=[ZONES[0] | {"name": "tea"}])
+    for _ in range(45):
+        anna.look(YES, 1.5)
+        anna.look(MIDDLE, 4)
+        anna.blink()
+        anna.look(NO, 2)
+    events, recorded, _ = played(fetch(anna))
+    assert events == recorded
+    assert 300 - 4 < anna.time_s - events[0].time_s < 325
+    assert {it.what.zone for it in events if it.what.event_type == "dwell"} == {"tea", "yes", "no"}
+
+
+def test_a_trace_holds_no_bystander_and_nothing_from_a_pause(anna):
+    anna.look(MIDDLE, 1, others=(anna.person.sample(YES, time_s=4321.5),))
+    anna.ok("mode/set", mode="paused")
+    anna.look(MIDDLE, 1, width=1234567)
+    anna.ok("mode/set", mode="active")
+    text = gzip.decompress(fetch(anna))
+    assert b"4321.5," not in text
+    assert b":1234567," not in text
+
+
+@pytest.mark.parametrize(
+    ("story", "what", "why"),
+    [
+        (lambda desk: desk.look(YES, 0.8), "a dwell on 'yes' ended", "looked_away"),
+        (lambda desk: (desk.look(YES, 0.8), desk.no_frames(1)), "a dwell on 'yes' ended", "no_frames"),
+        (lambda desk: (desk.look(YES, 0.8), desk.look(YES, 1, lids=HIDDEN)), "a dwell on 'yes' ended", "no_face"),
+        (lambda desk: desk.blink(0.47), "a closure of 467 ms", "too_short"),
+        (lambda desk: desk.blink(3), "a long closure", "asleep"),
+        (lambda desk: (desk.ok("calibration/start"), desk.look(YES, 2)), "a look at 'yes'", "calibrating"),
+    ],
+)
+def test_each_near_miss_is_explained(anna, story, what, why):
+    story(anna)
+    anna.look(MIDDLE, 1)
+    [miss] = played(fetch(anna))[2]
+    assert (miss.what[: len(what)], miss.why) == (what, why)
+    assert anna.selected() == []
+
+
+def test_replay_prints_a_line_for_each_event_and_near_miss(anna, tmp_path, capsys):
+    anna.look(NO, 0.7)
+    assert anna.dwells()
+    (tmp_path / "trace").write_bytes(fetch(anna))
+    assert main(["replay", str(tmp_path / "trace")]) == 0
+    printed, warnings = capsys.readouterr()
+    lines = [json.loads(line) for line in printed.splitlines()]
+    assert [it["zone"] for it in lines if it.get("event_type") == "dwell"] == ["yes"]
+    assert ([it["reason"] for it in lines if "near_miss" in it], warnings) == (["looked_away"], "")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: data[:-500], lambda _: b"", lambda _: b"words", lambda _: gzip.compress(b"{}"), None],
+)
+def test_replay_names_a_file_that_is_no_whole_trace(anna, tmp_path, capsys, damage):
+    if damage:
+        (tmp_path / "trace").write_bytes(damage(fetch(anna)))
+    assert main(["replay", str(tmp_path / "trace")]) == 1
+    assert "cannot replay" in capsys.readouterr().err
