@@ -21,22 +21,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    events: list[Moment] = []
     try:
         with gzip.open(args.file) as lines:
             scene, entries = read(lines)
             replay = Replay(scene)
             for moment in replay.play(entries):
                 print(encode(_line(moment)).decode())
-                events += [moment] * isinstance(moment.what, Event)
     except BrokenPipeError:
         raise
     except (OSError, EOFError, zlib.error, RequestError, *UNREADABLE) as error:
         reason = getattr(error, "strerror", None) or f"it is not a whole trace ({error})"
         raise PupildError(f"cannot replay {args.file}: {reason}") from error
-    if events != replay.recorded:
+    if not replay.agrees:
         print(
-            f"pupild: the device gave other events ({len(replay.recorded)}, and {len(events)} here)",
+            "pupild: the device gave other events: another release may have made this trace",
             file=sys.stderr,
         )
     return 0

@@ -9,7 +9,7 @@ from edge.control import run
 from edge.control.candidate import Result, fit_soundly, judge, with_sitting
 from edge.control.jobs import Job, Tasks, Wait
 from edge.control.people import People, name_taken
-from edge.control.profile import User
+from edge.control.user import User
 from edge.gaze.collector import Collector, NoSteadyLookError
 from edge.gaze.quality import assess
 from edge.gaze.records import Learnt, Look
@@ -54,6 +54,11 @@ class Calibrating:
     @property
     def under_way(self) -> bool:
         return bool(self.guide or (self._session and self._session.holding))
+
+    @property
+    def waits(self) -> bool:
+        """Whether it waits for a person who has left, and so must not go on with the next."""
+        return bool(self.guide or (self._session and self._session.name))
 
     @property
     def watching(self) -> bool:

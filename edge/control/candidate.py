@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from edge.control.profile import Profile, User, View, fit
 from edge.control.run import Dot
+from edge.control.user import User, fit
 from edge.gaze.axes import middle, pair
 from edge.gaze.calibration import Calibration
 from edge.gaze.quality import assess, refusal
@@ -14,6 +14,7 @@ from edge.gaze.records import Learnt, Look, Sitting
 from edge.gaze.settings import GazeSettings
 from edge.protocol.responses import RequestError
 from edge.protocol.state import Candidate, TargetReport
+from edge.storage.records import Profile, View
 
 _BAD_ERROR = 0.1
 """Beyond this, a look can miss a button a fifth of the screen wide."""

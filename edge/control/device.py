@@ -12,12 +12,12 @@ from edge.control.call import Calling
 from edge.control.engine import Engine
 from edge.control.jobs import Done, Job, Tasks
 from edge.control.people import People
-from edge.control.profile import SavedState, User
 from edge.control.recentring import Recentring
 from edge.control.saving import Saving
 from edge.control.settings import DeviceSettings
 from edge.control.throttle import BYTES_PER_REQUEST, Throttle
 from edge.control.trace import Asked, Recorder, Scene, Seated, Told
+from edge.control.user import User
 from edge.gaze.aim import Aim
 from edge.gaze.quality import grid_for
 from edge.gaze.settings import GazeSettings
@@ -31,6 +31,7 @@ from edge.protocol.state import CalibrationState, Call, CameraState, Grid, State
 from edge.sample import Expected, Sample
 from edge.selection.selector import Context, Selector
 from edge.storage import Stored
+from edge.storage.records import SavedState
 
 log = logging.getLogger(__name__)
 
@@ -122,7 +123,7 @@ class Device:
         """For the tracker. During a calibration, whoever is in front may sit anywhere."""
         people, calibrating = self._people, self._calibrating
         if calibrating.under_way:
-            return Expected(calibrating.preferences.eye, (), False, people.claims)
+            return Expected(calibrating.preferences.eye, (), calibrating.waits, people.claims)
         named = people.chosen is not None and people.guest is None
         return Expected(self._seated.profile.preferences.eye, self._places, named, people.claims)
 

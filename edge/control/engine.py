@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from edge.control.profile import User
+from edge.control.user import User
 from edge.gaze.aim import Aim
 from edge.gaze.pointer import Pointer
 from edge.gaze.settings import GazeSettings

@@ -7,14 +7,15 @@ from msgspec import UNSET
 from msgspec.structs import asdict, replace
 
 from edge.control.jobs import Job, Tasks
-from edge.control.profile import Profile, SavedState, User, View, fit
 from edge.control.saving import Saving
+from edge.control.user import User, fit
 from edge.gaze.records import Learnt
 from edge.gaze.settings import GazeSettings
 from edge.protocol import requests, responses
 from edge.protocol.preferences import Preferences
 from edge.protocol.responses import RequestError
 from edge.storage import Listed, Stored
+from edge.storage.records import Profile, SavedState, View
 
 MAX_PROFILES = 100
 

@@ -5,8 +5,8 @@ from msgspec.structs import replace
 from edge.control.calibrating import Calibrating
 from edge.control.jobs import Job, Tasks
 from edge.control.people import People
-from edge.control.profile import BeforeRecentre, User
 from edge.control.run import MIDDLE
+from edge.control.user import User
 from edge.gaze.pointer import Pointer
 from edge.gaze.recentre import RecentreRefusedError
 from edge.gaze.records import Look
@@ -15,6 +15,7 @@ from edge.protocol import requests, responses
 from edge.protocol.responses import RequestError
 from edge.protocol.state import Notice, Run
 from edge.sample import Point
+from edge.storage.records import BeforeRecentre
 
 READY_S = 0.8
 """For the dot to appear, and the person to find it."""

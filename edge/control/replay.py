@@ -7,10 +7,10 @@ from typing import NamedTuple
 import msgspec
 
 from edge.control.engine import Engine
-from edge.control.profile import User, fit
 from edge.control.trace import Asked, Entry, Frame, Scene, Seated, Told
+from edge.control.user import User, fit
 from edge.protocol import requests
-from edge.protocol.events import Blink, DwellProgress, Event, ZoneEnter, ZoneEvent
+from edge.protocol.events import Blink, DwellProgress, Event, Fixation, ZoneEnter, ZoneEvent
 from edge.protocol.preferences import Preferences
 from edge.protocol.state import Blocked
 from edge.selection.selector import Context, Selector
@@ -31,7 +31,7 @@ class Moment(NamedTuple):
 
 
 class Replay:
-    """`recorded` holds the events that the device gave, once `play` has ended."""
+    """Once `play` has ended, `events` has what it gave, and `recorded` what the device did."""
 
     def __init__(self, scene: Scene) -> None:
         self._scene, selector = scene, Selector(scene.seated.profile.preferences)
@@ -39,6 +39,7 @@ class Replay:
         self._engine = Engine(scene.settings, selector)
         self._engine.set_mode(scene.mode)
         self._seat(scene.seated)
+        self.events: list[Moment] = []
         self.recorded: list[Moment] = []
 
     def play(self, entries: Iterable[Entry]) -> Iterator[Moment]:
@@ -59,8 +60,14 @@ class Replay:
             found += [*events, *misses.find(events, missed, engine.selector, self._preferences, time_s)]
             if self._scene.from_s is None or time_s >= self._scene.from_s:
                 yield from (Moment(time_s, it) for it in found)
+                self.events += [Moment(time_s, it) for it in events]
                 if isinstance(entry, Told):
                     self.recorded += [Moment(time_s, it) for it in entry.events]
+
+    @property
+    def agrees(self) -> bool:
+        """Whether the device gave the same events. A fresh filter may move a fixation a little."""
+        return _gist(self.events) == _gist(self.recorded)
 
     def _seat(self, seated: Seated) -> None:
         self._preferences, self._may_call = seated.profile.preferences, seated.may_call
@@ -111,6 +118,10 @@ class _Misses:
         if held and selector.blocked and held_ms >= (held.dwell_ms or preferences.dwell_ms):
             self._quiet_since_s = None
             yield Miss(f"a look at {held.name!r} began no dwell", selector.blocked)
+
+
+def _gist(moments: list[Moment]) -> list[object]:
+    return [it.time_s if isinstance(it.what, Fixation) else it for it in moments]
 
 
 def read(lines: Iterable[bytes]) -> tuple[Scene, Iterator[Entry]]:

@@ -5,9 +5,9 @@ from functools import partial
 from typing import NamedTuple
 
 from edge.control.jobs import Job, Tasks
-from edge.control.profile import Profile, SavedState
 from edge.protocol.responses import RequestError
 from edge.storage import Storage
+from edge.storage.records import Profile, SavedState
 
 RETRY_S = 2.0
 SELDOM_S = 600.0
@@ -43,8 +43,8 @@ class Saving:
         try:
             await Job(partial(_write, name, value))
         except RequestError:
-            if self._unsaved.get(name) is mine:
-                self._unsaved[name] = _Unsaved(value, self._now_s() + RETRY_S)
+            if newest := self._unsaved.get(name):
+                self._unsaved[name] = _Unsaved(newest.value, self._now_s() + RETRY_S)
                 self._failed.add(name)
             return False
         if self._unsaved.get(name) is mine:

@@ -10,7 +10,6 @@ from typing import Literal, TypeAlias
 import msgspec
 
 from edge.control.jobs import Job
-from edge.control.profile import Profile
 from edge.gaze.settings import GazeSettings
 from edge.protocol import encode
 from edge.protocol.events import AnyEvent
@@ -19,6 +18,7 @@ from edge.protocol.responses import RequestError, TracePart
 from edge.protocol.state import Mode
 from edge.sample import Sample
 from edge.selection.layers import SavedLayers
+from edge.storage.records import Profile
 
 
 @dataclass(frozen=True, slots=True)

@@ -100,7 +100,9 @@ class Day(RuleBasedStateMachine):
     def __init__(self, folder, fill_disk):
         super().__init__()
         self.temporary, self.fill_disk, self.replies = tempfile.TemporaryDirectory(), fill_disk, []
-        self.desk = WatchedDesk(Path(shutil.copytree(folder, self.temporary.name, dirs_exist_ok=True)), fps=10)
+        self.desk = WatchedDesk(
+            Path(shutil.copytree(folder, self.temporary.name, dirs_exist_ok=True)), fps=10
+        )
         self.desk.look(MIDDLE, 1)
 
     def teardown(self):
@@ -185,11 +187,10 @@ def test_any_day(annas_folder, fill_disk):
     run_state_machine_as_test(
         lambda: Day(annas_folder, fill_disk),
         settings=settings(
-            max_examples=int(__import__("os").environ.get("N", 30)),
+            max_examples=30,
             stateful_step_count=40,
             derandomize=True,
             deadline=None,
             suppress_health_check=list(HealthCheck),
-            phases=[__import__("hypothesis").Phase.generate],
         ),
     )

@@ -152,7 +152,8 @@ def test_a_later_calibration_adds_a_sitting_and_both_places_count(anna):
     first = anna.posture
     anna.posture = replace(first, x_mm=200)
     anna.calibrate(profile="anna")
-    for anna.posture in (first, anna.posture):
+    for posture in (first, anna.posture):
+        anna.posture = posture
         assert miss(anna.restart(), YES) < 0.06
         assert anna.state.in_place
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.storage import file_stem
+from edge.storage.files import file_stem
 from tests.control.desk import MIDDLE, NO, YES, Desk
 
 ZONES = [

@@ -1,8 +1,6 @@
 import base64
 import gzip
 import json
-from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -10,6 +8,7 @@ from edge.cli import main
 from edge.control.replay import Miss, Replay, read
 from edge.protocol.events import Event
 from tests.control.desk import HIDDEN, MIDDLE, NO, YES, ZONES
+from tests.rig.actor import Actor
 
 
 def fetch(desk):
@@ -23,9 +22,9 @@ def fetch(desk):
 def played(data):
     scene, entries = read(gzip.decompress(data).splitlines())
     replay = Replay(scene)
-    moments = list(replay.play(entries))
-    events = [it for it in moments if isinstance(it.what, Event)]
-    return events, replay.recorded, [it.what for it in moments if isinstance(it.what, Miss)]
+    misses = [it.what for it in replay.play(entries) if isinstance(it.what, Miss)]
+    assert replay.agrees
+    return replay.events, misses
 
 
 def test_a_trace_replays_to_the_same_events_through_every_kind_of_change(anna):
@@ -43,8 +42,7 @@ def test_a_trace_replays_to_the_same_events_through_every_kind_of_change(anna):
     anna.leave(3, for_good=True)
     anna.look(MIDDLE, 1)
     anna.blink()
-    events, recorded, _ = played(fetch(anna))
-    assert events == recorded
+    events, _ = played(fetch(anna))
     assert [it.what for it in events] == [it for it in anna.messages if isinstance(it, Event)]
 
 
@@ -56,8 +54,7 @@ def test_only_the_last_five_minutes_are_kept_and_they_replay_alike(anna):
         anna.look(MIDDLE, 4)
         anna.blink()
         anna.look(NO, 2)
-    events, recorded, _ = played(fetch(anna))
-    assert events == recorded
+    events, _ = played(fetch(anna))
     assert 300 - 4 < anna.time_s - events[0].time_s < 325
     assert {it.what.zone for it in events if it.what.event_type == "dwell"} == {"tea", "yes", "no"}
 
@@ -77,7 +74,11 @@ def test_a_trace_holds_no_bystander_and_nothing_from_a_pause(anna):
     [
         (lambda desk: desk.look(YES, 0.8), "a dwell on 'yes' ended", "looked_away"),
         (lambda desk: (desk.look(YES, 0.8), desk.no_frames(1)), "a dwell on 'yes' ended", "no_frames"),
-        (lambda desk: (desk.look(YES, 0.8), desk.look(YES, 1, lids=HIDDEN)), "a dwell on 'yes' ended", "no_face"),
+        (
+            lambda desk: (desk.look(YES, 0.8), desk.look(YES, 1, lids=HIDDEN)),
+            "a dwell on 'yes' ended",
+            "no_face",
+        ),
         (lambda desk: desk.blink(0.47), "a closure of 467 ms", "too_short"),
         (lambda desk: desk.blink(3), "a long closure", "asleep"),
         (lambda desk: (desk.ok("calibration/start"), desk.look(YES, 2)), "a look at 'yes'", "calibrating"),
@@ -86,7 +87,7 @@ def test_a_trace_holds_no_bystander_and_nothing_from_a_pause(anna):
 def test_each_near_miss_is_explained(anna, story, what, why):
     story(anna)
     anna.look(MIDDLE, 1)
-    [miss] = played(fetch(anna))[2]
+    [miss] = played(fetch(anna))[1]
     assert (miss.what[: len(what)], miss.why) == (what, why)
     assert anna.selected() == []
 
@@ -111,3 +112,21 @@ def test_replay_names_a_file_that_is_no_whole_trace(anna, tmp_path, capsys, dama
         (tmp_path / "trace").write_bytes(damage(fetch(anna)))
     assert main(["replay", str(tmp_path / "trace")]) == 1
     assert "cannot replay" in capsys.readouterr().err
+
+
+def test_trace_saves_a_running_daemons_and_replay_gives_its_events(
+    tmp_path, broker, subscriber, start_daemon, capsys
+):
+    actor, path = Actor(tmp_path / "script"), tmp_path / "saved.trace"
+    start_daemon(broker.url, "unused", program=actor.program)
+    subscriber.wait("state", present=True)
+    subscriber.request("zones/set", zones=[{"name": "all", "x": -9, "y": -9, "width": 19, "height": 19}])
+    subscriber.wait("event", event_type="zone_enter")
+    command = ["trace", str(path), "--broker", broker.url, "--device-id", subscriber.base.split("/")[1]]
+    assert main(command) == 0
+    events, _ = played(path.read_bytes())
+    assert {"arrived", "zone_enter"} <= {it.what.event_type for it in events}
+    assert path.stat().st_mode & 0o077 == 0
+    subscriber.request("mode/set", mode="paused")
+    assert main(command) == 1
+    assert "paused" in capsys.readouterr().err

@@ -6,11 +6,8 @@ from typing import Literal, NamedTuple, Self, TypeAlias
 import msgspec
 from msgspec.structs import replace
 
-from edge.gaze.calibration import Calibration
 from edge.gaze.records import Learnt, Sitting, StoredCalibration
-from edge.gaze.settings import GazeSettings
 from edge.protocol.preferences import Preferences
-from edge.protocol.responses import RequestError
 from edge.protocol.state import Call, Mode
 from edge.protocol.zones import Zones
 
@@ -66,32 +63,6 @@ class Profile(StoredCalibration, frozen=True, kw_only=True, omit_defaults=True):
             recentre=None,
             before_recentre=None,
         )
-
-
-class User(NamedTuple):
-    """A profile and its fit. One without a name lives only in memory."""
-
-    profile: Profile
-    calibration: Calibration | None = None
-
-    @property
-    def name(self) -> str | None:
-        return self.profile.name
-
-
-def fit(profile: Profile, settings: GazeSettings) -> User:
-    """Slow. Raises RequestError if the measurements give no calibration."""
-    if not profile.all_sittings:
-        return User(profile)
-    try:
-        if min(profile.view.frame_wh or (0,)) <= 0:
-            raise ValueError("its measurements have no size")
-        calibration = Calibration(profile.all_sittings, settings, profile.preferences.eye)
-    except (ValueError, ArithmeticError) as error:
-        raise RequestError(str(error)) from error
-    if len(calibration.sittings) < len(profile.all_sittings):
-        profile = profile.measured(calibration.sittings, profile.learnt)
-    return User(replace(profile, error=round(calibration.error, 4), screen=settings.screen), calibration)
 
 
 class SavedState(msgspec.Struct, frozen=True):

@@ -1,9 +1,7 @@
 """The state directory. A power cut leaves each file whole, and a damaged one is never overwritten."""
 
-import hashlib
 import logging
 import os
-import unicodedata
 from contextlib import suppress
 from glob import escape
 from itertools import count
@@ -13,9 +11,10 @@ from typing import NamedTuple, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from edge.control.profile import Profile, SavedState, View
 from edge.protocol import UNREADABLE, encode
 from edge.protocol.responses import ProfileEntry, RequestError
+from edge.storage.files import file_stem, sync_folder, write_whole
+from edge.storage.records import Profile, SavedState, View
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -104,7 +103,7 @@ class Storage:
             if state.mode == "paused":
                 with suppress(OSError):
                     self._paused.touch(0o600)
-                    _sync(self._paused.parent)
+                    sync_folder(self._paused.parent)
             raise
 
     def list_profiles(self) -> dict[str, Listed]:
@@ -137,7 +136,7 @@ class Storage:
             paths = [path] if path.exists() else self._list(escape(path.name) + _ASIDE)
             for each in paths:
                 each.unlink()
-                _sync(self._profiles)
+                sync_folder(self._profiles)
         except OSError as error:
             raise RequestError(f"cannot delete {path}: {error.strerror}", "storage") from error
         self._problems.pop(path, None)
@@ -218,36 +217,3 @@ class Storage:
             log.error("%s", problem)
             self._problems.pop(path, None)
             self._problems[path] = problem
-
-
-def file_stem(name: str) -> str:
-    """A plain name is its own. Any other keeps its letters, with a hash to tell it from its likes."""
-    plain = "".join(it for it in name if unicodedata.category(it)[0] in "LMN" or it in " -_.'’()")
-    if plain == name and name[0].isalnum():
-        return name
-    return "".join(filter(str.isalnum, name)) + "+" + hashlib.sha256(name.encode()).hexdigest()[:16]
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    """Write a private file so that a power cut or an OSError leaves the old one or the new."""
-    draft = path.with_name(f".{path.name}.new")
-    try:
-        path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        with suppress(OSError):
-            draft.unlink()
-    _sync(path.parent)
-
-
-def _sync(folder: Path) -> None:
-    if os.name == "posix":
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
