@@ -30,7 +30,7 @@ from edge.sources.files import list_folder, read_image
 
 RATES = (30, 6)
 _STILLS = 40
-_LOOK_DOWN = 100, 330
+LOOK_DOWN = 100, 330
 """The frames of talking_face around a look so far down that the lids seem shut."""
 _HEADER = "Scene", "Takes", *(f"Selections at {fps} FPS" for fps in RATES)
 
@@ -63,11 +63,11 @@ def disturbed(sets: Sets) -> str:
 def looks_down(sets: Sets) -> str:
     """The eyes go far down for over a second and come back, with the head still."""
     scenes = (
-        ("From the top row of the 36 targets to the bottom", _between(grey(top), grey(bottom)))
+        ("From the top row of the 36 targets to the bottom", between(grey(top), grey(bottom)))
         for images in sets.targets36_images
         for top, bottom in zip(images[:6], images[-6:], strict=True)
     )
-    frames = list(pinned(islice(frames_of(sets.data / "video/talking_face.webm"), *_LOOK_DOWN)))
+    frames = list(pinned(islice(frames_of(sets.data / "video/talking_face.webm"), *LOOK_DOWN)))
     counts = (len(Player().play(tracked(thinned(frames, fps))).selections) for fps in RATES)
     return table(_HEADER, [*_tally(scenes), ("talking_face, with the eye corners pinned", 1, *counts)])
 
@@ -100,7 +100,7 @@ def pinned(frames: Iterable[tuple[Image, float]]) -> Iterator[tuple[Image, float
             yield np.asarray(cv2.warpAffine(image, matrix, image.shape[1::-1])), time_s
 
 
-def _between(image: Image, other: Image, *, frozen: bool = False) -> list[Shot]:
+def between(image: Image, other: Image, *, frozen: bool = False) -> list[Shot]:
     return [Shot(image, 0.7), Shot(other, 1.2, frozen), Shot(image, 0.5)]
 
 
@@ -112,10 +112,10 @@ def _disturbed(sets: Sets) -> Scenes:
     stills = [read_image(path) for paths in folders for path in paths[:: len(paths) // _STILLS][:_STILLS]]
     for image in (*map(grey, stills), *(blink.opened for blink, _ in blinks)):
         if pupils := eyes_in(image):
-            yield from ((name, _between(image, upset(image, pupils))) for name, upset in UPSETS.items())
+            yield from ((name, between(image, upset(image, pupils))) for name, upset in UPSETS.items())
     for (opened, shut, _), pupils in blinks:
-        yield "The camera freezes in a blink", _between(opened, shut, frozen=True)
-        yield "A fist on one eye while the other shuts", _between(opened, fist(shut, pupils))
+        yield "The camera freezes in a blink", between(opened, shut, frozen=True)
+        yield "A fist on one eye while the other shuts", between(opened, fist(shut, pupils))
     for still, (blink, its_pupils) in zip(map(grey, stills[_STILLS:]), blinks, strict=False):
         user = np.pad(still, ((0, 0), (0, still.shape[1])), "edge")
         if pupils := eyes_in(user):
@@ -125,7 +125,7 @@ def _disturbed(sets: Sets) -> Scenes:
             ):
                 opened, shut = (beside(seen, pupils, image, its_pupils, scale) for image in blink[:2])
                 first = Shot(beside(user, pupils, blink.opened, its_pupils, scale), 1.5)
-                yield name, [Shot(user, 1), first, *_between(opened, shut)]
+                yield name, [Shot(user, 1), first, *between(opened, shut)]
 
 
 def _tally(scenes: Scenes, calibration: Calibration | None = None) -> list[tuple[object, ...]]:

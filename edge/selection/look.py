@@ -25,7 +25,7 @@ class Look:
         self._zones = self._layout.active
         self._zone: Debounced[Zone | None] = Debounced(None)
         self._aim: Aim | None = None
-        """The last with a point."""
+        """The last that was in the settled zone, so neither a flicker nor the edge of a blink."""
         self.guessed = False
         self.veto: Blocked | None = None
         """Why the zone that was last looked at takes no dwell."""
@@ -63,7 +63,7 @@ class Look:
         zone = target = None
         margin = 0j
         if aim and point is not None:
-            self._aim, (zone, target) = aim, self._locate(aim)
+            zone, target = self._locate(aim)
             margin = self._limits.border_doubts * aim.doubt
             self.guessed = not (
                 aim.calibrated or (self.dwells.preferences.column_dwell and self._zones.columns)
@@ -72,6 +72,8 @@ class Look:
             self.veto = self._veto(aim, point, target, margin) if target else None
             self._follow_fixation(point, elapsed_s)
         self._follow_zone(zone, time_s, self._limits.grace_s if point is None else self._limits.settle_s)
+        if point is not None and zone == self.zone:
+            self._aim = aim
         sure = may_dwell and point is not None and not self.veto
         self._report(progress := self.dwells.update(point, target, margin, sure=sure, elapsed_s=elapsed_s))
         return progress

@@ -10,17 +10,14 @@ from edge.protocol.preferences import Preferences
 from edge.protocol.state import Blocked, Mode
 from edge.protocol.zones import Zone
 from edge.sample import Sample
+from edge.selection.blocked import Notice
 from edge.selection.gestures import Gestures
 from edge.selection.layers import Layers, SavedLayers
 from edge.selection.lids import Closure, Lids, LidState
 from edge.selection.look import Look
 from edge.selection.pace import Pace
 from edge.selection.thresholds import DEFAULTS, Thresholds
-from edge.selection.zones import Layout, is_within, middle
-
-_SCREEN = Zone("screen", 0, 0, 1, 1)
-_AT_ONCE: tuple[Blocked, ...] = ("no_frames", "frozen", "too_dark", "slow_camera", "asleep", "calling")
-"""These have waited already."""
+from edge.selection.zones import Layout, middle
 
 
 class Context(NamedTuple):
@@ -33,7 +30,7 @@ class Context(NamedTuple):
 class Step:
     events: list[Event] = field(default_factory=list)
     chosen: Zone | None = None
-    """An ordinary button that was just selected, and so was looked at."""
+    """A zone with no role that was just selected, and so was looked at."""
     call: Literal["zone", "closures"] | None = None
     recentre: tuple[float, float] | None = None
     """The person asks to recentre, and will look here."""
@@ -60,7 +57,7 @@ class Selector:
         self._events: list[Event] = []
         self._step = Step()
         self._context = Context()
-        self._pace, self._gestures = Pace(limits), Gestures(limits)
+        self._pace, self._gestures, self._notice = Pace(limits), Gestures(limits), Notice(limits)
         self._lids = Lids(preferences, limits)
         self._look = Look(preferences, limits, self._events)
         self._layers = Layers(zones, revision)
@@ -74,12 +71,8 @@ class Selector:
         self._was = LidState.UNSEEN
         self._ended: Closure | None = None
         self._before: tuple[Zone | None, bool] = None, False
-        """The zone that was held when the lids began to fall, and whether it was guessed."""
+        """The zone that was held when the lids fell, and whether it was guessed."""
         self._may_recentre = False
-        self._told: Blocked | None = "no_frames"
-        self._told_s = -math.inf
-        """When that last held."""
-        self._refused: tuple[Blocked | None, float] = None, 0.0
         self._look.show(self.layout, mode == "resting")
 
     @property
@@ -105,7 +98,7 @@ class Selector:
             return "paused"
         if self._context.calibrating:
             return "calibrating"
-        return self._told or ("resting" if self.mode == "resting" else None)
+        return self._notice.word or ("resting" if self.mode == "resting" else None)
 
     @property
     def _stranger(self) -> bool:
@@ -172,7 +165,10 @@ class Selector:
                 self._may_recentre = aim.calibrated or aim.in_place is not None
             self._follow_lids()
             self._follow_gaze(None if self._stranger or self._lids.blinking else aim)
-        self._tell()
+            if not self._lids.blinking:
+                self._before = self._look.zone, self._look.guessed
+        on_zone = self._look.veto if self.mode == "active" and self.zone else None
+        self._notice.update(self._person_veto() or on_zone, self._time_s)
         step, self._step = self._step, Step()
         step.events = self._take()
         return step
@@ -188,8 +184,6 @@ class Selector:
 
     def _follow_lids(self) -> None:
         was, state = self._was, self._lids.state
-        if was <= LidState.OPEN < state:
-            self._before = self._look.zone, self._look.guessed
         if was < LidState.ARMED == state and self._switch_veto() is None:
             self._events.append(SwitchArmed())
         if was >= LidState.ARMED and state is LidState.UNSEEN:
@@ -225,15 +219,15 @@ class Selector:
     def _on_long(self, closure: Closure) -> None:
         refusal = self._lids.refusal(closure) or self._switch_veto()
         zone, guessed = self._before
-        self._step.missed, self._refused = refusal, (refusal, self._time_s)
-        if refusal == "look_away":
-            # The closure has ended the look, so someone whose gaze cannot leave a zone may try again.
+        self._step.missed = refusal
+        self._notice.refuse(refusal, self._time_s)
+        if refusal in (None, "look_away"):
+            # This also ends a look that had dwelt, so someone whose gaze cannot leave a zone may try again.
             self._look.spend()
         if refusal:
             return
-        self._look.spend()
         if self._asks_to_recentre():
-            self._step.recentre = middle(_SCREEN)
+            self._step.recentre = 0.5, 0.5
             return
         if self.mode == "resting":
             # It is not published, since a client would take its event for a click.
@@ -249,7 +243,7 @@ class Selector:
         veto = "calibrating" if self._context.calibrating else self._person_veto()
         for zone, progress in self._look.update(aim, self._time_s, self._elapsed_s, may_dwell=veto is None):
             if progress:
-                self._refused = None, 0.0
+                self._notice.refuse(None, self._time_s)
             else:
                 self._step.missed = self._step.missed or veto or self._look.veto
             if progress == 1:
@@ -263,7 +257,7 @@ class Selector:
             self._step.call = "zone"
         elif zone.role == "recentre":
             self._step.recentre = middle(zone)
-        elif zone.role is None and is_within(_SCREEN, complex(*middle(zone))):
+        elif zone.role is None:
             self._step.chosen = zone
 
     def _person_veto(self) -> Blocked | None:
@@ -273,18 +267,6 @@ class Selector:
         if self._face and (self._stranger or not self._face.alive):
             return "stranger" if self._stranger else "still_face"
         return "calling" if self._gestures.calling else "asleep" if self._lids.asleep else None
-
-    def _tell(self) -> None:
-        """Bring `blocked` up to date, passing over what lasts no longer than a blink."""
-        reason, (refusal, refused_s) = self._person_veto(), self._refused
-        if not reason and self.mode == "active" and self.zone:
-            reason = self._look.veto
-        lingers = not reason and refusal and self._time_s - refused_s < self._limits.linger_s
-        if lingers and refusal not in (*_AT_ONCE, "calibrating", "look_away"):
-            self._told = reason = refusal
-        wait_s = 0 if reason in _AT_ONCE else self._limits.tell_s if reason else self._limits.clear_s
-        if reason == self._told or not 0 <= self._time_s - self._told_s < wait_s:
-            self._told, self._told_s = reason, self._time_s
 
     def _show(self, mode: Mode) -> None:
         """Put a mode, and the newest layer, in force."""

@@ -67,6 +67,22 @@ def test_a_long_blink_names_the_zone_held_before_and_no_dwell_follows_it(seat):
     assert stage.selected() == [("long_blink", "yes")]
 
 
+def test_a_point_that_slips_as_the_lids_fall_changes_neither(seat):
+    stage = seat()
+    stage.look(YES, 0.5)
+    stage.look(NO, 1 / stage.fps, lids=(0.75, 0.75))
+    stage.closures(1, 1, 3, YES)
+    assert stage.selected() == [("long_blink", "yes")]
+
+
+def test_a_long_blink_names_a_zone_that_lowered_the_lids_just_before():
+    stage = Stage()
+    stage.look(YES, 0.5)
+    stage.look(NO, 0.25, lids=(0.68, 0.68))
+    stage.closures(1, 1, 0.5, NO)
+    assert stage.selected() == [("long_blink", "no")]
+
+
 def test_a_long_blink_after_a_dwell_is_the_same_wish_and_only_a_second_one_selects(seat):
     stage = seat()
     stage.look(YES, 1.5)
