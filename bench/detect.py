@@ -1,6 +1,7 @@
 """`pupild detect` as a user runs it: one image, a large folder and a long video, from 320×240 to 4K.
 
-The inputs are made from the demo face. "Reading" is the same files through the readers alone.
+The inputs are made from the demo face. "Reading" is the same files through the readers alone. CPU time
+counts every process; the peak is of the first, and each further one takes about as much.
 """
 
 import argparse
@@ -30,6 +31,7 @@ HEADER = (
     "Tracked",
     "Wall, s",
     "CPU, s",
+    "In the kernel, %",
     "CPU a frame, ms",
     "Reading, ms",
     "Peak MB",
@@ -37,10 +39,12 @@ HEADER = (
 
 # The peak in getrusage would include this process's own, from before the fork.
 _DETECT = """
-import sys, time
+import os, sys
 from edge.cli import main
 code = main()
-print(time.process_time(), open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+times = os.times()
+peak_kb = open("/proc/self/status").read().split("VmHWM:")[1].split()[0]
+print(sum(times[:4]), times.system + times.children_system, peak_kb)
 sys.exit(code)
 """
 
@@ -88,10 +92,11 @@ def _ffmpeg(*arguments: object) -> None:
 def _measure(path: Path) -> tuple[object, ...]:
     start_s = time.perf_counter()
     *lines, usage = subprocess.check_output([sys.executable, "-c", _DETECT, "detect", path]).splitlines()
-    wall_s, (cpu_s, peak_kb) = time.perf_counter() - start_s, map(float, usage.split())
+    wall_s, (cpu_s, kernel_s, peak_kb) = time.perf_counter() - start_s, map(float, usage.split())
     tracked = sum(b'"tracking"' in line for line in lines)
-    figures = (wall_s, cpu_s, cpu_s / len(lines) * 1000, _reading_ms(path))
-    return len(lines), tracked, *(f"{figure:.2f}" for figure in figures), round(peak_kb / 1000)
+    whole = (f"{wall_s:.2f}", f"{cpu_s:.2f}", round(100 * kernel_s / cpu_s))
+    a_frame = (f"{cpu_s / len(lines) * 1000:.2f}", f"{_reading_ms(path):.2f}")
+    return len(lines), tracked, *whole, *a_frame, round(peak_kb / 1000)
 
 
 def _reading_ms(path: Path) -> float:

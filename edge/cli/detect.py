@@ -1,40 +1,59 @@
-"""`pupild detect`: images, folders and videos to JSON Lines."""
+"""`pupild detect`: images, folders and videos to JSON Lines or CSV."""
 
 import argparse
-import os
 import sys
-import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from typing import get_args
 
-from edge import Tracker, payloads
-from edge.draw import Drawings
-from edge.errors import PupildError
-from edge.sources.files import count_frames, is_folder, is_video, list_folder, read_image, read_video
-from edge.sources.frame import Frame
-from edge.vision.settings import ModelName
+from edge.batch import workers
+from edge.batch.job import Job, Options
+from edge.batch.lines import csv_header
+from edge.errors import ConfigError, PupildError
+from edge.sources.files import count_frames, is_folder, list_folder
+from edge.vision.settings import ModelName, Rotation
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="an image, a video, or a folder of them")
+    parser.add_argument("--csv", action="store_true", help="print CSV in place of JSON Lines")
+    parser.add_argument("--profile", type=Path, metavar="FILE", help="add gaze, by a stored calibration")
+    parser.add_argument(
+        "--rotation",
+        type=int,
+        choices=get_args(Rotation),
+        default=0,
+        help="degrees clockwise that turn the pictures upright",
+    )
     parser.add_argument("--model", choices=get_args(ModelName), default="default")
     parser.add_argument("--no-refine", action="store_true", help="use the detector and fusion alone")
     parser.add_argument("--draw", type=Path, metavar="DIR", help="save copies with the pupils marked")
+    parser.add_argument("--jobs", type=int, metavar="N", help="files at once; by default up to one a core")
 
 
 def run(args: argparse.Namespace) -> int:
-    tracker = Tracker(model=args.model, refine=not args.no_refine)
+    if args.jobs is not None and args.jobs < 1:
+        raise ConfigError(f"--jobs must be 1 or more, not {args.jobs}")
+    options = Options(args.model, not args.no_refine, args.rotation, args.csv, args.profile, args.draw)
     # Folders are listed before anything is drawn, so that drawings never become inputs.
     sources, errors = _expand(args.paths)
-    drawings = Drawings(args.draw) if args.draw else None
+    processes = args.jobs or workers.worthwhile(sources)
+    job = Job(options, threads=1 if processes > 1 else None)
     try:
-        with closing(_Output(sources)) as output:
-            for error in errors:
-                output.complain(error)
-            for source in sources:
-                _detect(source, tracker, drawings, output)
+        if options.csv:
+            sys.stdout.buffer.write(csv_header(gaze=options.profile is not None))
+            sys.stdout.flush()
+        with (
+            closing(_Output(sources)) as output,
+            closing(workers.results(sources, options, job, processes)) as results,
+        ):
+            for result in chain(errors, results):
+                if isinstance(result, PupildError):
+                    output.complain(result)
+                else:
+                    output.line(result)
     except OSError as error:
         if isinstance(error, BrokenPipeError):
             raise
@@ -55,11 +74,11 @@ class _Output:
             self._bar = tqdm(total=sum(counts) if all(counts) else None, unit="frame", leave=False)
         self._share_terminal = sys.stdout.isatty()
 
-    def line(self, json: bytes) -> None:
+    def line(self, line: bytes) -> None:
         if self._bar is not None and self._share_terminal:
-            self._bar.write(json.decode())
+            self._bar.write(line.decode(), end="")
         else:
-            sys.stdout.buffer.write(json + b"\n")
+            sys.stdout.buffer.write(line)
         if self._bar is not None:
             self._bar.update()
 
@@ -82,29 +101,3 @@ def _expand(paths: Sequence[str]) -> tuple[list[str], list[PupildError]]:
         except PupildError as error:
             errors.append(error)
     return sources, errors
-
-
-def _detect(source: str, tracker: Tracker, drawings: Drawings | None, output: _Output) -> None:
-    path = Path(source)
-    video = is_video(path)
-    name = os.fsencode(source).decode(errors="backslashreplace")  # JSON holds only Unicode.
-    tracker.reset()
-    for frame in _frames(path, video, output):
-        start_s = time.perf_counter()
-        sample = tracker.process(frame.image, frame.time_s)
-        took_ms = (time.perf_counter() - start_s) * 1000
-        message = payloads.pupils(
-            sample, seq=frame.seq, time=frame.time_s, latency_ms=took_ms, inference_ms=took_ms, source=name
-        )
-        output.line(payloads.encode(message))
-        if drawings and video:
-            drawings.save_frame(path, frame.seq, frame.image, sample)
-        elif drawings:
-            drawings.save_still(path, frame.image, sample)
-
-
-def _frames(path: Path, video: bool, output: _Output) -> Iterator[Frame]:
-    try:
-        yield from read_video(path) if video else [Frame(read_image(path), 0, 0.0)]
-    except PupildError as error:
-        output.complain(error)
