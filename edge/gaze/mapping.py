@@ -16,13 +16,14 @@ from edge.gaze.axes import middle, over, pair, sizes
 from edge.gaze.fixations import Fixation, count_targets
 from edge.gaze.geometry import PUPIL_TRAVEL_MM, Pose, Sight, guessed_direction
 from edge.gaze.posture import head_cues
-from edge.gaze.priors import HEAD, NOISES, Belief
+from edge.gaze.priors import BENDS, HEAD, NOISES, Belief
 from edge.gaze.regression import regress
 from edge.gaze.screen import Screen
 from edge.gaze.thresholds import THRESHOLDS, Cues, PerAxis
 
 _Directions: TypeAlias = NDArray[np.complex128]
 _Mask: TypeAlias = NDArray[np.bool_]
+_NO_NETWORK = (0.0,) * (2 + len(BENDS))
 
 
 class Mapping:
@@ -40,6 +41,11 @@ class Mapping:
         """Whether there are enough targets to learn habits from, and to measure the error."""
         beliefs = priors.WITH_NETWORK if self.network else priors.EYE_POINTS
         self._rest = complex(*np.mean([it.sight.shape[:2] for it in seen], axis=0))
+        directions = np.array([guessed_direction(it.sight) for it in seen])
+        self._middle = complex(directions.mean())
+        self._extent = THRESHOLDS.bend_spreads * complex(
+            directions.real.std() + 0.01, directions.imag.std() + 0.01
+        )
         rows = self._rows(seen)
         self.used = used = np.ones(len(seen), bool)
         spare = max(min(round(THRESHOLDS.most_stray * len(seen)), len(seen) - THRESHOLDS.full_targets), 0)
@@ -81,8 +87,11 @@ class Mapping:
         shape, skew, _, gaze = sight
         x = (shape.pupil_x - self._rest.real) / PUPIL_TRAVEL_MM.real
         y = (shape.pupil_y - self._rest.imag) / PUPIL_TRAVEL_MM.imag
-        gaze = gaze if gaze and self.network else 0j
-        return (*shape, *skew, x * x, x * y, y * y, gaze.real, gaze.imag, *head)
+        if gaze is None or not self.network:
+            return (*shape, *skew, x * x, x * y, y * y, *_NO_NETWORK, *head)
+        u, v = map(math.tanh, pair(over(guessed_direction(sight) - self._middle, self._extent)))
+        bends = u, v, u * u, u * v, v * v, u * u * v, u * v * v
+        return (*shape, *skew, x * x, x * y, y * y, gaze.real, gaze.imag, *bends, *head)
 
     def _rows(self, seen: Sequence[Fixation]) -> Floats:
         return np.array([self._cues(sight, head_cues(sight.pose, self.home)) for _, sight in seen])

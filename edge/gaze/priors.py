@@ -19,10 +19,15 @@ from edge.gaze.geometry import HEAD_SHARE, PUPIL_TRAVEL_MM, EyeShape
 from edge.gaze.regression import Prior
 
 CURVES = ("xx", "xy", "yy")
+BENDS = ("u", "v", "uu", "uv", "vv", "uuv", "uvv")
+"""Of the direction, levelled off beyond the targets, so that they bend the map only where it was taught."""
 HEAD = ("facing_x", "facing_y", "shift_x", "shift_y", "nearer", "roll")
 SKEWS = tuple(f"skew_{name}" for name in EyeShape._fields)
-CUES = (*EyeShape._fields, *SKEWS, *CURVES, "gaze_x", "gaze_y", *HEAD)
+CUES = (*EyeShape._fields, *SKEWS, *CURVES, "gaze_x", "gaze_y", *BENDS, *HEAD)
 _OF_EYE = np.arange(len(CUES)) < 2 * len(EyeShape._fields)
+_FOR_NETWORK = np.where([name.startswith("gaze") for name in CUES], 1.0, -1.0)
+_OF_BEND = np.isin(CUES, BENDS)
+_FOR_ALL = [name for name in CUES if name not in BENDS]
 _UNITS = np.where(_OF_EYE, 10.0, 1.0)
 """The eye's shape is measured in millimetres."""
 
@@ -47,12 +52,18 @@ class Belief(NamedTuple):
     """The share of the targets' span that a cue may account for, however little it moves."""
     wider: float = 0.0
     """The same for every cue, as a second belief: clean measurements can tell more cues apart."""
+    trade: float = 0.0
+    """How far the network may take over from the other cues, or they from it."""
+    bends: float = 0.0
+    """The share of the span that each of `BENDS` may account for, as one more belief."""
 
     def priors(self, rows: Floats, span: float) -> list[Prior]:
         """This belief, and a less likely one for a camera that is turned or mirrored unannounced."""
         mean, per_span = _by_cue(self.mean) / _UNITS, span / (rows.std(axis=0) + 0.002 * _UNITS)
         alone = np.hypot(_by_cue(self.spread) / _UNITS, _by_cue(self.spans) * per_span)
-        together = np.column_stack([self.gain_spread * mean, self.eye_gain_spread * mean * _OF_EYE])
+        together = np.column_stack(
+            [self.gain_spread * mean, self.eye_gain_spread * mean * _OF_EYE, self.trade * mean * _FOR_NETWORK]
+        )
         loose = _by_cue(_LOOSE_SPREAD) / _UNITS
         priors = [
             Prior(mean, np.column_stack([np.diag(alone), together])),
@@ -62,6 +73,9 @@ class Belief(NamedTuple):
             priors.append(
                 Prior(mean, np.column_stack([np.diag(np.hypot(alone, self.wider * per_span)), together]))
             )
+        if self.bends:
+            bent = np.hypot(alone, self.bends * per_span * _OF_BEND)
+            priors.append(Prior(mean, np.column_stack([np.diag(bent), together])))
         return priors
 
 
@@ -99,7 +113,7 @@ EYE_POINTS = Beliefs(
     nearby=(
         Belief(
             mean={"pupil_x": 1.1, "facing_x": 0.3, "shift_x": 0.2},
-            spread=dict.fromkeys(CUES, 0.1) | {"lids_x": 0.5, "xx": 0.25, "nearer": 0.25, "roll": 0.35},
+            spread=dict.fromkeys(_FOR_ALL, 0.1) | {"lids_x": 0.5, "xx": 0.25, "nearer": 0.25, "roll": 0.35},
             gain_spread=0.3,
             eye_gain_spread=0.1,
             spans={"pupil_x": 0.05, "facing_x": 0.03, "shift_x": 0.04},
@@ -107,7 +121,7 @@ EYE_POINTS = Beliefs(
         ),
         Belief(
             mean={"pupil_y": 0.6, "upper_y": 0.3, "lower_y": 0.1, "facing_y": 0.07, "shift_y": 0.4},
-            spread=dict.fromkeys(CUES, 0.2)
+            spread=dict.fromkeys(_FOR_ALL, 0.2)
             | {
                 "pupil_x": 0.05,
                 "facing_x": 0.07,
@@ -129,62 +143,51 @@ EYE_POINTS = Beliefs(
 WITH_NETWORK = Beliefs(
     anywhere=(
         Belief(
-            mean={"pupil_x": 0.55, "gaze_x": 0.55, "facing_x": 0.32, "lids_x": 0.2},
-            spread={
-                "pupil_x": 0.1,
-                "gaze_x": 0.1,
-                "pupil_y": 0.1,
-                "lids_x": 0.3,
-                "facing_x": 0.05,
-                "xx": 0.2,
-                "xy": 0.2,
-            },
-            gain_spread=0.3,
-            eye_gain_spread=0.1,
+            mean={"pupil_x": 0.53, "gaze_x": 0.45, "facing_x": 0.28, "lids_x": 0.26},
+            spread={"pupil_y": 0.07, "lids_x": 0.3, "facing_x": 0.06, "xx": 0.19, "xy": 0.24},
+            gain_spread=0.18,
+            eye_gain_spread=0.11,
             spans={},
+            trade=0.1,
         ),
         Belief(
-            mean={"pupil_y": 1.4, "gaze_y": 0.6, "upper_y": 0.1, "facing_y": 0.3},
+            mean={"pupil_y": 1.37, "gaze_y": 0.55, "upper_y": 0.16, "facing_y": 0.27},
             spread={
-                "pupil_x": 0.04,
-                "pupil_y": 0.2,
-                "gaze_y": 0.1,
-                "upper_y": 0.1,
-                "lower_y": 0.1,
-                "facing_y": 0.05,
-                "xx": 0.1,
-                "yy": 0.2,
+                "pupil_x": 0.03,
+                "upper_y": 0.12,
+                "lower_y": 0.16,
+                "facing_y": 0.09,
+                "xx": 0.09,
+                "yy": 0.17,
             },
-            gain_spread=0.25,
-            eye_gain_spread=0.1,
+            gain_spread=0.49,
+            eye_gain_spread=0.09,
             spans={},
+            trade=0.09,
         ),
     ),
     nearby=(
         Belief(
-            mean={"pupil_x": 0.55, "gaze_x": 0.55, "facing_x": 0.15, "shift_x": 0.1},
-            spread=dict.fromkeys(CUES, 0.1) | {"lids_x": 0.5, "xx": 0.25, "nearer": 0.25, "roll": 0.35},
-            gain_spread=0.3,
+            mean={"pupil_x": 0.57, "gaze_x": 0.49, "facing_x": 0.21, "shift_x": 0.05},
+            spread=dict.fromkeys(_FOR_ALL, 0.04) | {"lids_x": 0.28, "xx": 0.2, "roll": 0.38},
+            gain_spread=0.18,
             eye_gain_spread=0.1,
-            spans={"pupil_x": 0.05, "gaze_x": 0.05, "facing_x": 0.03, "shift_x": 0.04},
-            wider=0.06,
+            spans={"facing_x": 0.03, "shift_x": 0.03},
+            wider=0.03,
+            trade=0.33,
+            bends=0.15,
         ),
         Belief(
-            mean={"pupil_y": 0.5, "gaze_y": 0.5, "upper_y": 0.2, "facing_y": 0.07, "shift_y": 0.2},
-            spread=dict.fromkeys(CUES, 0.2)
-            | {"pupil_x": 0.05, "gaze_x": 0.05, "facing_x": 0.07, "facing_y": 0.05, "roll": 0.5, "yy": 0.4},
-            gain_spread=0.3,
+            mean={"pupil_y": 0.52, "gaze_y": 0.17, "upper_y": 0.2, "facing_y": 0.24, "shift_y": 0.05},
+            spread=dict.fromkeys(_FOR_ALL, 0.17)
+            | {"pupil_x": 0.07, "gaze_x": 0.05, "facing_x": 0.06, "facing_y": 0.05, "roll": 0.43, "yy": 0.37},
+            gain_spread=0.28,
             eye_gain_spread=0.2,
-            spans={
-                "pupil_y": 0.15,
-                "gaze_y": 0.15,
-                "upper_y": 0.15,
-                "lower_y": 0.07,
-                "facing_y": 0.03,
-                "shift_y": 0.2,
-            },
-            wider=0.15,
+            spans={"pupil_y": 0.1, "upper_y": 0.09, "facing_y": 0.05, "shift_y": 0.07},
+            wider=0.1,
+            trade=0.55,
+            bends=0.1,
         ),
     ),
-    shape_slack=0.3,
+    shape_slack=0.44,
 )

@@ -42,6 +42,8 @@ class Thresholds:
     few_targets_error: PerAxis = 0.03 + 0.05j
     head_slack: Cues = (0.12, 0.12, 0.12, 0.12, 0.06, 0.09)
     """How far the head may move, beyond its spread in the calibration, and still be nearby."""
+    bend_spreads: float = 3.0
+    """The bends level off this many standard deviations of the targets from their middle."""
     stray_misses: float = 4.0
     stray_span: float = 0.6
     """A look is stray when it misses by this many median misses, and this share of the targets' spread."""
