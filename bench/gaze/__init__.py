@@ -2,15 +2,18 @@
 
 import argparse
 import os
+from collections.abc import Callable, Mapping
 from inspect import getdoc
 from pathlib import Path
+from typing import TypeAlias
 
-from bench.gaze import corners, error, motion, speed
+from bench.gaze import corners, error, motion, speed, stories
 from bench.gaze.sets import Sets
 from bench.peer import ROOT, add_peer_argument
 from edge.errors import PupildError
 
-ROWS = {
+Rows: TypeAlias = Mapping[str, Callable[[Sets], str]]
+ROWS: Rows = {
     "phone": error.phone,
     "tablet": error.tablet,
     "targets36": error.targets36,
@@ -19,13 +22,17 @@ ROWS = {
     "sittings": error.other_sittings,
     "thirds": error.thirds,
     "motion": motion.head_movement,
+    "pixels": error.pixels,
+    "phone-days": stories.phone_days,
+    "day": stories.day,
+    "head": stories.head,
     "speed": speed.times,
 }
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def add_arguments(parser: argparse.ArgumentParser, rows: Rows = ROWS) -> None:
     data = Path(os.environ.get("PUPIL_DATA", ROOT.parent / "shared/data"))
-    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(ROWS)} (default: all)")
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(rows)} (default: all)")
     parser.add_argument(
         "--data", type=Path, default=data, help="the folder with gaze/, phone/, tablet/ and video/"
     )
@@ -34,9 +41,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_peer_argument(parser)
 
 
-def run(args: argparse.Namespace) -> int:
-    if unknown := [name for name in args.rows if name not in ROWS]:
-        raise PupildError(f"there is no row {unknown[0]!r}; there are {', '.join(ROWS)}")
+def run(args: argparse.Namespace, rows: Rows = ROWS) -> int:
+    if unknown := [name for name in args.rows if name not in rows]:
+        raise PupildError(f"there is no row {unknown[0]!r}; there are {', '.join(rows)}")
     sets = Sets(
         args.data,
         args.targets36 or args.data / "targets36",
@@ -44,10 +51,10 @@ def run(args: argparse.Namespace) -> int:
         args.mediapipe,
     )
     failed = False
-    for name in args.rows or ROWS:
+    for name in args.rows or rows:
         try:
-            report = ROWS[name](sets)
+            report = rows[name](sets)
         except PupildError as problem:
             report, failed = f"Not measured: {problem}\n", True
-        print(f"## {name}\n\n{getdoc(ROWS[name])}\n\n{report}", flush=True)
+        print(f"## {name}\n\n{getdoc(rows[name])}\n\n{report}", flush=True)
     return int(failed)

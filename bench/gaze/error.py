@@ -7,12 +7,13 @@ from functools import partial
 from itertools import compress, permutations
 from typing import TypeAlias, TypeVar
 
+import cv2
 import numpy as np
 
 from bench.gaze.ridge import Ridge
 from bench.gaze.sets import Sets, Sitting
 from bench.markdown import table
-from edge.arrays import Floats, Point
+from edge.arrays import Floats, Image, Point
 from edge.gaze.calibration import Calibration
 from edge.gaze.pointer import Pointer
 from edge.gaze.settings import GazeSettings
@@ -21,6 +22,8 @@ from edge.sample import Sample
 Model = TypeVar("Model", bound=Calibration | Ridge)
 Fit: TypeAlias = Callable[[list[Sample], list[Point]], Model]
 
+_SENSOR_NOISE = 3.0
+"""In grey levels."""
 _HEADER = "Points", "Mapping", "Median", "Across", "Down", "90th percentile", "Answered"
 
 
@@ -107,6 +110,17 @@ def other_sittings(sets: Sets) -> str:
     return table(("As calibrated", "After a recentre", "Plain ridge"), [[f"{error:.3f}" for error in errors]])
 
 
+def pixels(sets: Sets) -> str:
+    """The phone set made smaller, with a sensor's noise, by the median distance between the pupils."""
+    full_px = np.median([_apart_px(it) for sitting in sets.phone for it in sitting.samples if it.left and it.right])
+    rows = []
+    for apart_px in (50, 80, 120, 170, 250):
+        sittings = sets.photographed("phone", partial(_smaller, apart_px / full_px, np.random.default_rng(0)))
+        errors = (median_error(measure(sittings, Calibration.fit)) for measure in (held_out, later))
+        rows.append((apart_px, *(f"{error:.3f}" for error in errors)))
+    return table(("Pixels", "Within a sitting", "In a later one"), rows)
+
+
 def thirds(sets: Sets) -> str:
     """With no calibration, how often one frame names the right third of the screen.
 
@@ -115,21 +129,20 @@ def thirds(sets: Sets) -> str:
     """
     rows = []
     for name, sittings in (("free_head.csv", sets.free_head), ("36 targets", sets.targets36)):
-        samples = [sample for sitting in sittings for sample in sitting.samples]
-        wanted = np.array([x for sitting in sittings for x, _ in on_screen(sitting.targets)])
-        default = GazeSettings()
-        width_mm = default.screen.width_mm * float(np.nanstd(_across(samples, default)) / wanted.std())
-        for settings in (default, GazeSettings(screen_width_mm=round(width_mm))):
-            gaps = np.abs(np.floor(3 * _across(samples, settings)).clip(0, 2) - np.floor(3 * wanted))
-            rows.append(
-                (
-                    name,
-                    f"{settings.screen.width_mm:g}",
-                    f"{np.mean(gaps == 0):.1%}",
-                    f"{np.mean(gaps == 2):.1%}",
-                )
-            )
+        for settings in (GazeSettings(), stated(sittings)):
+            gaps = np.abs(np.floor(3 * _across(sittings, settings)).clip(0, 2) - np.floor(3 * _wanted(sittings)))
+            width = f"{settings.screen.width_mm:g}"
+            rows.append((name, width, f"{np.mean(gaps == 0):.1%}", f"{np.mean(gaps == 2):.1%}"))
     return table(("Set", "Screen width, mm", "Right third", "Opposite side"), rows)
+
+
+def stated(sittings: list[Sitting]) -> GazeSettings:
+    """With the screen at which the set's uncalibrated points spread as widely as its targets."""
+    usual = GazeSettings()
+    scale = float(np.nanstd(_across(sittings, usual)) / _wanted(sittings).std())
+    return GazeSettings(
+        screen_width_mm=round(scale * usual.screen.width_mm), screen_height_mm=round(scale * usual.screen.height_mm)
+    )
 
 
 def on_screen(targets: list[Point]) -> list[Point]:
@@ -138,9 +151,25 @@ def on_screen(targets: list[Point]) -> list[Point]:
     return [((x * (side - 1) + 0.5) / side, (y * (side - 1) + 0.5) / side) for x, y in targets]
 
 
-def _across(samples: list[Sample], settings: GazeSettings) -> Floats:
+def _wanted(sittings: list[Sitting]) -> Floats:
+    return np.array([x for sitting in sittings for x, _ in on_screen(sitting.targets)])
+
+
+def _across(sittings: list[Sitting], settings: GazeSettings) -> Floats:
+    samples = (sample for sitting in sittings for sample in sitting.samples)
     points = (Pointer(settings, settings).update(sample, blinking=False).point for sample in samples)
     return np.array([math.nan if point is None else point.real for point in points])
+
+
+def _apart_px(sample: Sample) -> float:
+    assert sample.left and sample.right
+    return math.dist((sample.left.x, sample.left.y), (sample.right.x, sample.right.y))
+
+
+def _smaller(scale: float, rng: np.random.Generator, image: Image) -> Image:
+    grey = cv2.resize(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    grain = np.resize(rng.normal(0, _SENSOR_NOISE, 100_003).astype(np.float32), grey.shape)
+    return np.asarray(cv2.add(grey, grain, dtype=cv2.CV_8U), np.uint8)
 
 
 def _miss(point: Point | None, target: Point) -> Point:
