@@ -36,6 +36,8 @@ def replay(player: Player, wishes: Iterable[Wish]) -> Counter[str]:
     results: Counter[str] = Counter()
     time_s = 0.0
     for zone, samples, wait_s, scored, glance in wishes:
+        if wait_s:
+            player.pointer.reset()
         selected = None
         for sample in _frames(samples, time_s + wait_s, _GLANCE_S if glance else PATIENCE_S):
             time_s = sample.time_s

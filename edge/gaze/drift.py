@@ -37,17 +37,18 @@ class Correction(NamedTuple):
 class Drift:
     """`size` is the usual drift in a new posture and `errors` the calibration's own, both in screens.
 
-    `homes` are the postures in which it was made. The age of each of the `hits` is from the newest.
+    `homes` are the postures in which it was made. The age of each of the `hits` is from the newest,
+    which was made at `learnt_s` if that is on this run's clock.
     """
 
     def __init__(
-        self, size: PerAxis, errors: PerAxis, homes: Sequence[Cues], hits: Sequence[Hit] = ()
+        self, size: PerAxis, errors: PerAxis, homes: Sequence[Cues], hits: Sequence[Hit] = (), learnt_s: float | None = None
     ) -> None:
         self._size, self._homes = np.array(pair(size)), np.array(homes)
         self._noise = np.array(pair(errors)) / MEDIAN_PER_SPREAD
         self._gain = np.array(pair(THRESHOLDS.drift_gain))
         self._most = THRESHOLDS.most_drift * size
-        self._learnt_s: float | None = None
+        self.learnt_s = learnt_s
         self._solve(tuple(hits[-THRESHOLDS.most_hits :]))
 
     def add(self, hit: Hit, time_s: float) -> None:
@@ -57,7 +58,7 @@ class Drift:
         if len(hits) == THRESHOLDS.most_hits:
             alike = [it for it in hits if it.middle == hit.middle and math.dist(it.posture, hit.posture) < 1]
             hits.remove(alike[0] if len(alike) > 2 else hits[0])
-        self._learnt_s = time_s
+        self.learnt_s = time_s
         self._solve((*hits, hit))
 
     def correction(self, posture: Cues, time_s: float) -> Correction:
@@ -75,9 +76,9 @@ class Drift:
 
     def _since_s(self, time_s: float) -> float:
         """Since the newest hit. Stored ones were made on another clock."""
-        if self._learnt_s is None or time_s < self._learnt_s:
-            self._learnt_s = time_s - THRESHOLDS.restart_s
-        return time_s - self._learnt_s
+        if self.learnt_s is None or time_s < self.learnt_s:
+            self.learnt_s = time_s - THRESHOLDS.restart_s
+        return time_s - self.learnt_s
 
     def _scales(self, postures: Floats) -> Floats:
         """The drift to expect in each posture, as a share of the usual."""

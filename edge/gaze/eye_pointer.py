@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from edge.gaze.aim import ScreenPoint
-from edge.gaze.axes import middle, pair, within
+from edge.gaze.axes import clipped, middle, pair, within
 from edge.gaze.calibration import Calibration, choose
 from edge.gaze.drift import MEDIAN_PER_SPREAD, Correction, Drift
 from edge.gaze.eyes import Pairing, drooping
@@ -107,13 +107,14 @@ class Guess:
 class Calibrated(Guess):
     """Goes by a calibration, and by the drift that selections have shown since."""
 
-    def __init__(self, calibration: Calibration, eye: EyeChoice, hits: Sequence[Hit]) -> None:
+    def __init__(self, calibration: Calibration, eye: EyeChoice, hits: Sequence[Hit], learnt_s: float | None) -> None:
         mapping = calibration.mapping
         super().__init__(mapping.screen, eye)
         self._calibration, self._ranked = calibration, calibration.eyes
         self.widths, self.pairing = calibration.widths, calibration.pairing
         homes = [self.posture(home, calibration.eyes[0]) for home in calibration.homes]
-        self.drift = Drift(mapping.screen.extent(THRESHOLDS.drift, mapping.home), mapping.errors, homes, hits)
+        size = clipped(mapping.screen.extent(THRESHOLDS.drift, mapping.home), THRESHOLDS.largest_drift)
+        self.drift = Drift(size, mapping.errors, homes, hits, learnt_s)
 
     def reset(self) -> None:
         super().reset()
@@ -161,6 +162,7 @@ class Calibrated(Guess):
                 looks.popleft()
         errors, unknown = mapping.errors, MEDIAN_PER_SPREAD * correction.spread
         doubt = complex(math.hypot(errors.real, unknown.real), math.hypot(errors.imag, unknown.imag))
+        doubt = clipped(doubt, THRESHOLDS.most_doubt[correction.settled] * errors + THRESHOLDS.head_error)
         return Estimate(point + correction.at(point), sure, doubt, correction.settled)
 
     def _correct(self, pose: Pose, eyes: Eyes) -> Correction:

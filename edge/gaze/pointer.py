@@ -27,16 +27,23 @@ class Pointer:
         preferences: Preferences,
         calibration: Calibration | None = None,
         learnt: Learnt | None = None,
+        learnt_s: float | None = None,
     ) -> None:
         self._preferences = preferences
         self._guess = Guess(Screen.of(settings.screen), preferences.eye)
         self._calibrated: Calibrated | None
         self.learnt: Learnt
-        self._use(calibration, learnt or Learnt())
+        self._use(calibration, learnt or Learnt(), learnt_s)
+
+    @property
+    def learnt_s(self) -> float | None:
+        """When drift was last learnt. Pass it on to a pointer that takes over on the same clock."""
+        return self._calibrated.drift.learnt_s if self._calibrated else None
 
     def reset(self) -> None:
         """Forget the face in hand, but nothing that has been learnt."""
         self.in_place: bool | None = None
+        self._pose: Pose | None = None
         self._filter = OneEuro(self._preferences.smoothing)
         self._turn, self._refiner = Turn(self._preferences.head_dead_zone_deg), Refiner(self._preferences)
         self._guess.reset()
@@ -88,21 +95,24 @@ class Pointer:
         self._use(self.calibration.recentred(look.samples, pair(target)), Learnt((), self.learnt.head_rest))
         return pair(shift)
 
-    def _use(self, calibration: Calibration | None, learnt: Learnt) -> None:
+    def _use(self, calibration: Calibration | None, learnt: Learnt, learnt_s: float | None = None) -> None:
         self.calibration, self.learnt = calibration, learnt
         preferences = self._preferences
         hits = learnt.hits if preferences.learn_drift else ()
-        self._calibrated = Calibrated(calibration, preferences.eye, hits) if calibration else None
+        self._calibrated = Calibrated(calibration, preferences.eye, hits, learnt_s) if calibration else None
         self._homes = calibration.homes if calibration else []
         self._head = HeadPointer(preferences, complex(*learnt.head_rest) if learnt.head_rest else None)
         self.reset()
 
     def _follow_place(self, pose: Pose, *, stranger: bool) -> None:
         reach = THRESHOLDS.place_return if self.in_place is False else 1
+        if self.in_place and self._pose and places_apart(pose, self._pose) < THRESHOLDS.place_jump:
+            reach = THRESHOLDS.place_followed
         near = not stranger and any(places_apart(pose, home) < reach for home in reversed(self._homes))
         if near != self.in_place:
             self.reset()
             self.in_place = near
+        self._pose = pose
 
     def _turned(self, sample: Sample, face: Face) -> Direction:
         return self._turn.update(face, (sample.left is None, sample.right is None), sample.time_s)

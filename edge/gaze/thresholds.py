@@ -61,6 +61,9 @@ class Thresholds:
     place_return: float = 0.95
     """A face is in place within this factor of a sitting's size, and this many eye distances of its place.
     One that has left must come back to `place_return` of each, so that the state does not flap."""
+    place_followed: float = 2.3
+    place_jump: float = 0.5
+    """A face that was in place, and has been followed with no jump of this size, may go that much farther."""
     posture: Cues = (0.3, 0.2, 0.7, 0.5, 0.18, 0.3)
     """A change of this much makes another posture, with a drift of its own."""
     posture_cutoff_hz: float = 0.5
@@ -69,6 +72,8 @@ class Thresholds:
     # Drift
     drift: PerAxis = 0.04 + 0.075j
     """The usual size of the drift in a new posture."""
+    largest_drift: PerAxis = 0.12 + 0.16j
+    """And at most this much of a screen, however small or far that is."""
     drift_at_home: float = 0.55
     """And in a calibrated one, as a share of that."""
     drift_shared: float = 0.3
@@ -76,8 +81,8 @@ class Thresholds:
     drift_gain: PerAxis = 0.07 + 0.14j
     most_drift: float = 2.5
     """In usual sizes."""
-    forget_s: float = 7200.0
-    restart_s: float = 1800.0
+    forget_s: float = 3600.0
+    restart_s: float = 1200.0
     """What a break of unknown length counts as."""
     most_hits: int = 24
     aim_spread: float = 0.15
@@ -88,6 +93,8 @@ class Thresholds:
     outlier_spreads: float = 2.0
     settled_share: float = 0.62
     """The point is settled once the drift is known to this share of its usual size."""
+    most_doubt: tuple[float, float] = (4.0, 1.5)
+    """In the fit's own errors: before the point has settled, and after."""
     hit_s: float = 0.6
     """A selection teaches the middle of the last look of this length."""
 
