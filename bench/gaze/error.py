@@ -112,7 +112,9 @@ def other_sittings(sets: Sets) -> str:
 
 def pixels(sets: Sets) -> str:
     """The phone set made smaller, with a sensor's noise, by the median distance between the pupils."""
-    full_px = np.median([_apart_px(it) for sitting in sets.phone for it in sitting.samples if it.left and it.right])
+    full_px = np.median(
+        [_apart_px(it) for sitting in sets.phone for it in sitting.samples if it.left and it.right]
+    )
     rows = []
     for apart_px in (50, 80, 120, 170, 250):
         sittings = sets.photographed("phone", partial(_smaller, apart_px / full_px, np.random.default_rng(0)))
@@ -130,7 +132,9 @@ def thirds(sets: Sets) -> str:
     rows = []
     for name, sittings in (("free_head.csv", sets.free_head), ("36 targets", sets.targets36)):
         for settings in (GazeSettings(), stated(sittings)):
-            gaps = np.abs(np.floor(3 * _across(sittings, settings)).clip(0, 2) - np.floor(3 * _wanted(sittings)))
+            gaps = np.abs(
+                np.floor(3 * _across(sittings, settings)).clip(0, 2) - np.floor(3 * _wanted(sittings))
+            )
             width = f"{settings.screen.width_mm:g}"
             rows.append((name, width, f"{np.mean(gaps == 0):.1%}", f"{np.mean(gaps == 2):.1%}"))
     return table(("Set", "Screen width, mm", "Right third", "Opposite side"), rows)
@@ -141,7 +145,8 @@ def stated(sittings: list[Sitting]) -> GazeSettings:
     usual = GazeSettings()
     scale = float(np.nanstd(_across(sittings, usual)) / _wanted(sittings).std())
     return GazeSettings(
-        screen_width_mm=round(scale * usual.screen.width_mm), screen_height_mm=round(scale * usual.screen.height_mm)
+        screen_width_mm=round(scale * usual.screen.width_mm),
+        screen_height_mm=round(scale * usual.screen.height_mm),
     )
 
 
@@ -167,7 +172,9 @@ def _apart_px(sample: Sample) -> float:
 
 
 def _smaller(scale: float, rng: np.random.Generator, image: Image) -> Image:
-    grey = cv2.resize(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    grey = cv2.resize(
+        cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA
+    )
     grain = np.resize(rng.normal(0, _SENSOR_NOISE, 100_003).astype(np.float32), grey.shape)
     return np.asarray(cv2.add(grey, grain, dtype=cv2.CV_8U), np.uint8)
 

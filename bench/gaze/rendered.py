@@ -40,7 +40,9 @@ class Sitter:
             noisy = cv2.add(image, np.resize(grain, image.shape), dtype=cv2.CV_8U)
             samples.append(self._tracker.process(np.asarray(noisy, np.uint8), self._time_s))
         # Pictures that are minutes apart stand for one person's unbroken day.
-        return [replace(it, track_id=1, person=1, stranger=False, alive=True, others=()) for it in samples[1:]]
+        return [
+            replace(it, track_id=1, person=1, stranger=False, alive=True, others=()) for it in samples[1:]
+        ]
 
     def looking(self, shot: Shot, target: Point) -> Shot:
         """With the head following the eyes a little, and never twice in the same place."""
@@ -77,7 +79,11 @@ class Sitter:
 def _turned(shot: Shot, yaw_deg: float, pitch_deg: float) -> Shot:
     """The head turns about the neck, which carries the eyes along."""
     x, y, z = shot.position_mm
-    swing = complex(np.radians(yaw_deg), -np.radians(pitch_deg)) * _NECK_MM * np.exp(1j * np.radians(shot.roll_deg))
+    swing = (
+        complex(np.radians(yaw_deg), -np.radians(pitch_deg))
+        * _NECK_MM
+        * np.exp(1j * np.radians(shot.roll_deg))
+    )
     return replace(
         shot,
         position_mm=(x + swing.real, y + swing.imag, z),

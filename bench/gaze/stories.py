@@ -71,7 +71,12 @@ def day(sets: Sets) -> str:
         for learn in (True, False):
             player = Player(msgspec.structs.replace(sitter.settings, learn_drift=learn), calibration, zones)
             rows.append(
-                (f"{columns}×{lines}", f"{careless:.0%}", "on" if learn else "off", *shares(replay(player, wishes)))
+                (
+                    f"{columns}×{lines}",
+                    f"{careless:.0%}",
+                    "on" if learn else "off",
+                    *shares(replay(player, wishes)),
+                )
             )
     return table(("Buttons", "Careless looks", "Learning", *HEADER), rows)
 
@@ -92,10 +97,15 @@ def _day_of(sitter: "Sitter", zones: tuple[Zone, ...], careless: float) -> Itera
 
 
 def head(sets: Sets) -> str:
-    """The rendered person looks at a button, sees where the point is, and turns their head to bring it there."""
+    """The rendered person looks at a button, sees the point, and turns their head to bring it there."""
     sitter, calibration = _seated(sets.data)
     rows = []
-    for kind, columns, lines in (("gaze", 16, 9), ("gaze+head", 10, 5), ("gaze+head", 16, 9), ("head", 10, 5)):
+    for kind, columns, lines in (
+        ("gaze", 16, 9),
+        ("gaze+head", 10, 5),
+        ("gaze+head", 16, 9),
+        ("head", 10, 5),
+    ):
         zones = grid(columns, lines)
         player = Player(msgspec.structs.replace(sitter.settings, pointer=kind), calibration, zones)
         results: Counter[str] = Counter()

@@ -14,7 +14,7 @@ import msgspec
 
 from edge.gaze.aim import ScreenPoint
 from edge.gaze.axes import middle, pair
-from edge.gaze.eyes import Pairing, eye_widths
+from edge.gaze.eyes import Pairing, drooping, eye_widths
 from edge.gaze.fixations import Measured, count_targets, fixations, measured
 from edge.gaze.geometry import Eyes, Face, Pose, Sight, eyes_for, measure
 from edge.gaze.mapping import Mapping
@@ -178,8 +178,7 @@ class Calibration:
         return moved
 
     def _unshifted(self, face: Face) -> ScreenPoint | None:
-        drooping = self.pairing.drooping(face, THRESHOLDS.droop_in_one_frame)
-        chosen = choose(self.eyes, face, drooping)
+        chosen = choose(self.eyes, face, drooping(self.pairing.tilt(face)))
         return self.mapping_for(chosen[0], face).point(chosen[1]) if chosen else None
 
     def _settle(self, sitting: Measured, *, fitted: bool) -> None:
@@ -195,10 +194,10 @@ class Calibration:
             self._shifts = [it for it in self._shifts if postures_apart(place.pose, it.pose) > 1] + [place]
 
 
-def choose(ranked: Sequence[Eyes], face: Face, drooping: Eyes | None) -> tuple[Eyes, Sight] | None:
+def choose(ranked: Sequence[Eyes], face: Face, droops: Eyes | None) -> tuple[Eyes, Sight] | None:
     """The best eyes that this face shows. One whose lid droops is used only if there is no other."""
-    if drooping:
-        ranked = sorted(ranked, key=lambda eyes: eyes in ("both", drooping))
+    if droops:
+        ranked = sorted(ranked, key=lambda eyes: eyes in ("both", droops))
     for eyes in ranked:
         if sight := face.sight(eyes):
             return eyes, sight

@@ -42,7 +42,12 @@ class Drift:
     """
 
     def __init__(
-        self, size: PerAxis, errors: PerAxis, homes: Sequence[Cues], hits: Sequence[Hit] = (), learnt_s: float | None = None
+        self,
+        size: PerAxis,
+        errors: PerAxis,
+        homes: Sequence[Cues],
+        hits: Sequence[Hit] = (),
+        learnt_s: float | None = None,
     ) -> None:
         self._size, self._homes = np.array(pair(size)), np.array(homes)
         self._noise = np.array(pair(errors)) / MEDIAN_PER_SPREAD

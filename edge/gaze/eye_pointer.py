@@ -10,7 +10,7 @@ from edge.gaze.aim import ScreenPoint
 from edge.gaze.axes import clipped, middle, pair, within
 from edge.gaze.calibration import Calibration, choose
 from edge.gaze.drift import MEDIAN_PER_SPREAD, Correction, Drift
-from edge.gaze.eyes import Pairing, drooping
+from edge.gaze.eyes import Droop, drooping
 from edge.gaze.geometry import (
     TYPICAL_WIDTHS,
     Eyes,
@@ -44,7 +44,7 @@ class Estimate(NamedTuple):
 class Guess:
     """Takes each face for a typical one."""
 
-    widths, pairing = TYPICAL_WIDTHS, Pairing()
+    widths = TYPICAL_WIDTHS
 
     def __init__(self, screen: Screen, eye: EyeChoice) -> None:
         self._screen, self._needs_both = screen, eye == "both"
@@ -56,18 +56,12 @@ class Guess:
         self._recent: deque[tuple[Sample, ScreenPoint]] = deque(maxlen=THRESHOLDS.handover_samples)
         self._source: tuple[Eyes, bool, bool] | None = None
         self._handover = 0j
-        self._tilt = 0.0
-        self._drooping: Eyes | None = None
+        self._droop = Droop()
 
     def update(self, sample: Sample, face: Face) -> Estimate | None:
-        tilt = self.pairing.tilt(face)
-        self._tilt += share(THRESHOLDS.droop_cutoff_hz, max(sample.time_s - self._time_s, 0)) * (
-            tilt - self._tilt
-        )
-        self._time_s = sample.time_s
-        lasting = drooping(self._tilt, THRESHOLDS.droop_over if self._drooping else THRESHOLDS.droop)
-        self._drooping = drooping(tilt, THRESHOLDS.droop_in_one_frame) or lasting
-        chosen = choose(self._ranked, face, self._drooping)
+        elapsed_s, self._time_s = abs(sample.time_s - self._time_s), sample.time_s
+        tilt = self._tilt(face)
+        chosen = choose(self._ranked, face, self._droop.update(tilt, elapsed_s))
         if chosen is None:
             return None
         eyes, sight = chosen
@@ -85,6 +79,10 @@ class Guess:
         )
         enough = not self._needs_both or bool(face.left and face.right)
         return self._estimate(point + self._handover, eyes, face, clear and enough)
+
+    def _tilt(self, face: Face) -> float:
+        """Many people's lids are uneven, so a droop shows only against a calibration."""
+        return 0.0
 
     def _by(self, eyes: Eyes, sight: Sight, face: Face) -> ScreenPoint:
         if eyes != "both" and face.left and face.right:
@@ -107,11 +105,13 @@ class Guess:
 class Calibrated(Guess):
     """Goes by a calibration, and by the drift that selections have shown since."""
 
-    def __init__(self, calibration: Calibration, eye: EyeChoice, hits: Sequence[Hit], learnt_s: float | None) -> None:
+    def __init__(
+        self, calibration: Calibration, eye: EyeChoice, hits: Sequence[Hit], learnt_s: float | None
+    ) -> None:
         mapping = calibration.mapping
         super().__init__(mapping.screen, eye)
         self._calibration, self._ranked = calibration, calibration.eyes
-        self.widths, self.pairing = calibration.widths, calibration.pairing
+        self.widths = calibration.widths
         homes = [self.posture(home, calibration.eyes[0]) for home in calibration.homes]
         size = clipped(mapping.screen.extent(THRESHOLDS.drift, mapping.home), THRESHOLDS.largest_drift)
         self.drift = Drift(size, mapping.errors, homes, hits, learnt_s)
@@ -143,6 +143,9 @@ class Calibrated(Guess):
             self.drift.add(hit, self._time_s)
             self._corrected_s = -math.inf
 
+    def _tilt(self, face: Face) -> float:
+        return self._calibration.pairing.tilt(face)
+
     def _by(self, eyes: Eyes, sight: Sight, face: Face) -> ScreenPoint:
         return self._calibration.mapping_for(eyes, face).point(sight)
 
@@ -151,7 +154,7 @@ class Calibrated(Guess):
         correction = self._correct(face.pose, eyes)
         mapping = calibration.mapping_for(eyes, face)
         if eyes == "both":
-            sure = clear and self.pairing.disagreement_mm(face) < THRESHOLDS.squint_mm
+            sure = clear and calibration.pairing.disagreement_mm(face) < THRESHOLDS.squint_mm
         else:
             worst = max(THRESHOLDS.weak_eye_errors * calibration.error, THRESHOLDS.weak_eye_error)
             sure = clear and mapping.error <= worst

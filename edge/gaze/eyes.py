@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 from edge.gaze.axes import middle, pair
 from edge.gaze.geometry import TYPICAL_WIDTHS, Eyes, EyeShape, EyeWidths, Face
+from edge.gaze.one_euro import share
 from edge.gaze.thresholds import THRESHOLDS
 from edge.sample import Sample
 
@@ -38,11 +39,22 @@ class Pairing(NamedTuple):
         left, right = _gap_mm(face.left) * self.gap_ratio, _gap_mm(face.right)
         return (right - left) / max(left, right, THRESHOLDS.droop_least_mm)
 
-    def drooping(self, face: Face, below: float) -> Eyes | None:
-        return drooping(self.tilt(face), below)
+
+class Droop:
+    """Follows `Pairing.tilt` from frame to frame, so that a slight droop is told from noise."""
+
+    def __init__(self) -> None:
+        self._tilt = 0.0
+        self._eye: Eyes | None = None
+
+    def update(self, tilt: float, elapsed_s: float) -> Eyes | None:
+        self._tilt += share(THRESHOLDS.droop_cutoff_hz, elapsed_s) * (tilt - self._tilt)
+        lasting = drooping(self._tilt, THRESHOLDS.droop_over if self._eye else THRESHOLDS.droop)
+        self._eye = drooping(tilt) or lasting
+        return self._eye
 
 
-def drooping(tilt: float, below: float) -> Eyes | None:
+def drooping(tilt: float, below: float = THRESHOLDS.droop_in_one_frame) -> Eyes | None:
     """The eye whose lids have less than `below` of their gap."""
     return None if 1 - abs(tilt) >= below else "left" if tilt > 0 else "right"
 

@@ -165,7 +165,7 @@ def _fit(
     `sittings` marks each row's. Each gets an offset of its own, and the weights are for a new one.
     """
     extra = np.empty((len(rows), 0)) if sittings is None else sittings
-    design: Floats = np.column_stack([rows, extra])[used]
+    design = np.column_stack([rows, extra])[used].astype(float)
     x, y = (
         regress(
             design,

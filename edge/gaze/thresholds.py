@@ -31,7 +31,7 @@ class Thresholds:
     droop: float = 0.8
     droop_over: float = 0.88
     """A lid droops below this share of the gap that the other lid gives it, until it is back to that."""
-    droop_least_mm: float = 5.0
+    droop_least_mm: float = 6.5
     """A narrower gap counts as this wide, since its share is mostly noise."""
     droop_cutoff_hz: float = 2.0
     handover_samples: int = 8
