@@ -12,7 +12,7 @@ demo: $(DEMO_VENV)/.demo
 test: $(VENV)/.test examples/kiosk/mqtt.min.js tests/web/axe.min.js
 	$(VENV)/bin/python -m pytest $(ARGS)
 
-# The training code is type-checked too, which takes PyTorch.
+# The training code is type-checked too, which takes PyTorch. After this, `make test` also tests the export.
 lint: $(VENV)/.lint
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
@@ -43,7 +43,7 @@ $(VENV)/.test: pyproject.toml | packages
 	touch $@
 
 $(VENV)/.lint: $(VENV)/.test
-	$(VENV)/bin/pip install --quiet --editable '.[lint]' torch==2.13.0
+	$(VENV)/bin/pip install --quiet --editable '.[lint,train]' torch==2.13.0
 	touch $@
 
 # What the tests run, and what systemd-python compiles against. apt is called only if something is missing.
