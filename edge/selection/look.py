@@ -81,7 +81,7 @@ class Look:
     def _locate(self, aim: Aim) -> tuple[Zone | None, Zone | None]:
         """The zone under the point, and what a dwell there would be on."""
         assert aim.point is not None
-        zone = self._zones.at(aim.point, reach(aim.calibrated))
+        zone = self._zones.at(aim.point, reach(aim.calibrated, aim.doubt))
         return zone, self.dwells.target(zone, aim.point, aim.doubt)
 
     def _land(self, target: Zone | None, elapsed_s: float) -> None:

@@ -12,12 +12,16 @@ _INSETS = (0.005, 0.03, 0.06, 0.1)
 """A point past the screen's edge is tried this far inside it, since buttons stop short of the edge."""
 _EDGE = _INSETS[1]
 """A side this near the screen's edge is on it."""
+_REACH_DOUBTS, _LEAST_REACH, _MOST_REACH, _GUESS_REACH = 2, 0.1, 0.25, 0.25 + 0.6j
 _MOST_COLUMNS, _COLUMN_WIDTH, _COLUMN_HEIGHT = 3, 0.2, 0.6
 
 
-def reach(calibrated: bool) -> complex:
+def reach(calibrated: bool, doubt: complex = 0j) -> complex:
     """How far beyond the screen's sides, and its top and bottom, a point still counts as on it."""
-    return 0.1 + 0.1j if calibrated else 0.25 + 0.6j
+    if not calibrated:
+        return _GUESS_REACH
+    x, y = (min(max(_REACH_DOUBTS * error, _LEAST_REACH), _MOST_REACH) for error in (doubt.real, doubt.imag))
+    return complex(x, y)
 
 
 def middle(zone: Zone) -> tuple[float, float]:

@@ -49,6 +49,13 @@ def test_a_look_just_past_the_edge_selects_the_button_there(target):
     assert stage.selected() == [("dwell", "left")]
 
 
+@pytest.mark.parametrize(("doubt", "x", "count"), [(0.03, -0.15, 0), (0.1, -0.15, 1), (0.5, -0.3, 0)])
+def test_how_far_past_the_edge_goes_by_the_expected_error(doubt, x, count):
+    stage = Stage(aim={"doubt": complex(doubt)})
+    stage.look((x, 0.5), 1.5)
+    assert len(stage.selected()) == count
+
+
 def choose(stage):
     stage.look(MIDDLE, 0.5)
     stage.look(YES, 1.2)
