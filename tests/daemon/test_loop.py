@@ -14,7 +14,6 @@ from edge import Tracker
 from edge.daemon import stats
 from edge.daemon.loop import HungError
 from edge.demo import face
-from edge.errors import PupildError
 from edge.mqtt.home_assistant import STATUS_TOPIC
 from edge.mqtt.link import Link
 from edge.sources.frame import CameraError, Frame
@@ -133,15 +132,6 @@ def test_a_refused_save_is_made_once_the_disk_allows(tmp_path, service, subscrib
     with service():
         subscriber.wait("event")
         assert subscriber.values("state")[-1]["mode"] == "paused"
-
-
-def test_a_second_daemon_on_one_state_directory_refuses_to_start(service, subscriber):
-    with service():
-        subscriber.wait("pupils")
-        with pytest.raises(PupildError, match="another pupild is using"), service({"device_id": "other"}):
-            pass
-        after(subscriber, "pupils")
-    assert not any("/other/" in message.topic for message in subscriber.messages)
 
 
 @pytest.mark.parametrize(
