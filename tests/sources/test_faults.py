@@ -1,10 +1,15 @@
-"""The real daemon and broker, with files that vanish or change size."""
+"""The real daemon and broker, with sources that vanish, change size, flash or freeze."""
 
 import math
+from itertools import chain, repeat
 
 import cv2
+import pytest
 
-from edge.demo.face import Pose, render
+from bench.rig.service import Service
+from edge.demo.face import Pose, render, with_noise
+from edge.sources.frame import Frame
+from edge.sources.playback import in_real_time
 
 
 def save_faces(folder, *sizes):
@@ -38,3 +43,40 @@ def test_pupils_are_right_in_each_size_that_a_source_gives(tmp_path, broker, sub
         picture = pictures[message["frame"]["width"]]
         error = math.dist((message["left"]["x"], message["left"]["y"]), picture.left)
         assert error < 0.1 * math.dist(picture.left, picture.right)
+
+
+class Scripted:
+    """The demo's face at 20 FPS. `story` is a letter a frame: open, shut, or repeated; then it stays open."""
+
+    def __init__(self, story, unlit=None):
+        self.story, self.unlit = story, unlit
+
+    def frames(self):
+        return in_real_time(self._unpaced())
+
+    def _unpaced(self):
+        faces = {letter: render(Pose(closed=letter == "s")).image for letter in "os"}
+        for seq, letter in enumerate(chain(self.story, repeat("o"))):
+            if letter != "r":
+                image = with_noise(faces[letter], seq)
+            dark = self.unlit is not None and seq % 2
+            yield Frame(cv2.convertScaleAbs(image, alpha=self.unlit) if dark else image, seq, seq / 20)
+
+
+def long_blinks(subscriber, count):
+    subscriber.wait("event", event_type="long_blink", count=count)
+    return [event for event in subscriber.values("event") if event["event_type"] == "long_blink"]
+
+
+def test_a_webcam_that_lights_every_other_frame_gives_each_long_blink(tmp_path, broker, subscriber):
+    with Service(tmp_path, broker.url, Scripted(("o" * 30 + "s" * 20) * 2, unlit=0.01)):
+        assert [event["duration_ms"] for event in long_blinks(subscriber, 2)] == pytest.approx(
+            [1000] * 2, abs=150
+        )
+    assert {state["camera"] for state in subscriber.values("state")} <= {"starting", "ok"}
+
+
+def test_a_camera_that_freezes_in_a_blink_is_named_and_selects_nothing(tmp_path, broker, subscriber):
+    with Service(tmp_path, broker.url, Scripted("o" * 30 + "ss" + "r" * 20 + "s" + "o" * 30 + "s" * 36)):
+        assert "same picture" in subscriber.wait("state", camera="frozen")["camera_detail"]
+        assert long_blinks(subscriber, 1)[0]["duration_ms"] == pytest.approx(1800, abs=150)
