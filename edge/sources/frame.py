@@ -25,6 +25,8 @@ class Frame:
     """When it was captured, on the monotonic clock; from `read_video`, its position in the file."""
     may_repeat: bool = False
     """The source shows one picture on purpose, as a still does. From any other, a repeat is a fault."""
+    lossy: bool = False
+    """It came through a video encoder, after which a repeat is no longer exact."""
 
 
 def capture_time_s(driver_s: float) -> float:

@@ -55,7 +55,7 @@ class Playback:
         while True:
             for frame in self._once():
                 position_s = frame.time_s if self._fps is None else frame.seq * self._step_s
-                yield Frame(frame.image, first_seq + frame.seq, start_s + position_s, len(self._images) == 1)
+                yield replace(frame, seq=first_seq + frame.seq, time_s=start_s + position_s)
             first_seq += len(self._images) or frame.seq + 1
             start_s += position_s + (position_s / frame.seq if frame.seq else self._step_s)
 
@@ -77,6 +77,6 @@ class Playback:
     def _stills(self, errors: list[PupildError]) -> Iterator[Frame]:
         for seq, path in enumerate(self._images):
             try:
-                yield Frame(read_image(path), seq, seq * self._step_s)
+                yield Frame(read_image(path), seq, seq * self._step_s, may_repeat=len(self._images) == 1)
             except PupildError as error:
                 errors.append(error)

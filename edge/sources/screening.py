@@ -19,6 +19,9 @@ class ScreeningLimits:
     """A picture is blank if its lightest and darkest parts are no more levels apart than this."""
     covered_after_s: float = 3.0
     """Longer than a hand takes to pass, or the exposure to follow a lamp being put out."""
+    encoder_mean: float = 0.1
+    encoder_peak: int = 5
+    """The change in levels that an encoder makes to a frozen picture. A person at rest soon makes more."""
     unlit_share: float = 0.5
     """Of a lit frame's level. No lamp and no automatic exposure goes up and down so far in two frames."""
 
@@ -48,7 +51,7 @@ class Screening:
             self._blank_since_s = min(self._blank_since_s, frame.time_s)
         else:
             self._blank_since_s = math.inf
-            if not frame.may_repeat and self._last is not None and _same(frame.image, self._last):
+            if not frame.may_repeat and self._repeats(frame):
                 if frame.time_s - self._new_s >= self._frozen_after_s:
                     self.state = "frozen"
                 return False
@@ -59,6 +62,18 @@ class Screening:
     def saw_face(self) -> None:
         """A picture in which a face was found is not blank, however faint it is."""
         self._blank_since_s = math.inf
+
+    def _repeats(self, frame: Frame) -> bool:
+        """Whether it is the last frame that passed. A few rows settle it for a live camera."""
+        image, last = frame.image, self._last
+        if last is None or last.shape != image.shape:
+            return False
+        peak = self._limits.encoder_peak if frame.lossy else 0
+        return (
+            cv2.norm(image[::64], last[::64], cv2.NORM_INF) <= peak
+            and cv2.norm(image, last, cv2.NORM_INF) <= peak
+            and cv2.norm(image, last, cv2.NORM_L1) <= self._limits.encoder_mean * image.size
+        )
 
     def _is_unlit(self, level: float) -> bool:
         share, levels = self._limits.unlit_share, self._levels
@@ -73,8 +88,3 @@ def _parts(image: Image) -> Image:
     """The picture as 8 × 6 levels, each the mean of enough pixels to lose the sensor's noise."""
     points = cv2.resize(image, (64, 48), interpolation=cv2.INTER_NEAREST)
     return np.asarray(cv2.resize(points, (8, 6), interpolation=cv2.INTER_AREA).reshape(6, -1), np.uint8)
-
-
-def _same(image: Image, other: Image) -> bool:
-    """A few rows settle it for a live camera, so the whole picture is seldom read."""
-    return np.array_equal(image[::64], other[::64]) and np.array_equal(image, other)

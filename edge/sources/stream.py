@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count
 
 import cv2
@@ -45,7 +46,7 @@ class Stream(Camera):
 
     def __init__(self, settings: CameraSettings) -> None:
         self._settings = settings
-        # An encoder repeats a quiet scene exactly, until its next key frame.
+        # An encoder repeats a quiet scene, until its next key frame.
         self.frozen_after_s = settings.timeout_s
 
     def frames(self) -> Iterator[Frame]:
@@ -82,7 +83,7 @@ class Stream(Camera):
             time_s = clock.captured_s(frame.time_s, now_s)
             if now_s - time_s <= MAX_LATE_S:
                 timely_s = now_s
-                yield Frame(frame.image, frame.seq, time_s)
+                yield replace(frame, time_s=time_s)
             elif now_s - timely_s > min(CATCH_UP_S, self._settings.timeout_s / 2):
                 raise PupildError(f"{self._settings.name}: the stream is late; try a smaller one")
 
@@ -109,4 +110,4 @@ def _decoded(capture: cv2.VideoCapture) -> Iterator[Frame]:
         if not found:
             return
         grey = np.asarray(to_square(from_bgr(image)), np.uint8)
-        yield Frame(grey, seq, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000)
+        yield Frame(grey, seq, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, lossy=True)

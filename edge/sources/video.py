@@ -37,7 +37,8 @@ def decode(path: Path) -> Iterator[Frame]:
         # Bare streams, such as rpicam-vid's .h264, have no timestamps.
         stamp_s = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
         time_s = stamp_s if stamp_s > time_s else time_s + step_s
-        yield Frame(np.asarray(to_square(to_grey(capture.retrieve()[1])), np.uint8), seq, time_s)
+        image = np.asarray(to_square(to_grey(capture.retrieve()[1])), np.uint8)
+        yield Frame(image, seq, time_s, lossy=True)
         if not capture.grab():
             break
     # The stated count is a guess in some formats, and includes the hidden frames of a trimmed clip.

@@ -8,11 +8,13 @@ import numpy as np
 import pytest
 
 from bench.rig.waiting import until
-from edge.demo.face import Pose, render
+from edge.demo.face import Pose, pose_at, render
 from edge.sources.feed import Feed
+from edge.sources.files import read_video
 from edge.sources.frame import Frame
 from edge.sources.screening import Screening
 from edge.sources.settings import CameraSettings
+from tests.sources.test_video import ffmpeg
 
 FACE = render(Pose(), (320, 240)).image
 RANDOM = np.random.default_rng(0)
@@ -35,6 +37,20 @@ def test_a_repeat_is_withheld_and_a_run_of_them_is_a_fault_until_the_picture_cha
     assert play([FACE.copy() for _ in range(8)] + [changed]) == (
         [(True, "ok")] + [(False, "ok")] * 4 + [(False, "frozen")] * 3 + [(True, "ok")]
     )
+
+
+def test_a_freeze_shows_through_a_video_encoder(tmp_path):
+    live = [noisy(render(pose_at(seq / 30), (320, 240)).image, 4) for seq in range(40)]
+    (tmp_path / "raw").write_bytes(np.array(live[:20] + live[19:20] * 45 + live[20:]).tobytes())
+    raw = ("-f", "rawvideo", "-pix_fmt", "gray", "-s", "320x240", "-r", 30, "-i", tmp_path / "raw")
+    ffmpeg(*raw, "-pix_fmt", "yuv420p", tmp_path / "a.mp4")
+    screening = Screening(frozen_after_s=0.5)
+    passed, states = zip(
+        *((screening.passes(it), screening.state) for it in read_video(tmp_path / "a.mp4")), strict=True
+    )
+    assert all(passed[:20] + passed[65:]) and "frozen" in states
+    # The encoder sharpens the frozen picture at first. With a natural blink, that must make no long one.
+    assert 0.3 + sum(passed[20:65]) / 30 < 0.6
 
 
 def test_a_still_is_no_fault():
