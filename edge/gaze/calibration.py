@@ -140,8 +140,13 @@ class Calibration:
     def places(self, width: int, height: int) -> tuple[tuple[float, float, float], ...]:
         """`homes` in a frame's own pixels, newest first: between the eyes (x, y), and their distance."""
         size = max(width, height)
+        flip = 1 if next(it.mirrored for look in self.looks for it in look.samples) else -1
         return tuple(
-            (abs(centre.real) * size, centre.imag * size, abs(across) * size)
+            (
+                flip * centre.real * size + (width - 1) / 2,
+                centre.imag * size + (height - 1) / 2,
+                abs(across) * size,
+            )
             for centre, across, _ in reversed(self.homes)
         )
 

@@ -54,7 +54,7 @@ class Guess:
 
     def reset(self) -> None:
         self._recent: deque[tuple[Sample, ScreenPoint]] = deque(maxlen=THRESHOLDS.handover_samples)
-        self._source: tuple[Eyes, bool, bool] | None = None
+        self._source: tuple[Eyes, bool, bool, bool] | None = None
         self._handover = 0j
         self._droop = Droop()
 
@@ -66,13 +66,13 @@ class Guess:
             return None
         eyes, sight = chosen
         point = self._by(eyes, sight, face)
-        source = eyes, sample.left is None, sample.right is None
-        if source == (self._ranked[0], False, False):
+        source = eyes, sample.left is None, sample.right is None, not (face.left and face.right)
+        if source == (self._ranked[0], False, False, False):
             self._handover = 0j
             if not drooping(tilt, THRESHOLDS.droop_over):
                 self._recent.append((sample, point))
         elif source != self._source:
-            self._handover = self._gap(eyes, sample)
+            self._handover = self._gap(eyes, sample, face)
         self._source = source
         clear = (eyes == "right" or is_clear(sample.left, sample.head)) and (
             eyes == "left" or is_clear(sample.right, sample.head)
@@ -92,13 +92,13 @@ class Guess:
     def _estimate(self, point: ScreenPoint, eyes: Eyes, face: Face, clear: bool) -> Estimate:
         return Estimate(point, clear, self._screen.extent(THRESHOLDS.guess_error, face.pose), True)
 
-    def _gap(self, eyes: Eyes, sample: Sample) -> ScreenPoint:
+    def _gap(self, eyes: Eyes, sample: Sample, now: Face) -> ScreenPoint:
         """How far these eyes have lately been from the best, so that a change of eyes makes no jump."""
         gaps = []
         for past, best in self._recent:
             alike = replace(past, left=sample.left and past.left, right=sample.right and past.right)
             if (face := measure(alike, self.widths)) and (sight := face.sight(eyes)):
-                gaps.append(best - self._by(eyes, sight, face))
+                gaps.append(best - self._by(eyes, sight, now))
         return middle(gaps) if gaps else 0j
 
 

@@ -16,7 +16,7 @@ from edge.sample import Eye, EyeChoice, Head, Sample
 
 Direction: TypeAlias = complex
 FramePoint: TypeAlias = complex
-"""From the frame's corner, in lengths of its longer side, so that it holds at any resolution."""
+"""From the frame's middle, in lengths of its longer side, so that it holds at any resolution."""
 Eyes: TypeAlias = Literal["both", "left", "right"]
 EyeWidths: TypeAlias = tuple[float, float]
 """The distance between the eyes in widths of the left eye, and of the right."""
@@ -133,7 +133,11 @@ def measure(sample: Sample, widths: EyeWidths = TYPICAL_WIDTHS) -> Face | None:
     gaze = complex(flip * sample.gaze[0], sample.gaze[1]) if sample.gaze else None
     to_mm = EYE_DISTANCE_MM / across
     return Face(
-        Pose((centre + complex(flip, 1) / 2) / frame_px, across / frame_px, facing),
+        Pose(
+            (centre - complex(flip * (sample.width - 1), sample.height - 1) / 2) / frame_px,
+            across / frame_px,
+            facing,
+        ),
         _shape(sample.left, left, flip, to_mm),
         _shape(sample.right, right, flip, to_mm),
         gaze if gaze is not None and cmath.isfinite(gaze) else None,

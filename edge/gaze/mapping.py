@@ -50,7 +50,9 @@ class Mapping:
         self.used = used = np.ones(len(seen), bool)
         spare = max(min(round(THRESHOLDS.most_stray * len(seen)), len(seen) - THRESHOLDS.full_targets), 0)
         while True:
-            self.screen = _as_seen(screen, list(compress(seen, used)), beliefs.shape_slack)
+            self.screen = _as_seen(screen, list(compress(seen, used)), beliefs.shape_slack)._replace(
+                slanted=beliefs.slanted
+            )
             """With the size that the eyes' movement shows."""
             wanted = self._wanted(seen)
             self._nearby, held_out = _fit(
@@ -137,6 +139,7 @@ def _span(directions: _Directions) -> float:
 
 def _as_seen(screen: Screen, seen: Sequence[Fixation], shape_slack: float) -> Screen:
     """The screen at the size, and within `shape_slack` of the shape, that the eyes' movement shows."""
+    screen = screen._replace(slanted=False)
     targets = np.array([it.target for it in seen])
     if min(targets.real.std(), targets.imag.std()) > 0.1:
         offsets_mm = np.array([guessed_direction(sight) * screen.reach_mm(sight.pose) for _, sight in seen])

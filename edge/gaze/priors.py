@@ -86,6 +86,8 @@ class Beliefs(NamedTuple):
     nearby: tuple[Belief, Belief]
     shape_slack: float
     """The screen's stated shape is kept unless the eyes show one that differs by more, as a logarithm."""
+    slanted: bool
+    """As in `Screen`. The beliefs hold only for the geometry that they were tuned with."""
 
 
 def _by_cue(values: dict[str, float]) -> Floats:
@@ -138,6 +140,7 @@ EYE_POINTS = Beliefs(
         ),
     ),
     shape_slack=math.inf,
+    slanted=False,
 )
 
 WITH_NETWORK = Beliefs(
@@ -190,4 +193,5 @@ WITH_NETWORK = Beliefs(
         ),
     ),
     shape_slack=0.44,
+    slanted=True,
 )

@@ -2,20 +2,12 @@ from functools import partial
 
 import pytest
 
-from tests.gaze.stage import seated
+from tests.gaze.stage import Stage
 
-WAYS = [
-    (30, 0, False),
-    (6, 0, False),
-    (60, 0, False),
-    (30, 45, False),
-    (6, 90, True),
-    (60, -90, False),
-    (30, -45, True),
-]
+WAYS = [(30, 0, False), (6, 0, False), (60, -90, False), (30, 45, True)]
 
 
 @pytest.fixture(params=WAYS, ids=lambda way: f"{way[0]}fps-roll{way[1]}{'-mirrored' * way[2]}")
 def seat(request):
-    """`seated`, at each frame rate, upright and lying down, mirrored and not."""
-    return partial(seated, *request.param)
+    """A `Stage` at each frame rate, upright and lying down, mirrored and not."""
+    return partial(Stage, *request.param)

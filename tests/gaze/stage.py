@@ -1,19 +1,21 @@
-"""Plays made-up minutes of a simulated person's day, with no camera and no sleeping."""
+"""Plays made-up minutes of a simulated person's day to a pointer and a selector."""
 
+import math
 from dataclasses import replace
 from functools import cache
 
+import numpy as np
+
 from bench.gaze.simulator import Person, Posture
+from bench.player import Player
 from edge.gaze.calibration import Calibration
-from edge.gaze.engine import Engine
+from edge.gaze.records import Look
 from edge.gaze.settings import GazeSettings
-from edge.gaze.zones import Layout, Zone
 
 GRID = [(x, y) for y in (0.1, 0.5, 0.9) for x in (0.1, 0.5, 0.9)]
+FRESH = [(0.3, 0.3), (0.7, 0.3), (0.3, 0.7), (0.7, 0.7), (0.5, 0.2)]
 YES, NO, MIDDLE = (0.17, 0.5), (0.83, 0.5), (0.5, 0.5)
-ZONES = (Zone("yes", 0, 0, 0.35, 1), Zone("no", 0.65, 0, 0.35, 1))
 SHUT, HIDDEN = (0.0, 0.0), (None, None)
-SELECTIONS = ("dwell", "long_blink")
 
 
 def measurements(person, posture=None, targets=GRID, each=6, **how):
@@ -21,66 +23,54 @@ def measurements(person, posture=None, targets=GRID, each=6, **how):
     return [person.sample(target, posture or Posture(), **how) for target in targets], targets
 
 
+def look_at(person, target=MIDDLE, posture=None, *, really=None):
+    """`really` is where the eyes are, if not on the target."""
+    return Look(*target, tuple(measurements(person, posture, [really or target], 8)[0]))
+
+
+def sitting(person, posture=None, targets=GRID):
+    return tuple(look_at(person, target, posture) for target in targets)
+
+
+def error(fitted, person=None, to_screen=tuple, **how):
+    person = person or Person()
+    return np.median([math.dist(fitted.point(person.sample(it, **how)), to_screen(it)) for it in FRESH * 3])
+
+
+def drifted(person, up_deg):
+    """The same person, whose eyes now read as looking this much higher."""
+    outward, up = person.anatomy.kappa_deg
+    return replace(person, anatomy=replace(person.anatomy, kappa_deg=(outward, up + up_deg)))
+
+
 @cache
 def calibration(roll_deg=0, mirrored=False, eye="auto"):
     return Calibration.fit(*measurements(Person(mirrored=mirrored), Posture(roll_deg=roll_deg)), eye=eye)
 
 
-class Stage:
-    """`step` is an engine's or a controller's."""
+class Stage(Player):
+    """Someone who has been looking at the middle of the screen for half a second."""
 
-    def __init__(self, step, fps=30, roll_deg=0, mirrored=False):
-        self.step, self.fps = step, fps
+    def __init__(self, fps=30, roll_deg=0, mirrored=False, *, fitted=True, zones=(), **preferences):
+        self.settings = GazeSettings(**preferences)
+        if fitted is True:
+            fitted = calibration(roll_deg, mirrored, self.settings.eye)
+        super().__init__(self.settings, fitted, zones)
         self.person, self.posture = Person(mirrored=mirrored), Posture(roll_deg=roll_deg)
-        self.time_s, self.track_id = 100.0, 1
-        self.events, self.visits, self.last = [], [], None
-        self._owed = 0.0
+        self.fps, self.time_s, self.selected = fps, 100.0, []
+        self.look(MIDDLE, 0.5)
 
-    def look(self, target, seconds, *, head=None, change=None, **how):
-        """`head` changes the posture, and `change` each sample. Returns the gaze of each frame."""
-        posture, gazes = replace(self.posture, **head or {}), []
-        self._owed += seconds * self.fps
-        while self._owed >= 0.5:
-            self._owed -= 1
+    def look(self, target, seconds, *, head=None, marks=None, **how):
+        """`head` changes the posture, and `marks` fields of each sample. Returns the aim of each frame."""
+        posture, aims = replace(self.posture, **head or {}), []
+        for _ in range(max(round(seconds * self.fps), 1)):
             self.time_s += 1 / self.fps
-            sample = self.person.sample(target, posture, time_s=self.time_s, track_id=self.track_id, **how)
-            gazes.append(self._record(change(sample) if change else sample).gaze)
-        return gazes
+            sample = replace(self.person.sample(target, posture, time_s=self.time_s, **how), **marks or {})
+            self.selected += [event.zone for event in self.play([sample]).selections]
+            aims.append(self.aim)
+        return aims
 
-    def shut(self, seconds, target=MIDDLE, **how):
-        self.look(target, seconds, **{"lids": SHUT} | how)
-
-    def leave(self, seconds):
-        self.look(MIDDLE, seconds, lids=HIDDEN)
-        self.track_id += 1
-
-    def no_frames(self, seconds):
-        for _ in range(round(seconds * 4)):
-            self.time_s += 0.25
-            self._record(None)
-
-    def take(self, *kinds):
-        """The events of these kinds since the last call."""
-        events, self.events = self.events, []
-        return [event for event in events if event.event_type in kinds]
-
-    def selected(self):
-        return [(event.event_type, event.zone) for event in self.take(*SELECTIONS)]
-
-    def _record(self, sample):
-        self.last = self.step(sample, self.time_s)
-        self.events += self.last.events
-        self.visits += self.last.visits
-        return self.last
-
-
-def seated(fps=30, roll_deg=0, mirrored=False, *, calibrated=True, zones=ZONES, **preferences):
-    """Someone who has been looking at the middle of the screen for a second."""
-    engine = Engine(settings := GazeSettings(**preferences))
-    engine.use(calibration(roll_deg, mirrored, settings.eye) if calibrated else None, settings.preferences)
-    engine.set_layout(Layout(zones, 1))
-    stage = Stage(engine.step, fps, roll_deg, mirrored)
-    stage.engine = engine
-    stage.look(MIDDLE, 1)
-    stage.take()
-    return stage
+    def miss(self, target, seconds=0.7, **how):
+        """Of the middle of a look that is too short to select."""
+        points = [aim.point for aim in self.look(target, seconds, **how)[2:]]
+        return abs(complex(np.median(np.real(points)), np.median(np.imag(points))) - complex(*target))

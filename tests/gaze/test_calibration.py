@@ -1,40 +1,36 @@
 import math
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace as replace_field
 
 from bench.gaze.error import held_out
 from bench.gaze.sets import Sets
 from bench.gaze.simulator import Anatomy, Person, Posture
 from edge import Calibration
 from edge.gaze.regression import Prior, regress
-from tests.gaze.stage import GRID, HIDDEN, MIDDLE, SHUT, calibration, measurements
+from edge.gaze.settings import GazeSettings
+from edge.sample import Outline
+from tests.gaze.stage import GRID, HIDDEN, MIDDLE, SHUT, calibration, drifted, error, measurements, sitting
 
 FIVE = GRID[::2]
-FRESH = [(0.3, 0.3), (0.7, 0.3), (0.3, 0.7), (0.7, 0.7), (0.5, 0.2)]
 
 
-def error(fitted, person=None, to_screen=tuple, **how):
-    person = person or Person()
-    return np.median([math.dist(fitted.point(person.sample(it, **how)), to_screen(it)) for it in FRESH])
-
-
-@given(st.integers(0, 10_000), st.booleans())
+@given(st.integers(0, 10_000), st.booleans(), st.booleans())
 @settings(max_examples=20)
-def test_five_targets_of_one_sample_each_are_enough_for_anyone(seed, mirrored):
+def test_five_targets_of_one_sample_each_are_enough_for_anyone(seed, mirrored, network):
     rng = np.random.default_rng(seed)
-    person = Person(Anatomy.random(rng), mirrored, rng=rng)
+    person = Person(Anatomy.random(rng), mirrored, rng=rng, network=network)
     assert error(Calibration.fit(*measurements(person, targets=FIVE, each=1)), person) < 0.1
 
 
 @pytest.mark.parametrize(
     ("samples", "targets", "message"),
     [
-        ([], [], "needs 5 targets"),
-        (*measurements(Person(), targets=GRID[:4]), "has 4"),
+        ([], [], "has 0"),
         (*measurements(Person(), lids=SHUT), "has 0"),
         (*measurements(Person(), lids=HIDDEN), "has 0"),
         (measurements(Person(), each=1)[0], FIVE, "9 samples for 5 targets"),
@@ -132,6 +128,61 @@ def test_targets_seen_from_several_poses_teach_the_head_too():
     one, several = Calibration.fit(*looks[0]), Calibration.fit(samples, targets)
     raised = Posture(pitch_deg=12)
     assert error(several, person, posture=raised) < error(one, person, posture=raised) / 2
+
+
+@pytest.mark.parametrize(("targets", "bar"), [([MIDDLE], 0.06), (GRID[::8], 0.05)], ids=["one", "two"])
+def test_one_or_two_targets_take_out_a_persons_offset(targets, bar):
+    rng = np.random.default_rng(0)
+    people = [drifted(Person(Anatomy.random(rng), rng=rng), 4) for _ in range(9)]
+    fits = [Calibration.fit(*measurements(person, targets=targets)) for person in people]
+    errors = list(map(error, fits, people))
+    assert np.median(errors) < bar
+    assert all(fitted.error > np.median(errors) for fitted in fits)
+
+
+@pytest.mark.parametrize("calibrated_with", [False, True])
+def test_samples_with_and_without_the_network_may_be_mixed(calibrated_with):
+    fitted = Calibration.fit(*measurements(Person(network=calibrated_with)))
+    assert error(fitted, Person(network=not calibrated_with)) < 0.04
+
+
+def test_the_network_steadies_noisy_eye_points():
+    fits = [Calibration.fit(*measurements(Person(noise_px=0.3, network=it))) for it in (False, True)]
+    alone, both = (error(fitted, Person(noise_px=0.3)) for fitted in fits)
+    assert both < 0.8 * alone
+
+
+def test_a_larger_frame_of_the_same_view_gives_the_same_point():
+    sample = Person().sample((0.3, 0.7), Posture(x_mm=80))
+
+    def doubled(eye):
+        x, y, *outline = (np.hstack([eye.x, eye.y, *astuple(eye.outline)]) * 2 + 0.5).tolist()
+        return replace(eye, x=x, y=y, outline=Outline(*zip(outline[::2], outline[1::2], strict=True)))
+
+    large = replace(sample, width=1280, height=960, left=doubled(sample.left), right=doubled(sample.right))
+    assert calibration().point(large) == pytest.approx(calibration().point(sample))
+
+
+def test_a_later_sitting_adds_to_the_earlier_ones():
+    person = Person(Anatomy(corner_depth_mm=8.5))
+    postures = [Posture(pitch_deg=pitch, y_mm=60 - 4 * pitch) for pitch in (-14, 14, 0)]
+    sittings = [sitting(person, posture) for posture in postures]
+    newest, grown = (Calibration(it, GazeSettings()) for it in (sittings[-1:], sittings))
+    between = Posture(pitch_deg=9, y_mm=20)
+    assert len(grown.homes) == 3
+    assert error(grown, person) < 0.03
+    assert error(grown, person, posture=between) < error(newest, person, posture=between) / 2
+
+
+def test_a_sitting_on_a_screen_that_has_since_been_turned_does_no_harm():
+    turned = tuple(replace_field(look, x=1 - look.x) for look in sitting(Person()))
+    grown = Calibration([turned, sitting(Person())], GazeSettings())
+    assert error(grown, posture=Posture(x_mm=40)) < 0.06
+
+
+def test_a_profile_keeps_only_its_newest_sittings():
+    sittings = [sitting(Person(), Posture(x_mm=x_mm), GRID[::2]) for x_mm in range(6)]
+    assert Calibration(sittings, GazeSettings()).sittings == tuple(sittings[-4:])
 
 
 def test_accuracy_on_real_people_with_the_head_free(shared_data):

@@ -1,10 +1,19 @@
 from dataclasses import replace
+from statistics import median
 
 import numpy as np
 import pytest
 
+from bench.gaze.simulator import Person
+from bench.player import grid
+from edge.gaze.calibration import Calibration
 from edge.gaze.one_euro import OneEuro
-from tests.gaze.stage import HIDDEN, MIDDLE, SHUT, YES, seated
+from edge.gaze.settings import GazeSettings
+from tests.gaze.stage import GRID, HIDDEN, MIDDLE, NO, SHUT, YES, Stage, calibration
+
+
+def points(aims):
+    return np.array([aim.point for aim in aims])
 
 
 @pytest.mark.parametrize("fps", [6, 30, 60])
@@ -17,19 +26,94 @@ def test_the_filter_is_still_at_rest_and_follows_a_jump_within_100_ms(fps, jump)
     assert abs(after[-1] - jump) < 0.1 * abs(jump)
 
 
+def test_more_smoothing_steadies_the_point_and_leaves_the_raw_one_alone():
+    runs = [Stage(smoothing=smoothing).look(MIDDLE, 3) for smoothing in (0, 0.5, 1)]
+    quick, usual, steady = (np.abs(np.diff(points(aims))).mean() for aims in runs)
+    assert quick > 2 * usual > 4 * steady
+    assert [aim.raw for aim in runs[0]] == [aim.raw for aim in runs[2]]
+
+
+def test_the_pointer_does_not_jump_as_the_user_slows_to_click(seat):
+    stage = seat()
+    stage.look((0.3, 0.5), 1)
+    approach = [aim for x in 0.6 - 0.3 * 0.5 ** np.arange(1, 8) for aim in stage.look((x, 0.5), 1 / 6)]
+    rest = points(stage.look((0.6, 0.5), 2)).real
+    assert np.diff(points(approach).real).min() > -0.02
+    assert rest.std() < 0.01
+    assert abs(rest - 0.6).max() < 0.04
+
+
+@pytest.mark.parametrize(
+    "head",
+    [{"x_mm": 50}, {"y_mm": 10}, {"z_mm": 500}, {"yaw_deg": -10}, {"pitch_deg": 10}],
+    ids=lambda head: next(iter(head)),
+)
+def test_the_point_does_not_drift_as_the_head_moves(seat, head):
+    stage = seat()
+    # Uncorrected, each of the shifts moves it by up to 0.19, and each turn by up to 0.36.
+    assert median(stage.miss(target, head=head) for target in GRID[::2]) < 0.09
+
+
 @pytest.mark.parametrize("lids", [(1, None), (None, 1), (0, 1)])
 def test_the_point_does_not_jump_when_an_eye_drops_out_or_returns(seat, lids):
     stage = seat()
     # Since the calibration, the eyes have come to disagree: alone, each would be 0.1 out.
     stage.person.anatomy = replace(stage.person.anatomy, kappa_deg=(9, 1))
-    before = stage.look(MIDDLE, 2)[-1]
-    gazes = stage.look(MIDDLE, 1, lids=lids) + stage.look(MIDDLE, 1)
-    assert max(abs(gaze.x - before.x) for gaze in gazes) < 0.05
+    before = stage.look(MIDDLE, 2)[-1].point
+    aims = stage.look(MIDDLE, 1, lids=lids) + stage.look(MIDDLE, 1)
+    assert np.abs((points(aims) - before).real).max() < 0.05
+
+
+def test_a_wandering_eye_is_left_out_by_itself():
+    person = Person()
+    wander = person.rng.uniform(0, 1, (len(GRID), 2))
+    looks = [(target, tuple(astray)) for target, astray in zip(GRID, wander, strict=True) for _ in range(6)]
+    samples = [person.sample(target, left_target=astray) for target, astray in looks]
+    stage = Stage(fitted=Calibration.fit(samples, [target for target, _ in looks]), zones=grid(3, 1))
+    assert stage.miss(YES, 2, left_target=NO) < 0.06
+    stage.look(NO, 3, lids=(1, None))
+    assert stage.selected == ["0,0"]
+
+
+@pytest.mark.parametrize("lids", [(0.5, 1), (1, 0.5), (0.7, 1)])
+@pytest.mark.parametrize("onset_s", [0, 5])
+def test_the_good_eye_carries_on_alone_when_a_lid_droops(seat, lids, onset_s):
+    stage = seat(zones=grid(1, 2))
+    stage.look((0.5, 0.75), 1)
+    for share in np.linspace(0, 1, 2 * onset_s):
+        stage.look((0.5, 0.75), 0.5, lids=tuple(1 + share * (np.array(lids) - 1)))
+    stage.selected.clear()
+    assert stage.miss((0.5, 0.25), 3, lids=lids) < 0.05
+    assert stage.selected == ["0,0"]
+
+
+def test_one_sample_with_a_half_shut_lid_goes_by_the_good_eye_too():
+    assert calibration().point(Person(noise_px=0).sample((0.5, 0.25), lids=(0.5, 1))) == pytest.approx(
+        (0.5, 0.25), abs=0.04
+    )
 
 
 @pytest.mark.parametrize("lids", [SHUT, HIDDEN])
 def test_an_unknown_point_is_null_and_never_the_last_one(lids):
-    assert set(seated().look(YES, 0.5, lids=lids)) == {(None, None, True)}
+    assert {(aim.point, aim.raw, aim.sure) for aim in Stage().look(YES, 0.5, lids=lids)} == {
+        (None, None, False)
+    }
+
+
+def test_a_face_that_appears_far_from_the_calibrated_place_gets_a_guess():
+    stage = Stage()
+    aim = stage.look(YES, 0.5, head={"z_mm": 380})[-1]
+    assert (aim.calibrated, aim.in_place) == (False, False)
+    assert stage.look(YES, 0.5)[-1].calibrated
+    assert not stage.look(YES, 0.5, marks={"stranger": True})[-1].calibrated
+
+
+def test_someone_who_leans_back_keeps_their_calibration_but_is_unsettled():
+    stage = Stage()
+    for z_mm in range(550, 800, 10):
+        stage.look(MIDDLE, 0.1, head={"z_mm": z_mm})
+    assert stage.miss(YES, 1, head={"z_mm": 800}) < 0.08
+    assert (stage.aim.calibrated, stage.aim.in_place, stage.aim.settled) == (True, True, False)
 
 
 @pytest.mark.parametrize("mirrored", [False, True])
@@ -38,15 +122,20 @@ def test_an_unknown_point_is_null_and_never_the_last_one(lids):
     [{}, {"roll_deg": 45}, {"roll_deg": -90}, {"x_mm": 200, "yaw_deg": -15}, {"z_mm": 800, "yaw_deg": 10}],
 )
 def test_with_no_calibration_the_third_of_the_screen_is_right(head, mirrored):
-    stage = seated(mirrored=mirrored, calibrated=False)
-    gazes = [stage.look((x, 0.5), 1, head=head)[-1] for x in (1 / 6, 3 / 6, 5 / 6)]
-    assert [(int(np.clip(3 * gaze.x, 0, 2)), gaze.calibrated) for gaze in gazes] == [
-        (0, False),
-        (1, False),
-        (2, False),
-    ]
+    stage = Stage(mirrored=mirrored, fitted=None)
+    aims = [stage.look((x, 0.5), 1, head=head)[-1] for x in (1 / 6, 3 / 6, 5 / 6)]
+    assert [int(np.clip(3 * aim.point.real, 0, 2)) for aim in aims] == [0, 1, 2]
+    assert not any(aim.calibrated for aim in aims)
 
 
-def test_the_coarse_point_follows_the_configured_camera_place():
-    above, below = (seated(calibrated=False, camera_y=y).look(MIDDLE, 1)[-1] for y in (-0.05, 1.05))
-    assert below.y - above.y == pytest.approx(1.1, abs=0.001)
+def test_the_guess_follows_the_configured_camera_place():
+    above, below = (Stage(fitted=None, camera_y=y).aim.point for y in (-0.05, 1.05))
+    assert (below - above).imag == pytest.approx(1.1, abs=0.001)
+
+
+def test_the_guess_counts_the_lens_unless_the_field_of_view_is_stated():
+    # A lens of 102° shows at 550 mm what the simulated one of 60° shows at 1170 mm.
+    far, stated = {"z_mm": 1170}, GazeSettings().through(102).camera_fov_deg
+    usual, wide = (Stage(fitted=None, camera_fov_deg=fov).look(NO, 2, head=far)[-1] for fov in (None, stated))
+    assert (usual.point.real - 0.5) / (wide.point.real - 0.5) == pytest.approx(2.05, abs=0.1)
+    assert GazeSettings(camera_fov_deg=50).through(102).screen.fov_deg == 50

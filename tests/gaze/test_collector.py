@@ -1,0 +1,93 @@
+from dataclasses import replace
+from itertools import chain, count, cycle, repeat
+
+import numpy as np
+import pytest
+
+from bench.gaze.simulator import Anatomy, Person, Posture
+from edge.gaze.calibration import Calibration
+from edge.gaze.collector import Collector, NoSteadyLookError
+from edge.gaze.settings import GazeSettings
+from tests.gaze.stage import GRID, HIDDEN, MIDDLE, NO, SHUT, YES, calibration, error, sitting
+
+SETTINGS = GazeSettings()
+AWAY = (-1.5, 0.5)
+
+
+def collect(target, script, kind="steady", fps=30, person=None, **marks):
+    """`script` gives how long each part lasts, where the eyes are, and how. Returns the look and its time."""
+    person, collector = person or Person(), Collector(target, SETTINGS, SETTINGS, kind)
+    parts = chain.from_iterable(repeat(part, round(seconds * fps)) for seconds, *part in script)
+    for index, (looked_at, how) in zip(count(), parts):
+        sample = replace(person.sample(looked_at, time_s=index / fps, **how), **marks)
+        if look := collector.update(sample, sample.time_s, blinking=False):
+            return look, sample.time_s
+    raise AssertionError("the script ran out")
+
+
+def where(look):
+    return tuple(np.median([calibration().point(sample) for sample in look.samples], axis=0))
+
+
+@pytest.mark.parametrize("fps", [6, 30, 60])
+def test_a_steady_look_takes_about_a_second_and_leaves_out_the_last_target(fps):
+    look, time_s = collect(YES, [(0.5, NO, {}), (2, YES, {})], fps=fps)
+    assert time_s < 1.4
+    assert 3 <= len(look.samples) <= 12
+    assert max(calibration().point(sample)[0] for sample in look.samples) < 0.25
+
+
+@pytest.mark.parametrize("fps", [10, 30])
+@pytest.mark.parametrize("glance_s", [0.4, 0.55])
+@pytest.mark.parametrize("between", [(1.5, AWAY, {}), (2, MIDDLE, {"lids": HIDDEN})], ids=["away", "hidden"])
+def test_glances_add_up_to_a_calibration(fps, glance_s, between):
+    looks = tuple(collect(it, cycle([between, (glance_s, it, {})]), fps=fps)[0] for it in GRID[::2])
+    assert error(Calibration([looks], SETTINGS)) < 0.05
+
+
+def test_glances_at_the_target_win_over_those_at_something_else_on_the_screen():
+    look, _ = collect(YES, cycle([(0.3, AWAY, {}), (0.45, YES, {}), (0.8, NO, {})]))
+    assert where(look) == pytest.approx(YES, abs=0.05)
+
+
+def test_a_long_stare_is_taken_wherever_it_seems_to_be():
+    assert collect(YES, [(4, AWAY, {})])[1] == pytest.approx(2.8, abs=0.1)
+
+
+def test_a_carers_key_takes_what_is_seen_at_once():
+    look, time_s = collect(YES, [(1, YES, {})], "now")
+    assert time_s < 0.3
+    assert where(look) == pytest.approx(YES, abs=0.05)
+
+
+def test_a_blink_is_left_out_and_counted_as_lost():
+    look, _ = collect(YES, [(0.6, YES, {}), (0.2, YES, {"lids": SHUT}), (1, YES, {})])
+    assert all(sample.left.state == "open" for sample in look.samples)
+    assert look.lost == pytest.approx(0.23, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("script", "marks", "trouble"),
+    [
+        ([(5, YES, {"lids": HIDDEN})], {}, "no_face"),
+        ([(5, YES, {"lids": SHUT})], {}, "eyes_hidden"),
+        ([(0.1, YES, {}), (0.2, NO, {}), (0.1, MIDDLE, {})] * 15, {}, "moving"),
+        ([(5, YES, {})], {"stranger": True}, "stranger"),
+        ([(5, YES, {})], {"repeated": True}, "no_frames"),
+    ],
+)
+def test_after_four_seconds_it_says_what_stood_in_the_way(script, marks, trouble):
+    with pytest.raises(NoSteadyLookError, match="no steady look in 4 s") as caught:
+        collect(YES, script, **marks)
+    assert caught.value.trouble == trouble
+
+
+def test_moving_the_head_round_the_dot_teaches_what_head_movement_does():
+    person = Person(Anatomy(corner_depth_mm=8.5))
+    turns = 10 * np.exp(np.linspace(0, 4j * np.pi, 70))
+    script = [(0.1, MIDDLE, {"posture": Posture(yaw_deg=it.real, pitch_deg=it.imag)}) for it in turns]
+    look, time_s = collect(MIDDLE, script, "head", person=person)
+    still, taught = (Calibration([sitting(person) + more], SETTINGS) for more in ((), (look,)))
+    turned = Posture(yaw_deg=-8, pitch_deg=12)
+    assert time_s == pytest.approx(6.3, abs=0.1)
+    assert error(taught, person, posture=turned) < error(still, person, posture=turned) / 2

@@ -1,0 +1,129 @@
+import msgspec
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bench.gaze.wishes import middle_of
+from bench.player import grid
+from edge.gaze.drift import Drift
+from edge.gaze.pointer import Pointer
+from edge.gaze.records import Hit, Learnt
+from edge.gaze.thresholds import THRESHOLDS
+from edge.protocol.zones import Zone
+from tests.gaze.stage import FRESH, MIDDLE, Stage, drifted
+
+ZONES = grid(4, 3)
+TOUR = [ZONES[index] for index in (0, 6, 8, 3, 5, 11, 1, 10, 4, 7, 9, 2)]
+SLUMPED = {"y_mm": 130, "pitch_deg": -8}
+
+
+def seated(up_deg=2.5, zones=ZONES, **preferences):
+    stage = Stage(10, zones=zones, **preferences)
+    stage.person = drifted(stage.person, up_deg)
+    return stage
+
+
+def select(stage, zones, off=(0, 0), **how):
+    for zone in zones:
+        stage.look(tuple(np.add(middle_of(zone), np.multiply(off, (zone.width, zone.height)))), 1.6, **how)
+
+
+def error(stage, **how):
+    return np.median([stage.miss(target, **how) for target in FRESH])
+
+
+def test_a_few_selections_mend_most_of_a_drift():
+    stage = seated()
+    before = error(stage)
+    select(stage, TOUR[:6])
+    assert before > 0.08
+    assert error(stage) < before / 2
+
+
+def test_a_drift_that_grows_past_a_whole_button_is_followed():
+    stage, meant = seated(0), []
+    for _ in range(7):
+        stage.person = drifted(stage.person, 0.8)
+        select(stage, TOUR)
+        meant += [zone.name for zone in TOUR]
+    assert stage.selected == meant
+
+
+@pytest.mark.parametrize("preferences", [{"learn_drift": False}, {"pointer": "head"}, {"fitted": None}])
+def test_nothing_is_learnt_when_that_is_off_or_the_point_is_not_by_a_calibration(preferences):
+    stage = seated(**preferences)
+    stage.look(middle_of(ZONES[5]), 1)
+    stage.pointer.selected(ZONES[5])
+    assert stage.pointer.learnt == Learnt()
+
+
+@pytest.mark.parametrize(
+    "zone", [ZONES[0], Zone("rest", 0.4, 0.3, 0.3, 0.3, "rest"), Zone("all", 0, 0, 1, 1, "anywhere")]
+)
+def test_a_button_that_was_not_looked_at_or_has_a_role_teaches_nothing(zone):
+    stage = seated()
+    stage.look(MIDDLE, 0.7)
+    stage.pointer.selected(zone)
+    assert stage.pointer.learnt == Learnt()
+
+
+def test_someone_who_always_looks_at_a_big_buttons_edge_does_not_drag_the_point_away():
+    halves = grid(2, 1)
+    stage = seated(0, halves)
+    select(stage, halves * 30, off=(0.4, 0.4))
+    assert len(stage.selected) == 60
+    assert error(stage) < 0.06
+
+
+def test_a_fifth_of_careless_selections_leaves_it_better_than_no_learning():
+    stage, plain = seated(), seated(learn_drift=False)
+    for index, zone in enumerate(TOUR * 3):
+        select(stage, [zone], off=(0, 0) if index % 5 else (0.3, -0.6))
+    assert error(stage) < error(plain)
+
+
+def test_what_was_learnt_is_forgotten_in_a_day():
+    stage = seated()
+    before = error(stage)
+    select(stage, TOUR)
+    stage.time_s += 86_400
+    assert error(stage) == pytest.approx(before, abs=0.015)
+
+
+def test_a_new_posture_is_doubted_until_a_few_selections_have_settled_it():
+    stage = seated(0)
+    home = stage.aim
+    unsettled = stage.look((-1, 0.5), 2, head=SLUMPED)[-1]
+    select(stage, TOUR[:4], head=SLUMPED)
+    assert (home.settled, unsettled.settled, stage.aim.settled) == (True, False, True)
+    assert unsettled.doubt.imag > 1.3 * max(home.doubt.imag, stage.aim.doubt.imag)
+
+
+def test_what_was_learnt_is_small_and_outlasts_a_restart():
+    stage, restarted = seated(), seated()
+    before = error(restarted)
+    select(stage, TOUR * 3)
+    stored = msgspec.json.encode(stage.pointer.learnt)
+    learnt = msgspec.json.decode(stored, type=Learnt)
+    restarted.pointer = Pointer(stage.settings, stage.settings, stage.pointer.calibration, learnt)
+    assert len(stored) < 4096
+    assert error(restarted) < 0.6 * before
+
+
+POINTS = st.tuples(st.floats(-2, 3), st.floats(-2, 3))
+SIZES = st.tuples(st.floats(1e-6, 2), st.floats(1e-6, 2))
+HITS = st.builds(Hit, st.just(0.0), POINTS, POINTS, SIZES, st.tuples(*[st.floats(-3, 3)] * 7))
+
+
+@given(st.lists(st.tuples(HITS, st.floats(0, 1e5)), max_size=30), POINTS)
+@settings(max_examples=40)
+def test_no_selections_can_move_the_point_past_the_bound(hits, point):
+    home, size = (0.0,) * 7, 0.05 + 0.1j
+    drift = Drift(size, 0j, [home])
+    for hit, time_s in hits:
+        drift.add(hit, time_s)
+    moved = drift.correction(home, 1e5).at(complex(*point))
+    assert len(drift.hits) <= THRESHOLDS.most_hits
+    assert abs(moved.real) <= THRESHOLDS.most_drift * size.real
+    assert abs(moved.imag) <= THRESHOLDS.most_drift * size.imag
