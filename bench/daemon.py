@@ -25,6 +25,7 @@ from bench.rig.subscriber import Message, Subscriber
 from bench.time.report import PI_GMAC_PER_CORE, PI_SLOWDOWN
 
 STARTS = 5
+FLOOD = 500
 PI_CAMERA_STACK_MS = 2.0
 """Allowed a frame for libcamera and picamera2 themselves. It is an assumption: they do not run here."""
 
@@ -50,6 +51,7 @@ def run(args: argparse.Namespace) -> int:
             _against_mediapipe(Path(folder), broker, subscriber, args.video or sources["a video"], args)
         for name, source in sources.items():
             _start_and_memory(Path(folder), broker, subscriber, name, source)
+        _requests(Path(folder), broker, subscriber, sources["a video"])
     return 0
 
 
@@ -189,3 +191,20 @@ def _start_and_memory(folder: Path, broker: Broker, subscriber: Subscriber, name
     peak_kib = int(re.findall(r"VmHWM:\s*(\d+)", status)[0])
     _row(f"`pupild run` to its first `pupils`, from {name}", f"{median(starts_s):.2f} s", "1 s (0.5)")
     _row(f"Peak resident memory, from {name}", f"{peak_kib * 1024 / 1e6:.0f} MB", "95 MB (75)")
+
+
+def _requests(folder: Path, broker: Broker, subscriber: Subscriber, source: Path) -> None:
+    def answer_ms(name: str, **body: object) -> float:
+        subscriber.clear()
+        before = time.time()
+        subscriber.request(name, **body)
+        return (subscriber.on(f"response/{name}")[-1].time - before) * 1000
+
+    subscriber.clear()
+    with Daemon(folder / "daemon", broker.url, source):
+        subscriber.wait("pupils")
+        _row("A request to its answer", f"{median(answer_ms('zones/get') for _ in range(50)):.1f} ms")
+        for _ in range(FLOOD):
+            subscriber.client.publish(f"{subscriber.base}request/profile/list")
+        pause_ms = answer_ms("mode/set", mode="paused")
+        _row(f"A pause to its answer, behind {FLOOD} other requests", f"{pause_ms:.0f} ms")

@@ -42,13 +42,13 @@ class Link:
         self._connection: Connection | None = None
         self._lock = threading.Lock()
         """Guards what is kept and held."""
-        self._kept = {self._availability: b"online"}
+        self._kept: dict[str, bytes] = {}
         self._unsent: dict[str, bytes] = {}
         self._last_kept = MQTTMessageInfo(0)
         self._spool = spool
         self._delivery: tuple[Entry, MQTTMessageInfo] | None = None
         self._held_gap_s, self._held_due_s = held_gap_s, 0.0
-        self._announced = False
+        self._info_echoed = False
         self._rival_until_s = 0.0
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="mqtt", daemon=True)
@@ -80,6 +80,10 @@ class Link:
         with self._lock:
             self._kept[topic] = self._unsent[topic] = payload
         self._flush()
+
+    def go_online(self) -> None:
+        """Say `online`, now and on each connect, after what has been kept so far."""
+        self.keep(self._availability, b"online")
 
     def hold(self, entry: Entry) -> None:
         """At least once: it waits in the spool until the broker has acknowledged it."""
@@ -166,8 +170,8 @@ class Link:
     def _check_owner(self, info: Message) -> None:
         """MQTT 3.1.1 gives no reason for a takeover, but the rival leaves its `info` in place of ours."""
         if not info.retain:
-            self._announced = True
-        elif self._announced and self._boot_id not in info.payload:
+            self._info_echoed = True
+        elif self._info_echoed and self._boot_id not in info.payload:
             self._rival_until_s = time.monotonic() + 3 * RIVAL_RETRY_S
             self._report(
                 logging.ERROR, f"another device has taken over {self._root}: give each its own device_id"

@@ -4,7 +4,7 @@ import logging
 import os
 import threading
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -30,7 +30,8 @@ class Entry(msgspec.Struct, frozen=True):
 class Spool:
     """`waiting` loses its oldest first. Only `save` touches the disk, and only if `waiting` has changed."""
 
-    def __init__(self, state_dir: Path) -> None:
+    def __init__(self, state_dir: Path, topics: Container[str] = ("visit", "summary")) -> None:
+        """Entries of other topics, which have been switched off since they were saved, are dropped."""
         self._path = state_dir / FILE_NAME
         self._lock = threading.Lock()
         self._problem: str | None = None
@@ -39,8 +40,9 @@ class Spool:
         with suppress(OSError), self._path.open("rb") as file:
             for line in file:
                 with suppress(ValueError):  # A power cut may have torn it.
-                    self.waiting.append(entry := msgspec.json.decode(line, type=Entry))
-                    self._saved.add(entry)
+                    self._saved.add(entry := msgspec.json.decode(line, type=Entry))
+                    if entry.topic in topics:
+                        self.waiting.append(entry)
 
     def save(self) -> None:
         """What the disk refuses stays in memory, for the next call."""

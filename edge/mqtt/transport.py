@@ -33,10 +33,12 @@ class MqttTransport:
         self._event_cap, self._event_seq = RateCap(streams.event), count()
         self._discovery: tuple[str, bytes] | None = None
         self._profiles: tuple[str, ...] | None = None
+        self._untold = {"state", "call"}
+        """The broker may hold an earlier run's, which `online` must not vouch for."""
         topics = [f"{root}/request/#"]
         topics += [home_assistant.STATUS_TOPIC] if settings.home_assistant else []
         topics += [] if streams.state.enabled else [f"{root}/state"]
-        spool = Spool(state_dir)
+        spool = Spool(state_dir, [name for name in ("visit", "summary") if getattr(streams, name).enabled])
         self.link = Link(settings, root, info.boot_id, topics, self._receive, spool, streams.visit.gap_s)
         self.link.start()
 
@@ -59,6 +61,10 @@ class MqttTransport:
                     self.link.keep(f"{self._root}/state", encode(message))
                 if self._settings.home_assistant and message.profiles != self._profiles:
                     self._announce(message.profiles)
+        if topic in self._untold:
+            self._untold.remove(topic)
+            if not self._untold:
+                self.link.go_online()
 
     def close(self) -> None:
         self.link.close()

@@ -3,10 +3,12 @@
 import json
 import threading
 import time
-from itertools import count, pairwise
+from itertools import count, pairwise, takewhile
 
 import pytest
+from websockets.sync.client import connect
 
+from bench.rig.broker import free_port
 from bench.rig.service import Service
 from bench.rig.subscriber import Subscriber
 from bench.rig.waiting import until
@@ -160,12 +162,40 @@ def test_a_visit_cut_short_by_a_stop_during_an_outage_comes_after_the_restart(se
         until(lambda: not (running.config.state_dir / "spool.jsonl").exists())
 
 
-def test_the_camera_is_starting_until_its_first_frame(service, subscriber, stage):
+def test_online_follows_a_state_whose_camera_is_starting_until_its_first_frame(service, subscriber, stage):
     stage.connected.clear()
     with service():
-        assert subscriber.wait("state")["camera"] == "starting"
+        subscriber.wait("availability")
+        assert subscriber.values("state")[0]["camera"] == "starting"
         stage.connected.set()
         subscriber.wait("state", camera="ok")
+
+
+def test_a_call_is_retained_and_outlasts_a_restart(service, subscriber, broker):
+    with service():
+        subscriber.wait("availability")
+        assert subscriber.request("call/raise")["status"] == "ok"
+        call = subscriber.wait("call", active=True)
+    subscriber.clear()
+    with service():
+        assert subscriber.wait("call") == call
+        with Subscriber(broker.port) as latecomer:
+            assert latecomer.wait("call") == call
+            assert (latecomer.on("call")[0].retain, latecomer.on("call")[0].qos) == (True, 1)
+
+
+def test_the_page_gets_what_mqtt_is_denied(service, subscriber, stage):
+    port = free_port()
+    with service({"web.port": port, "streams.event.max_hz": 0.001, "streams.gaze.enabled": False}):
+        subscriber.wait("availability")
+        with connect(f"ws://127.0.0.1:{port}/live", proxy=None, open_timeout=60, max_queue=None) as page:
+            heard = []
+            while "".join(heard).count('"event_type":"blink"') < 2:
+                stage.visit()
+                page.send("request/zones/get {}")
+                heard += takewhile(lambda text: not text.startswith("response/"), page)
+    assert any(text.startswith("gaze ") for text in heard)
+    assert [event["event_type"] for event in subscriber.values("event")].count("blink") <= 1
 
 
 def test_caps_and_off_switches(service, subscriber):

@@ -30,6 +30,7 @@ def start_link(monkeypatch, tmp_path):
                 MqttSettings(url, **fields), ROOT, boot_id, [f"{ROOT}/request/#"], receive, Spool(tmp_path)
             )
             link.keep(f"{ROOT}/info", boot_id.encode())
+            link.go_online()
             link.start()
             stack.callback(link.close)
             return link
@@ -64,8 +65,8 @@ def test_an_outage_keeps_state_and_visits_and_nothing_else(tmp_path, start_link,
             assert subscriber.values("visit") == [str(number) for number in range(5, MAX_HELD + 5)]
             others = [(m.topic, m.value, m.qos) for m in subscriber.messages if "visit" not in m.topic]
             assert others == [
-                (f"{ROOT}/availability", "online", 1),
                 (f"{ROOT}/info", "first", 1),
+                (f"{ROOT}/availability", "online", 1),
                 (f"{ROOT}/state", outage, 1),
             ]
         await_status(link, "cannot reach")
@@ -132,7 +133,7 @@ def test_a_wrong_password_is_named_once_and_never_shown(tmp_path, start_link, ca
 def test_both_devices_say_so_when_they_share_an_id(broker, subscriber, start_link, caplog, monkeypatch):
     monkeypatch.setattr(link_module, "RETRY_S", 0.3)
     first = start_link(broker.url)
-    until(lambda: first._announced)
+    until(lambda: first._info_echoed)
     second = start_link(broker.url, boot_id="second")
     until(lambda: len({each.thread for each in caplog.records if "taken over" in each.message}) == 2)
     flaps = len(subscriber.on("info"))
@@ -144,7 +145,7 @@ def test_both_devices_say_so_when_they_share_an_id(broker, subscriber, start_lin
 def test_a_restart_is_not_taken_for_a_rival(broker, subscriber, start_link, caplog):
     for boot_id in ("first", "second"):
         link = start_link(broker.url, boot_id=boot_id)
-        until(lambda link=link: link._announced)
+        until(lambda link=link: link._info_echoed)
         link.close()
     subscriber.wait("availability", "offline".__eq__, count=2)
     assert subscriber.values("availability") == ["online", "offline"] * 2

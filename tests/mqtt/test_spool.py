@@ -16,6 +16,11 @@ def test_the_first_format_opens_whole(tmp_path):
     assert list(Spool(tmp_path).waiting) == [Entry("visit", '{"id":"a"}'), Entry("summary", '{"id":"b"}')]
 
 
+def test_a_topic_that_was_switched_off_is_not_sent_after_all(tmp_path):
+    shutil.copy(VERSION_1, tmp_path / FILE_NAME)
+    assert [entry.topic for entry in Spool(tmp_path, ["summary"]).waiting] == ["summary"]
+
+
 def test_a_line_torn_by_a_power_cut_costs_no_other(tmp_path):
     (tmp_path / FILE_NAME).write_bytes(VERSION_1.read_bytes()[:-20] + b"\xff\0")
     spool = Spool(tmp_path)
