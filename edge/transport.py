@@ -9,7 +9,7 @@ from edge.sources.frame import Frame
 
 Reply: TypeAlias = Callable[[Response[Any]], None]
 Submit: TypeAlias = Callable[[str, bytes, Reply], None]
-"""Takes a request's name and body from any thread. `Reply` is called once, and neither may block."""
+"""Takes a request's name and body from any thread. `Reply` is called once, and must not block."""
 
 
 class View(NamedTuple):

@@ -1,6 +1,7 @@
 """An ordinary MQTT client that records what it hears, and makes requests as an app would."""
 
 import json
+import socket
 import threading
 import time
 import uuid
@@ -31,6 +32,10 @@ class Message:
         return json.loads(self.payload) if self.payload.startswith(b"{") else self.payload.decode()
 
 
+def _send_at_once(link: Any) -> None:
+    link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+
+
 class Subscriber:
     """Hears every topic. Names such as `pupils` are under `base`."""
 
@@ -44,6 +49,7 @@ class Subscriber:
         if login:
             self.client.username_pw_set(*login)
         self.client.on_connect = lambda client, *_: client.subscribe("#", qos=1)
+        self.client.on_socket_open = lambda _client, _data, link: _send_at_once(link)
         self.client.on_subscribe = lambda *_: subscribed.set()
         self.client.on_message = self._record
         self.client.reconnect_delay_set(1, 1)

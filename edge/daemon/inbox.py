@@ -1,5 +1,6 @@
 """Requests on their way from the transports' threads to the frame loop."""
 
+import threading
 from collections import deque
 from collections.abc import Callable
 
@@ -7,6 +8,7 @@ from edge.protocol.requests import refusal
 from edge.transport import Reply
 
 MAX_WAITING = 128
+GIVE_WAY_S = 0.02
 
 
 class Inbox:
@@ -16,8 +18,12 @@ class Inbox:
         self._wake = wake
         self._modes: deque[tuple[str, bytes, Reply]] = deque()
         self._others: deque[tuple[str, bytes, Reply]] = deque()
+        self.between_frames = threading.Event()
+        """While it is clear, `submit` waits a moment, so a flood does not fight a frame for the GIL."""
+        self.between_frames.set()
 
     def submit(self, name: str, body: bytes, reply: Reply) -> None:
+        self.between_frames.wait(GIVE_WAY_S)
         if name == "mode/set":
             self._modes.append((name, body, reply))
         elif len(self._others) < MAX_WAITING:
@@ -26,6 +32,10 @@ class Inbox:
             reply(refusal(body, "too many requests are waiting", "busy"))
         self._wake()
 
-    def drain(self) -> list[tuple[str, bytes, Reply]]:
-        """Only what is there now, so that a flood cannot hold up the next frame."""
-        return [queue.popleft() for queue in (self._modes, self._others) for _ in range(len(queue))]
+    def take(self) -> list[tuple[str, bytes, Reply]]:
+        """Every change of mode and one other request, so that a flood cannot hold up a frame."""
+        requests = [self._modes.popleft() for _ in range(len(self._modes))]
+        if self._others:
+            requests.append(self._others.popleft())
+            self._wake()
+        return requests

@@ -45,7 +45,9 @@ class Loop:
                 frame = self.feed.next(max(0.0, due_s - monotonic()))
                 self._answer()
                 if frame is not None or monotonic() >= due_s:
+                    self.inbox.between_frames.clear()
                     self._step(frame)
+                    self.inbox.between_frames.set()
                     now_s = monotonic()
                     self._supervise(now_s)
                     due_s = now_s + FRAME_WAIT_S
@@ -54,7 +56,7 @@ class Loop:
             self._finish()
 
     def _answer(self) -> None:
-        for name, body, reply in self.inbox.drain():
+        for name, body, reply in self.inbox.take():
             self._carry_out(self.device.handle(name, body, reply))
         for done in self.worker.drain():
             self._carry_out(self.device.complete(done))

@@ -6,13 +6,12 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from importlib.metadata import version
 from time import monotonic
 
 import cv2
 from msgspec.structs import asdict
 
-from edge import Tracker
+from edge import Tracker, __version__
 from edge.config import Config
 from edge.control.device import Device
 from edge.daemon.inbox import Inbox
@@ -48,7 +47,7 @@ def assembled(config: Config, source: Source | None = None) -> Iterator[tuple[Lo
         tracker = Tracker(**asdict(config.tracker))
         info = Info(
             v=VERSION,
-            version=version("pupild"),
+            version=__version__,
             device_id=config.device_id,
             boot_id=os.urandom(8).hex(),
             model=config.tracker.model,
