@@ -157,6 +157,11 @@ class Calibration:
             return None
         return pair(point + self.shift(face.pose))
 
+    def miss(self, look: Look) -> ScreenPoint | None:
+        """From the middle of a look's points to its target."""
+        points = [complex(*point) for point in map(self.point, look.samples) if point]
+        return complex(look.x, look.y) - middle(points) if points else None
+
     def mapping_for(self, eyes: Eyes, face: Face) -> Mapping:
         """The network reads every eye in view, so it is left out when one of those is not trusted."""
         trusted = face.gaze is not None and (eyes == "both" or not (face.left and face.right))
@@ -229,7 +234,7 @@ def _main(sittings: Sequence[Sitting]) -> int:
     """The newest full calibration; failing that the largest, and of single looks the first."""
 
     def worth(index: int) -> tuple[int, float]:
-        targets = len({(look.x, look.y) for look in sittings[index] if look.samples})
+        targets = len({(look.x, look.y) for look in sittings[index] if look.samples and not look.moving})
         return min(targets, THRESHOLDS.full_targets), index if _teaches(sittings[index]) else -math.inf
 
     return max(range(len(sittings)), key=worth, default=0)
@@ -248,8 +253,10 @@ def _fit_maps(
     main: Measured, others: list[Measured], eye: EyeChoice, screen: Screen
 ) -> dict[tuple[Eyes, bool], Mapping]:
     """For each choice of eyes, without the gaze network and then with it."""
+    still = [(look, faces) for look, faces in main if not look.moving] or main
+    moving = [(look, faces) for look, faces in main if look.moving and still is not main]
     seen = {
-        (eyes, network): fixations(main, eyes, network=network)
+        (eyes, network): fixations(still, eyes, network=network)
         for network in (False, True)
         for eyes in eyes_for(eye)
     }
@@ -257,13 +264,14 @@ def _fit_maps(
     most = counts["both", False] if eye == "both" else max(counts.values())
     if not most:
         raise ValueError("a calibration needs a target with a usable sample, and has 0")
-    home = middle_pose([face.pose for _, faces in main for face in faces])
+    home = middle_pose([face.pose for _, faces in still for face in faces])
     return {
         (eyes, network): Mapping(
             seen[eyes, network],
             home,
             screen,
-            [more for other in others if (more := fixations(other, eyes, network=network))],
+            fixations(moving, eyes, network=network),
+            [fixations(other, eyes, network=network) for other in others],
         )
         for (eyes, network), count in counts.items()
         if count >= max(min(most, THRESHOLDS.full_targets), network * THRESHOLDS.fewest_targets * most)

@@ -21,6 +21,9 @@ class Fixation(NamedTuple):
     sight: Sight
 
 
+Fixations: TypeAlias = Sequence[Fixation]
+
+
 def measured(sitting: Sitting, widths: EyeWidths) -> Measured:
     return [(look, [face for it in look.samples if (face := measure(it, widths))]) for look in sitting]
 
@@ -40,7 +43,7 @@ def fixations(sitting: Measured, eyes: Eyes, *, network: bool) -> list[Fixation]
     return [Fixation(target, _middle_sight(group, network)) for target, group in groups + moving]
 
 
-def count_targets(seen: Sequence[Fixation]) -> int:
+def count_targets(seen: Fixations) -> int:
     return len({fixation.target for fixation in seen})
 
 

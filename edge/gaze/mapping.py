@@ -13,57 +13,63 @@ from edge.arrays import Floats
 from edge.gaze import priors
 from edge.gaze.aim import ScreenPoint
 from edge.gaze.axes import middle, over, pair, sizes
-from edge.gaze.fixations import Fixation, count_targets
+from edge.gaze.fixations import Fixations, count_targets
 from edge.gaze.geometry import PUPIL_TRAVEL_MM, Pose, Sight, guessed_direction
 from edge.gaze.posture import head_cues
-from edge.gaze.priors import BENDS, HEAD, NOISES, Belief
+from edge.gaze.priors import BENDS, HEAD, NOISES, Belief, Beliefs
 from edge.gaze.regression import regress
 from edge.gaze.screen import Screen
 from edge.gaze.thresholds import THRESHOLDS, Cues, PerAxis
 
 _Directions: TypeAlias = NDArray[np.complex128]
 _Mask: TypeAlias = NDArray[np.bool_]
+_TINY = 0.03 + 0.03j
+"""Of a direction, so that a spread of 0 can be divided by."""
 _NO_NETWORK = (0.0,) * (2 + len(BENDS))
 
 
 class Mapping:
-    """Fitted to the `seen` fixations of one sitting at `home`, with what `others` add about head movement.
+    """Fitted to the `seen` fixations of one sitting at `home`.
 
-    `held_out` has each fixation's point as predicted without it; `used` is False for the stray ones.
+    Those made while the head was `moving` on purpose, and those of `others` sittings, add what head movement
+    does. `held_out` has each seen one's point as predicted without it; `used` is False for the stray ones.
+    `screen` has the size that the eyes' movement shows.
     """
 
     def __init__(
-        self, seen: Sequence[Fixation], home: Pose, screen: Screen, others: Sequence[Sequence[Fixation]] = ()
+        self,
+        seen: Fixations,
+        home: Pose,
+        screen: Screen,
+        moving: Fixations = (),
+        others: Sequence[Fixations] = (),
     ) -> None:
         self.seen, self.home = seen, home
-        self.network = seen[0].sight.gaze is not None
+        self._network = seen[0].sight.gaze is not None
         self.full = count_targets(seen) >= THRESHOLDS.full_targets
         """Whether there are enough targets to learn habits from, and to measure the error."""
-        beliefs = priors.WITH_NETWORK if self.network else priors.EYE_POINTS
+        beliefs = priors.WITH_NETWORK if self._network else priors.EYE_POINTS
+        nearby = beliefs.nearby if self.full else beliefs.anywhere
         self._rest = complex(*np.mean([it.sight.shape[:2] for it in seen], axis=0))
         directions = np.array([guessed_direction(it.sight) for it in seen])
         self._middle = complex(directions.mean())
-        self._extent = THRESHOLDS.bend_spreads * complex(
-            directions.real.std() + 0.01, directions.imag.std() + 0.01
-        )
+        self._extent = THRESHOLDS.bend_spreads * complex(directions.real.std(), directions.imag.std()) + _TINY
         rows = self._rows(seen)
         self.used = used = np.ones(len(seen), bool)
         spare = max(min(round(THRESHOLDS.most_stray * len(seen)), len(seen) - THRESHOLDS.full_targets), 0)
         while True:
-            self.screen = _as_seen(screen, list(compress(seen, used)), beliefs.shape_slack)._replace(
-                slanted=beliefs.slanted
-            )
-            """With the size that the eyes' movement shows."""
+            self.screen = _as_seen(screen, list(compress(seen, used)), beliefs)
             wanted = self._wanted(seen)
-            self._nearby, held_out = _fit(
-                beliefs.nearby if self.full else beliefs.anywhere, rows, wanted, used
-            )
+            self._nearby, held_out = _fit(nearby, rows, wanted, used)
             strays = _strays(held_out - wanted, used, THRESHOLDS.stray_span * float(wanted.std()))[:spare]
             if not len(strays):
                 break
             used[strays] = False
             spare -= len(strays)
-        self._anywhere = self._pooled(beliefs.anywhere, rows[used], wanted[used], others)
+        if moving:
+            self._nearby = self._pooled(nearby, rows[used], wanted[used], [moving])
+        more = [it for it in (moving, *others) if it]
+        self._anywhere = self._pooled(beliefs.anywhere, rows[used], wanted[used], more)
         spreads = rows[used, -len(HEAD) :].std(axis=0)
         self._reach: list[float] = (1 / np.hypot(3 * spreads, THRESHOLDS.head_slack)).tolist()
         if self.full:
@@ -89,16 +95,16 @@ class Mapping:
         shape, skew, _, gaze = sight
         x = (shape.pupil_x - self._rest.real) / PUPIL_TRAVEL_MM.real
         y = (shape.pupil_y - self._rest.imag) / PUPIL_TRAVEL_MM.imag
-        if gaze is None or not self.network:
+        if gaze is None or not self._network:
             return (*shape, *skew, x * x, x * y, y * y, *_NO_NETWORK, *head)
         u, v = map(math.tanh, pair(over(guessed_direction(sight) - self._middle, self._extent)))
         bends = u, v, u * u, u * v, v * v, u * u * v, u * v * v
         return (*shape, *skew, x * x, x * y, y * y, gaze.real, gaze.imag, *bends, *head)
 
-    def _rows(self, seen: Sequence[Fixation]) -> Floats:
+    def _rows(self, seen: Fixations) -> Floats:
         return np.array([self._cues(sight, head_cues(sight.pose, self.home)) for _, sight in seen])
 
-    def _wanted(self, seen: Sequence[Fixation]) -> _Directions:
+    def _wanted(self, seen: Fixations) -> _Directions:
         return np.array([self.screen.direction(target, sight.pose) for target, sight in seen])
 
     def _pooled(
@@ -106,10 +112,12 @@ class Mapping:
         beliefs: tuple[Belief, Belief],
         rows: Floats,
         wanted: _Directions,
-        others: Sequence[Sequence[Fixation]],
+        others: Sequence[Fixations],
     ) -> list[complex]:
         """The weights over every sitting, unless the others contradict this one."""
         alone, held_out = _fit(beliefs, rows, wanted, np.ones(len(rows), bool))
+        if not others:
+            return alone
         parts = [(rows, wanted)]
         for seen in others:
             their_rows, their_wanted = self._rows(seen), self._wanted(seen)
@@ -118,8 +126,6 @@ class Mapping:
             least = THRESHOLDS.stray_span * float(wanted.std())
             kept = np.abs(misses) <= max(THRESHOLDS.stray_misses * float(np.median(np.abs(misses))), least)
             parts.append((their_rows[kept], their_wanted[kept]))
-        if not others:
-            return alone
         sittings = np.repeat(np.eye(len(parts)), [len(part) for part, _ in parts], axis=0)
         all_rows, all_wanted = (np.concatenate(column) for column in zip(*parts, strict=True))
         pooled, together = _fit(beliefs, all_rows, all_wanted, np.ones(len(all_rows), bool), sittings)
@@ -127,7 +133,7 @@ class Mapping:
         return pooled if after < THRESHOLDS.pooled_errors * before else alone
 
 
-def movement(seen: Sequence[Fixation]) -> float:
+def movement(seen: Fixations) -> float:
     """How widely the eyes moved from target to target, in radians."""
     return _span(np.array([guessed_direction(it.sight) for it in seen]))
 
@@ -137,8 +143,8 @@ def _span(directions: _Directions) -> float:
     return math.sqrt(directions.real.var() + 0.2 * directions.imag.var() + 1e-6)
 
 
-def _as_seen(screen: Screen, seen: Sequence[Fixation], shape_slack: float) -> Screen:
-    """The screen at the size, and within `shape_slack` of the shape, that the eyes' movement shows."""
+def _as_seen(screen: Screen, seen: Fixations, beliefs: Beliefs) -> Screen:
+    """The screen at the size, and near the shape, that the eyes' movement shows."""
     screen = screen._replace(slanted=False)
     targets = np.array([it.target for it in seen])
     if min(targets.real.std(), targets.imag.std()) > 0.1:
@@ -148,12 +154,11 @@ def _as_seen(screen: Screen, seen: Sequence[Fixation], shape_slack: float) -> Sc
         )
         wide, high = pair(over(shown + 1e-6 + 1e-6j, screen.size_mm))
         taller = math.log(high / wide)
-        taller = math.copysign(max(abs(taller) - shape_slack, 0), taller)
+        taller = math.copysign(max(abs(taller) - beliefs.shape_slack, 0), taller)
         screen = screen._replace(size_mm=complex(screen.size_mm.real, screen.size_mm.imag * math.exp(taller)))
-    if count_targets(seen) == 1:
-        return screen
     span = _span(np.array([screen.direction(target, sight.pose) for target, sight in seen]))
-    return screen._replace(size_mm=screen.size_mm * movement(seen) / span)
+    scale = movement(seen) / span if count_targets(seen) > 1 else 1
+    return screen._replace(size_mm=scale * screen.size_mm, slanted=beliefs.slanted)
 
 
 def _fit(

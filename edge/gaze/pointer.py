@@ -8,7 +8,7 @@ from edge.gaze.geometry import Direction, Face, Pose, is_clear, measure
 from edge.gaze.head import HeadPointer, Refiner, Turn, turn_of
 from edge.gaze.one_euro import OneEuro
 from edge.gaze.posture import middle_pose, places_apart
-from edge.gaze.recentre import RecentreRefusedError, check_shift, miss_of
+from edge.gaze.recentre import RecentreRefusedError, check_shift
 from edge.gaze.records import Learnt, Look
 from edge.gaze.screen import Screen
 from edge.gaze.settings import GazeSettings
@@ -89,7 +89,8 @@ class Pointer:
             return pair(shift)
         if not (self.calibration and self._calibrated):
             raise RecentreRefusedError("no calibration is in use, so there is nothing to recentre")
-        miss = miss_of(self.calibration, look)
+        if (miss := self.calibration.miss(look)) is None:
+            raise RecentreRefusedError("the calibrated eye was not seen")
         shift = miss - self._calibrated.drift_at(target - miss, pose)
         check_shift(self.calibration, pose, min(miss, shift, key=abs), alone=alone)
         self._use(self.calibration.recentred(look.samples, pair(target)), Learnt((), self.learnt.head_rest))

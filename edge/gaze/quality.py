@@ -1,13 +1,15 @@
 """What a calibration is good for, and what would most improve it."""
 
 import math
+from collections.abc import Sequence
 from itertools import pairwise
 from statistics import fmean, median
 from typing import Literal
 
-from edge.gaze.axes import middle, pair, times
+from edge.gaze.axes import middle, pair, sizes, times
 from edge.gaze.calibration import Calibration
 from edge.gaze.mapping import movement
+from edge.gaze.records import Look
 from edge.gaze.screen import Screen
 from edge.gaze.settings import GazeSettings
 from edge.gaze.thresholds import THRESHOLDS, PerAxis
@@ -50,10 +52,10 @@ def refusal(calibration: Calibration) -> str | None:
     return "the eyes did not follow the targets"
 
 
-def assess(calibration: Calibration, settings: GazeSettings) -> Report:
-    """Degrees are given only if the screen's size is stated."""
+def assess(calibration: Calibration, settings: GazeSettings, checks: Sequence[Look] = ()) -> Report:
+    """`checks` are looks at fresh targets. Degrees are given only if the screen's size is stated."""
     errors, looks = calibration.mapping.errors, calibration.looks
-    grid, loss = grid_for(errors), fmean(look.lost for look in looks)
+    grid, loss = grid_for(_checked(calibration, checks)), fmean(look.lost for look in looks)
     quality: Literal["good", "usable", "poor"] = "poor"
     if not refusal(calibration) and grid.columns * grid.rows >= 3:
         quality = "good" if grid.columns >= 4 and grid.rows >= 3 else "usable"
@@ -82,6 +84,16 @@ def assess(calibration: Calibration, settings: GazeSettings) -> Report:
         precision_deg,
         round(loss, _DIGITS),
     )
+
+
+def _checked(calibration: Calibration, checks: Sequence[Look]) -> PerAxis:
+    """The errors to judge by. With few targets, those held out say little, and the checks stand alone."""
+    misses = [sizes(miss) for look in checks if (miss := calibration.miss(look)) is not None]
+    if len(misses) < THRESHOLDS.fewest_checks:
+        return calibration.mapping.errors
+    if len(calibration.targets) <= THRESHOLDS.full_targets:
+        return middle(misses)
+    return (middle(misses) + calibration.mapping.errors) / 2
 
 
 def _advice(calibration: Calibration, loss: float, *, good: bool) -> str | None:

@@ -1,24 +1,16 @@
 """Whether a look at one target may move the point."""
 
 from edge.gaze.aim import ScreenPoint
-from edge.gaze.axes import middle, pair, within
+from edge.gaze.axes import pair, within
 from edge.gaze.calibration import Calibration
 from edge.gaze.drift import MEDIAN_PER_SPREAD
 from edge.gaze.geometry import Pose
 from edge.gaze.posture import postures_apart
-from edge.gaze.records import Look
 from edge.gaze.thresholds import THRESHOLDS
 
 
 class RecentreRefusedError(ValueError):
     """The message says why, in a carer's words."""
-
-
-def miss_of(calibration: Calibration, look: Look) -> ScreenPoint:
-    points = [complex(*point) for point in map(calibration.point, look.samples) if point]
-    if not points:
-        raise RecentreRefusedError("the calibrated eye was not seen")
-    return complex(look.x, look.y) - middle(points)
 
 
 def check_shift(calibration: Calibration, pose: Pose, shift: ScreenPoint, *, alone: bool) -> None:

@@ -78,7 +78,7 @@ class Thresholds:
     """And in a calibrated one, as a share of that."""
     drift_shared: float = 0.3
     """The share of its variance that all postures have in common."""
-    drift_gain: PerAxis = 0.07 + 0.14j
+    drift_gain: PerAxis = 0.06 + 0.1j
     most_drift: float = 2.5
     """In usual sizes."""
     forget_s: float = 3600.0
@@ -132,6 +132,7 @@ class Thresholds:
     # The verdict
     button_errors: float = 6.0
     """A button this many median errors across holds nine looks in ten, on that axis."""
+    fewest_checks: int = 3
     most_buttons: int = 16
     worst_error: float = 0.25
     chance_share: float = 0.6

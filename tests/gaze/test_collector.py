@@ -87,7 +87,9 @@ def test_moving_the_head_round_the_dot_teaches_what_head_movement_does():
     turns = 10 * np.exp(np.linspace(0, 4j * np.pi, 70))
     script = [(0.1, MIDDLE, {"posture": Posture(yaw_deg=it.real, pitch_deg=it.imag)}) for it in turns]
     look, time_s = collect(MIDDLE, script, "head", person=person)
-    still, taught = (Calibration([sitting(person) + more], SETTINGS) for more in ((), (look,)))
+    looks = sitting(person)
+    still, taught = (Calibration([looks + more], SETTINGS) for more in ((), (look,)))
     turned = Posture(yaw_deg=-8, pitch_deg=12)
     assert time_s == pytest.approx(6.3, abs=0.1)
+    assert taught.targets == still.targets
     assert error(taught, person, posture=turned) < error(still, person, posture=turned) / 2

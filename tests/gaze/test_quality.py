@@ -9,7 +9,7 @@ from edge.gaze.calibration import Calibration
 from edge.gaze.quality import assess, grid_for, refusal
 from edge.gaze.settings import GazeSettings
 from edge.protocol.state import Grid
-from tests.gaze.stage import GRID, MIDDLE, look_at, sitting
+from tests.gaze.stage import FRESH, GRID, MIDDLE, look_at, sitting
 
 STATED = GazeSettings(screen_width_mm=477, screen_height_mm=268)
 
@@ -61,6 +61,13 @@ def test_a_stare_at_the_middle_is_refused(targets):
 )
 def test_the_advice_is_the_likeliest_cure(looks, advice):
     assert report(looks).advice == advice
+
+
+def test_fresh_checks_count_toward_the_verdict():
+    five, nine = (Calibration([sitting(Person(), targets=it)], STATED) for it in (GRID[::2], GRID))
+    assert assess(five, STATED, sitting(Person(), targets=FRESH)).quality == "good"
+    assert assess(nine, STATED).quality == "good"
+    assert assess(nine, STATED, careless(0.2, FRESH)).quality != "good"
 
 
 def test_degrees_are_true_and_given_only_for_a_stated_screen():
