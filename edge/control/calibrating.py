@@ -21,6 +21,8 @@ from edge.sample import Point, Sample
 MAX_TARGETS = 200
 ABANDONED_S = 60.0
 """Nothing selects during a calibration, so one that hears no request for this long is cancelled."""
+IDLE_S = 2.0
+"""After this long with no request, the person may take their switch back."""
 
 
 @dataclass(slots=True)
@@ -30,7 +32,7 @@ class _Session:
     looks: dict[tuple[float, float, bool], Look] = field(default_factory=dict)
     idle_s: float = 0.0
     holding: bool = True
-    """False after a failed finish: selecting goes on, though more targets may still be added."""
+    """False after a failed finish or a `release`: selecting goes on, though more targets may still be added."""
 
     def add(self, look: Look) -> None:
         self.looks[look.x, look.y, look.moving] = look
@@ -98,6 +100,11 @@ class Calibrating:
         self._session = self.guide = None
         self._end_watch(RequestError(reason))
 
+    def release(self) -> None:
+        """The person has made a long blink. If the app has gone quiet, they need not wait for it."""
+        if self._session and self._session.idle_s > IDLE_S and not self._watch:
+            self._session.holding = False
+
     def on_departure(self) -> None:
         if self._session and self._session.name is None and self._session.looks:
             self.stop("the person left")
@@ -131,7 +138,10 @@ class Calibrating:
         if (request.x, request.y, False) not in session.looks and len(session.looks) >= MAX_TARGETS:
             raise RequestError(f"a calibration takes at most {MAX_TARGETS} targets")
         session.holding = True
-        session.add(look := await self.look_at((request.x, request.y)))
+        try:
+            session.add(look := await self.look_at((request.x, request.y)))
+        finally:
+            session.idle_s = 0.0
         return responses.Collected(look.x, look.y, len(look.samples), len(session.looks))
 
     async def finish(self, _: requests.FinishCalibration) -> responses.Finished:

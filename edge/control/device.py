@@ -145,6 +145,8 @@ class Device:
         )
         if step.chosen:
             self._people.learn(engine.pointer.learnt)
+        if step.missed == "calibrating":
+            calibrating.release()
         if step.call:
             self._calling.raise_for(step.call)
         if any(isinstance(it, Departed) for it in engine.messages):

@@ -5,7 +5,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 
@@ -171,7 +171,7 @@ class Day(RuleBasedStateMachine):
             told.add(desk.state.blocked)
         assert desk.take("dwell") or told != {None} or desk.entered is None
 
-    @precondition(lambda self: not self.desk.paused and self.desk.state.calibration != "calibrating")
+    @precondition(lambda self: not (self.desk.paused or self.desk.state.run))
     @rule()
     def the_user_alone_gets_back_to_selecting_within_five_seconds(self):
         desk, start_s = self.desk, self.desk.time_s
@@ -191,6 +191,7 @@ def test_any_day(annas_folder, fill_disk):
             stateful_step_count=40,
             derandomize=True,
             deadline=None,
+            phases=[Phase.generate],  # Shrinking a day takes minutes.
             suppress_health_check=list(HealthCheck),
         ),
     )

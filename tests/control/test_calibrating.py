@@ -93,9 +93,22 @@ def test_a_failed_or_abandoned_calibration_leaves_the_last_good_one(anna, tmp_pa
 def test_nothing_selects_during_a_calibration(anna):
     anna.ok("calibration/start")
     assert not anna.dwells()
+    anna.collect(GRID[:1])
     anna.blink()
     assert anna.take("switch_armed", "long_blink") == []
     assert (anna.state.calibration, anna.state.blocked) == ("calibrating", "calibrating")
+
+
+def test_a_long_blink_takes_the_switch_back_from_an_app_that_has_gone_quiet_and_loses_no_target(anna):
+    anna.ok("calibration/start", profile="anna")
+    anna.collect(GRID[:4])
+    anna.look(MIDDLE, 2)
+    anna.blink()
+    assert anna.selected() == []
+    assert anna.dwells()
+    anna.collect(GRID[4:])
+    assert not anna.dwells()
+    assert len(anna.ok("calibration/finish")["targets"]) == 9
 
 
 def test_an_unnamed_calibration_is_never_written_and_ends_when_the_person_departs(desk, tmp_path):
