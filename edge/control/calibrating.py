@@ -32,7 +32,7 @@ class _Session:
     looks: dict[tuple[float, float, bool], Look] = field(default_factory=dict)
     idle_s: float = 0.0
     holding: bool = True
-    """False after a failed finish or a `release`: selecting goes on, though more targets may still be added."""
+    """False after a failed finish or a `release`: selecting goes on, and more targets may be added."""
 
     def add(self, look: Look) -> None:
         self.looks[look.x, look.y, look.moving] = look

@@ -277,15 +277,19 @@ class Device:
     def _seat(self, user: User) -> None:
         people, (profile, calibration) = self._people, user
         self._user = people.user
-        self._seated: Seated = Seated(profile, bool(calibration), people.chosen is not None)
+        pointer = self._engine.pointer
+        learnt_s = pointer.learnt_s if profile.learnt is pointer.learnt else None
+        self._seated: Seated = Seated(profile, bool(calibration), people.chosen is not None, learnt_s)
         frame_wh = people.view.frame_wh
         self._places = calibration.places(*frame_wh) if calibration and frame_wh else ()
         self._grid = _grid(user)
-        self._engine.use(user)
+        self._engine.use(user, learnt_s)
         self._trace.note(self._seated)
 
     def _scene(self) -> Scene:
-        seated = msgspec.structs.replace(self._seated, profile=self._people.user.profile)
+        seated = msgspec.structs.replace(
+            self._seated, profile=self._people.user.profile, learnt_s=self._engine.pointer.learnt_s
+        )
         return Scene(1, self._people.settings, seated, self._selector.mode, self._selector.saved_layers)
 
     def _saved_state(self) -> SavedState:

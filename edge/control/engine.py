@@ -36,9 +36,11 @@ class Engine:
     def paused(self) -> bool:
         return self.selector.mode == "paused"
 
-    def use(self, user: User) -> None:
+    def use(self, user: User, learnt_s: float | None) -> None:
         profile = user.profile
-        self.pointer = Pointer(self._settings, profile.preferences, user.calibration, profile.learnt)
+        self.pointer = Pointer(
+            self._settings, profile.preferences, user.calibration, profile.learnt, learnt_s
+        )
         self.messages += self.selector.use(profile.preferences)
 
     def set_mode(self, mode: Mode) -> None:

@@ -71,9 +71,8 @@ class Replay:
 
     def _seat(self, seated: Seated) -> None:
         self._preferences, self._may_call = seated.profile.preferences, seated.may_call
-        self._engine.use(
-            fit(seated.profile, self._scene.settings) if seated.calibrated else User(seated.profile)
-        )
+        user = fit(seated.profile, self._scene.settings) if seated.calibrated else User(seated.profile)
+        self._engine.use(user, seated.learnt_s)
 
     def _ask(self, asked: Asked) -> None:
         """Whatever other requests changed is in the trace as `Seated` and `Frame.calibrating`."""

@@ -11,7 +11,6 @@ import msgspec
 
 from edge.control.jobs import Job
 from edge.gaze.settings import GazeSettings
-from edge.protocol import encode
 from edge.protocol.events import AnyEvent
 from edge.protocol.requests import GetTrace
 from edge.protocol.responses import RequestError, TracePart
@@ -29,6 +28,8 @@ class TraceLimits:
     """The trace is dropped from the front in stretches of this length, each cut at a quiet moment."""
     longest_stretch_s: float = 60.0
     quiet_s: float = 1.0
+    batch: int = 16
+    """Entries are packed this many at a time, which costs a quarter of one by one."""
     part_bytes: int = 32 << 10
     fetch_s: float = 30.0
     """A trace that is being fetched is kept for this long after each part."""
@@ -36,6 +37,7 @@ class TraceLimits:
 
 
 LIMITS = TraceLimits()
+_encode_lines = msgspec.json.Encoder().encode_lines
 
 
 class Seated(msgspec.Struct, frozen=True, tag="seated"):
@@ -44,6 +46,8 @@ class Seated(msgspec.Struct, frozen=True, tag="seated"):
     profile: Profile
     calibrated: bool
     may_call: bool
+    learnt_s: float | None = None
+    """When the profile's drift was last taught, if in this run of the daemon."""
 
 
 class Scene(msgspec.Struct, frozen=True, tag="scene"):
@@ -87,6 +91,7 @@ class Recorder:
     def __init__(self, scene: Callable[[], Scene], *, enabled: bool) -> None:
         self._scene, self._enabled = scene, enabled
         self._stretches: deque[_Stretch] = deque()
+        self._batch: list[Entry] = []
         self._packer = _packer()
         self._time_s = self._busy_s = 0.0
         self._cut = False
@@ -95,7 +100,9 @@ class Recorder:
 
     def note(self, entry: Entry) -> None:
         if self._stretches:
-            self._stretches[-1].data += self._packer.compress(encode(entry) + b"\n")
+            self._batch.append(entry)
+            if len(self._batch) >= LIMITS.batch:
+                self._pack()
         if isinstance(entry, Told):
             self._busy_s = self._time_s
 
@@ -128,15 +135,21 @@ class Recorder:
         stretches = self._stretches
         if not stretches:
             raise RequestError("nothing has been traced: is device.trace switched off?")
+        self._pack()
         scene = stretches[0].scene
         if self._cut:
             scene = msgspec.structs.replace(scene, from_s=stretches[1].start_s)
         rest = b"".join([*(it.data for it in stretches), self._packer.copy().flush()])
-        return await Job(lambda _: gzip.compress(encode(scene) + b"\n", mtime=0) + rest)
+        return await Job(lambda _: gzip.compress(_encode_lines([scene]), mtime=0) + rest)
+
+    def _pack(self) -> None:
+        self._stretches[-1].data += self._packer.compress(_encode_lines(self._batch))
+        self._batch.clear()
 
     def _begin_stretch(self, time_s: float) -> None:
         stretches = self._stretches
         if stretches:
+            self._pack()
             stretches[-1].data += self._packer.flush()
         self._packer = _packer()
         stretches.append(_Stretch(time_s, self._scene()))

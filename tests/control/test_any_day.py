@@ -174,13 +174,15 @@ class Day(RuleBasedStateMachine):
     @precondition(lambda self: not (self.desk.paused or self.desk.state.run))
     @rule()
     def the_user_alone_gets_back_to_selecting_within_five_seconds(self):
+        """From a calibration and a rest at once, the selection that they reach is waking."""
         desk, start_s = self.desk, self.desk.time_s
+        both = (desk.state.calibration, desk.state.mode) == ("calibrating", "resting")
         desk.look(MIDDLE, 2.1)
         desk.take()
         while desk.time_s - start_s < 5 and not any(isinstance(it, LongBlink) for it in desk.events):
             desk.look(MIDDLE, 0.8, lids=SHUT)
             desk.look(MIDDLE, 0.4)
-        assert desk.take("long_blink"), desk.state.blocked
+        assert desk.take("long_blink") or (both and desk.state.mode == "active"), desk.state.blocked
 
 
 def test_any_day(annas_folder, fill_disk):
