@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import msgspec
 
-from edge.control.engine import Engine
+from edge.control.engine import Engine, Seen
 from edge.control.trace import Asked, Entry, Frame, Scene, Seated, Told
 from edge.control.user import User, fit
 from edge.protocol import requests
 from edge.protocol.events import Blink, DwellProgress, Event, Fixation, ZoneEnter, ZoneEvent
 from edge.protocol.preferences import Preferences
-from edge.protocol.state import Blocked
 from edge.selection.selector import Context, Selector
 
 _NEARLY = 0.6
@@ -22,7 +21,7 @@ _NEARLY = 0.6
 class Miss(NamedTuple):
     what: str
     why: str
-    """One of `state.blocked`'s words, `looked_away` or `too_short`."""
+    """One of `state.blocked`'s words, `looked_away`, `eyes_shut`, `too_short`, or `changed` by a request."""
 
 
 class Moment(NamedTuple):
@@ -46,7 +45,7 @@ class Replay:
         engine, time_s, misses = self._engine, 0.0, _Misses()
         for entry in entries:
             found: list[Event | Miss | Asked] = []
-            missed = None
+            seen = None
             match entry:
                 case Seated():
                     self._seat(entry)
@@ -54,10 +53,10 @@ class Replay:
                     found.append(entry)
                     self._ask(entry)
                 case Frame(time_s, sample, calibrating):
-                    missed = engine.step(sample, time_s, 0, Context(calibrating, self._may_call)).step.missed
+                    seen = engine.step(sample, time_s, 0, Context(calibrating, self._may_call))
             events = [it for it in engine.messages if isinstance(it, Event)]
             engine.messages.clear()
-            found += [*events, *misses.find(events, missed, engine.selector, self._preferences, time_s)]
+            found += [*events, *misses.find(events, seen, engine.selector, self._preferences, time_s)]
             if self._scene.from_s is None or time_s >= self._scene.from_s:
                 yield from (Moment(time_s, it) for it in found)
                 self.events += [Moment(time_s, it) for it in events]
@@ -87,25 +86,32 @@ class Replay:
 class _Misses:
     def __init__(self) -> None:
         self._progress: dict[str, float] = {}
+        self._changed = False
+        """A request has ended a dwell, which the selector tells again with the next frame."""
         self._quiet_since_s: float | None = None
         """When the gaze entered its zone, until something is said of that look."""
 
     def find(
         self,
         events: list[Event],
-        missed: Blocked | None,
+        seen: Seen | None,
         selector: Selector,
         preferences: Preferences,
         time_s: float,
     ) -> Iterator[Miss]:
-        closure = missed
+        """`seen` is None between frames, where only a request changes anything."""
+        missed = seen.step.missed if seen else None
+        closure = None if self._changed else missed
+        self._changed = self._changed and seen is None
         for event in events:
             if isinstance(event, ZoneEvent):
                 self._quiet_since_s = time_s if isinstance(event, ZoneEnter) else None
             match event:
                 case DwellProgress(zone=zone, progress=0):
                     reached, closure = self._progress.pop(zone, 0), None
-                    yield Miss(f"a dwell on {zone!r} ended at {reached:.0%}", missed or "looked_away")
+                    self._changed = seen is None
+                    why = missed or ("eyes_shut" if seen.blinking else "looked_away") if seen else "changed"
+                    yield Miss(f"a dwell on {zone!r} ended at {reached:.0%}", why)
                 case DwellProgress(zone=zone, progress=progress):
                     self._progress[zone] = progress
                 case Blink(duration_ms) if duration_ms >= _NEARLY * preferences.long_blink_min_ms:

@@ -1,5 +1,6 @@
 """A simulated person before a device, an app that sends it requests, and its worker. No thread, no sleep."""
 
+import base64
 import json
 from collections import deque
 from dataclasses import replace
@@ -145,3 +146,10 @@ class Desk:
         self.ok("calibration/run", **body)
         self.follow()
         return self.state.candidate
+
+    def trace(self):
+        part = self.ok("trace/get")
+        data = base64.b64decode(part["data"])
+        while len(data) < part["size"]:
+            data += base64.b64decode(self.ok("trace/get", id=part["id"], offset=len(data))["data"])
+        return data

@@ -98,7 +98,8 @@ def test_a_run_waits_for_a_face_and_for_its_page(desk):
         desk.look(MIDDLE, 2, lids=HIDDEN)
     assert (desk.state.run.step, desk.state.run.waiting) == (2, "no_face")
     desk.follow()
-    assert (desk.state.candidate.report.quality, desk.state.candidate.redo) == ("good", ())
+    assert [it.used for it in desk.state.candidate.report.targets] == [True] * 5
+    assert desk.state.candidate.check_error < 0.05
 
 
 def test_a_carer_steps_through_by_key(desk):

@@ -1,4 +1,3 @@
-import base64
 import gzip
 import json
 
@@ -6,17 +5,10 @@ import pytest
 
 from edge.cli import main
 from edge.control.replay import Miss, Replay, read
-from edge.protocol.events import Event
+from edge.protocol.events import Event, Selection
 from tests.control.desk import HIDDEN, MIDDLE, NO, YES, ZONES
+from tests.control.record_traces import BUTTONS, TRACES
 from tests.rig.actor import Actor
-
-
-def fetch(desk):
-    part = desk.ok("trace/get")
-    data = base64.b64decode(part["data"])
-    while len(data) < part["size"]:
-        data += base64.b64decode(desk.ok("trace/get", id=part["id"], offset=len(data))["data"])
-    return data
 
 
 def played(data):
@@ -42,7 +34,7 @@ def test_a_trace_replays_to_the_same_events_through_every_kind_of_change(anna):
     anna.leave(3, for_good=True)
     anna.look(MIDDLE, 1)
     anna.blink()
-    events, _ = played(fetch(anna))
+    events, _ = played(anna.trace())
     assert [it.what for it in events] == [it for it in anna.messages if isinstance(it, Event)]
 
 
@@ -54,7 +46,7 @@ def test_only_the_last_five_minutes_are_kept_and_they_replay_alike(anna):
         anna.look(MIDDLE, 4)
         anna.blink()
         anna.look(NO, 2)
-    events, _ = played(fetch(anna))
+    events, _ = played(anna.trace())
     assert 300 - 4 < anna.time_s - events[0].time_s < 325
     assert {it.what.zone for it in events if it.what.event_type == "dwell"} == {"tea", "yes", "no"}
 
@@ -64,7 +56,7 @@ def test_a_trace_holds_no_bystander_and_nothing_from_a_pause(anna):
     anna.ok("mode/set", mode="paused")
     anna.look(MIDDLE, 1, width=1234567)
     anna.ok("mode/set", mode="active")
-    text = gzip.decompress(fetch(anna))
+    text = gzip.decompress(anna.trace())
     assert b"4321.5," not in text
     assert b":1234567," not in text
 
@@ -79,6 +71,7 @@ def test_a_trace_holds_no_bystander_and_nothing_from_a_pause(anna):
             "a dwell on 'yes' ended",
             "no_face",
         ),
+        (lambda desk: (desk.look(YES, 0.8), desk.ok("zones/set", zones=[])), "a dwell on 'yes'", "changed"),
         (lambda desk: desk.blink(0.47), "a closure of 467 ms", "too_short"),
         (lambda desk: desk.blink(3), "a long closure", "asleep"),
         (lambda desk: (desk.ok("calibration/start"), desk.look(YES, 2)), "a look at 'yes'", "calibrating"),
@@ -87,15 +80,30 @@ def test_a_trace_holds_no_bystander_and_nothing_from_a_pause(anna):
 def test_each_near_miss_is_explained(anna, story, what, why):
     story(anna)
     anna.look(MIDDLE, 1)
-    [miss] = played(fetch(anna))[1]
+    [miss] = played(anna.trace())[1]
     assert (miss.what[: len(what)], miss.why) == (what, why)
     assert anna.selected() == []
+
+
+@pytest.mark.parametrize(
+    ("story", "meant", "reasons"),
+    [
+        ("every_button", [("dwell", name) for name in BUTTONS], set()),
+        ("slumped_with_a_drooping_lid", [("dwell", name) for name in BUTTONS], set()),
+        ("blinks_and_near_misses", [("long_blink", "20")], {"looked_away", "asleep"}),
+    ],
+)
+def test_the_rendered_person_selects_what_they_meant_and_nothing_else(story, meant, reasons):
+    scene, entries = read(gzip.decompress((TRACES / f"{story}.trace").read_bytes()).splitlines())
+    happened = [it.what for it in Replay(scene).play(entries)]
+    assert [(it.event_type, it.zone) for it in happened if isinstance(it, Selection)] == meant
+    assert reasons <= {it.why for it in happened if isinstance(it, Miss)}
 
 
 def test_replay_prints_a_line_for_each_event_and_near_miss(anna, tmp_path, capsys):
     anna.look(NO, 0.7)
     assert anna.dwells()
-    (tmp_path / "trace").write_bytes(fetch(anna))
+    (tmp_path / "trace").write_bytes(anna.trace())
     assert main(["replay", str(tmp_path / "trace")]) == 0
     printed, warnings = capsys.readouterr()
     lines = [json.loads(line) for line in printed.splitlines()]
@@ -109,7 +117,7 @@ def test_replay_prints_a_line_for_each_event_and_near_miss(anna, tmp_path, capsy
 )
 def test_replay_names_a_file_that_is_no_whole_trace(anna, tmp_path, capsys, damage):
     if damage:
-        (tmp_path / "trace").write_bytes(damage(fetch(anna)))
+        (tmp_path / "trace").write_bytes(damage(anna.trace()))
     assert main(["replay", str(tmp_path / "trace")]) == 1
     assert "cannot replay" in capsys.readouterr().err
 
