@@ -74,7 +74,9 @@ class Calibration:
         faces = [measured(sitting, self.widths) for sitting in self.sittings] or [[]]
         others = [it for index, it in enumerate(faces) if index != main and _teaches(self.sittings[index])]
         self._maps = _fit_maps(faces[main], others, self.eye, Screen.of(settings))
-        best = {eyes: mapping for (eyes, _), mapping in self._maps.items()}
+        seen = [face for _, its in faces[main] for face in its]
+        usual = sorted(seen, key=lambda face: bool(face.left and face.right))[len(seen) // 2]
+        best = {eyes: self.mapping_for(eyes, usual._replace(gaze=0j)) for eyes, _ in self._maps}
         most = max(count_targets(mapping.seen) for mapping in best.values())
 
         def rank(eyes: Eyes) -> tuple[bool, float]:
@@ -85,13 +87,11 @@ class Calibration:
 
         self.eyes: list[Eyes] = sorted(best, key=rank)
         """The eyes to go by, best first."""
-        self.mapping = (
-            self._maps.get((self.eyes[0], self.eyes[0] == "both")) or self._maps[self.eyes[0], False]
-        )
+        self.mapping = best[self.eyes[0]]
         self.targets = _target_errors(self.mapping)
         self.error = median(it.error for it in self.targets) if self.mapping.full else self.mapping.error
         """The median held-out error. With fewer than five targets it is an estimate."""
-        self.pairing = Pairing.of([face for _, seen in faces[main] for face in seen])
+        self.pairing = Pairing.of(seen)
         self._places: list[Place] = []
         self._shifts: list[Place] = []
         for index, sitting in enumerate(faces):
@@ -252,7 +252,7 @@ def _pruned(sittings: Sequence[Sitting]) -> tuple[Sitting, ...]:
 def _fit_maps(
     main: Measured, others: list[Measured], eye: EyeChoice, screen: Screen
 ) -> dict[tuple[Eyes, bool], Mapping]:
-    """For each choice of eyes, without the gaze network and then with it."""
+    """For each choice of eyes, without the gaze network and with it, unless it does harm."""
     still = [(look, faces) for look, faces in main if not look.moving] or main
     moving = [(look, faces) for look, faces in main if look.moving and still is not main]
     seen = {
@@ -265,7 +265,7 @@ def _fit_maps(
     if not most:
         raise ValueError("a calibration needs a target with a usable sample, and has 0")
     home = middle_pose([face.pose for _, faces in still for face in faces])
-    return {
+    maps = {
         (eyes, network): Mapping(
             seen[eyes, network],
             home,
@@ -275,6 +275,11 @@ def _fit_maps(
         )
         for (eyes, network), count in counts.items()
         if count >= max(min(most, THRESHOLDS.full_targets), network * THRESHOLDS.fewest_targets * most)
+    }
+    return {
+        (eyes, network): mapping
+        for (eyes, network), mapping in maps.items()
+        if mapping.error <= THRESHOLDS.network_errors * maps[eyes, False].error + THRESHOLDS.network_error
     }
 
 

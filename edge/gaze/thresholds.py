@@ -44,6 +44,9 @@ class Thresholds:
     """How far the head may move, beyond its spread in the calibration, and still be nearby."""
     bend_spreads: float = 3.0
     """The bends level off this many standard deviations of the targets from their middle."""
+    network_errors: float = 1.5
+    network_error: float = 0.04
+    """The network is left out if it makes the error this many times larger, and that much more."""
     stray_misses: float = 4.0
     stray_span: float = 0.6
     """A look is stray when it misses by this many median misses, and this share of the targets' spread."""

@@ -152,6 +152,17 @@ def test_the_network_steadies_noisy_eye_points():
     assert both < 0.8 * alone
 
 
+def test_a_network_that_reads_this_person_as_noise_does_no_harm():
+    person = Person()
+
+    def misread(sample):
+        return replace(sample, gaze=tuple(person.rng.normal(0, 0.3, 2)))
+
+    samples, targets = measurements(person, each=1)
+    fitted, moved = Calibration.fit(map(misread, samples), targets), Posture(x_mm=40)
+    assert np.median([math.dist(fitted.point(misread(person.sample(it, moved))), it) for it in GRID]) < 0.06
+
+
 def test_a_larger_frame_of_the_same_view_gives_the_same_point():
     sample = Person().sample((0.3, 0.7), Posture(x_mm=80))
 
