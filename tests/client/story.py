@@ -1,7 +1,7 @@
 """Steps that the stories of the bridges and the examples share."""
 
 import time
-from itertools import product
+from itertools import islice, product
 
 from bench.rig.waiting import until
 
@@ -14,3 +14,5 @@ def calibrate(client, actor):
         time.sleep(0.3)
         client.request("calibration/collect", x=x, y=y)
     client.request("calibration/finish")
+    # Wherever the gaze is as a calibration ends takes no dwell.
+    list(islice(client.messages("gaze"), 15))

@@ -13,7 +13,7 @@ from edge.protocol.events import LongBlink
 from tests.client.story import calibrate
 from tests.rig.actor import Actor
 
-LEFT, RIGHT, ABOVE, PARKED = (0.1, 0.9), (0.9, 0.1), (0.5, -0.3), (0.5, 0)
+LEFT, RIGHT, ASIDE, PARKED = (0.1, 0.9), (0.9, 0.1), (1.4, 0.5), (1, 0.5)
 
 
 class Screen:
@@ -48,25 +48,25 @@ def test_a_person_clicks_rests_through_a_restart_and_wakes_by_eye_alone(
     daemon = start_daemon(broker.url, "unused", program=actor.program)
     with Client(broker.url, "test") as client:
         calibrate(client, actor)
-        with ends.bridge("mouse", broker.url, env=screen.env):
+        with ends.bridge("mouse", broker.url, "--rest", "right", env=screen.env):
             until(lambda: screen.points_at((0.5, 0.5)))
             before = len(screen.places(X.ButtonPress))
             actor.look(*LEFT)
             until(lambda: screen.places(X.ButtonRelease)[before:])
             time.sleep(1.5)
 
-            actor.look(*ABOVE)
+            actor.look(*ASIDE)
             until(lambda: client.state.mode == "resting" and screen.points_at(PARKED))
-            actor.look(*RIGHT)
-            boot_id, program = client.info.boot_id, actor.program
+            boot_id = client.info.boot_id
             daemon.stop()
+            program = actor.program
             actor.look(*RIGHT)
             start_daemon(broker.url, "unused", program=program)
             until(lambda: client.alive and client.info.boot_id != boot_id and client.state.mode == "resting")
             time.sleep(1.5)
             assert screen.points_at(PARKED)
 
-            actor.look(*ABOVE)
+            actor.look(*ASIDE)
             until(lambda: client.state.mode == "active")
             actor.look(*RIGHT)
             until(lambda: screen.places(X.ButtonRelease)[before + 1 :])
@@ -85,3 +85,21 @@ def test_a_long_blink_taps_a_key_and_leaves_the_pointer_alone(broker, device, sc
 def test_a_second_screen_is_given_by_its_place(broker, device, screen):
     with ends.bridge("mouse", broker.url, "--screen", "640x360+640+0", env=screen.env):
         assert until(lambda: device.frame(0.5, 0.5) or screen.places(X.MotionNotify)) == [(0.75, 0.25)]
+
+
+def test_a_long_blink_clicks_however_long_the_look_before_it(tmp_path, broker, start_daemon, screen):
+    actor = Actor(tmp_path / "script")
+    start_daemon(broker.url, "unused", program=actor.program)
+    with (
+        Client(broker.url, "test") as client,
+        ends.bridge("mouse", broker.url, "--click", "blink", env=screen.env),
+    ):
+        calibrate(client, actor)
+        actor.look(*LEFT)
+        until(lambda: screen.points_at(LEFT))
+        time.sleep(1.5)
+        events = client.messages("event")
+        actor.pose(closed=True)
+        until(lambda: getattr(events.get(0.1), "event_type", None) == "switch_armed")
+        actor.look(*RIGHT)
+        assert until(lambda: screen.places(X.ButtonRelease)) == [pytest.approx(LEFT, abs=0.1)]

@@ -44,7 +44,7 @@ class Desk:
     def dwell(self, zone="screen", layer="ours"):
         self.hear(Dwell(zone, 1, layer, uptime_ms=round(self.time_s * 1000) + 1))
 
-    def long_blink(self, zone="screen", layer="ours", guessed=False):
+    def long_blink(self, zone=None, layer="ours", guessed=False):
         self.hear(LongBlink(1000, zone, 1, layer, guessed, uptime_ms=round(self.time_s * 1000)))
 
 
@@ -77,7 +77,7 @@ def test_each_way_of_clicking_answers_its_own_selection_alone(click, clicks, key
     desk.dwell()
     desk.look(THERE)
     desk.look(None, 1.1)
-    desk.long_blink(None if click == "switch" else "screen")
+    desk.long_blink()
     assert (desk.clicks, desk.keys, bool(desk.moves)) == (clicks, keys, click != "switch")
 
 
@@ -101,10 +101,10 @@ def test_the_rest_zone_and_other_programs_zones_never_click(click):
     assert desk.clicks == desk.keys == []
 
 
-def test_a_guessed_zone_takes_no_click_but_never_costs_the_switch():
+def test_a_coarse_gaze_takes_no_click_but_never_costs_the_switch():
     pointer, switch = Desk("blink"), Desk("switch")
-    pointer.look(HERE, 2)
-    pointer.long_blink(guessed=True)
+    pointer.look(HERE, 2, calibrated=False)
+    pointer.long_blink()
     switch.state(blocked="uncalibrated")
     switch.long_blink("rest", guessed=True)
     assert (pointer.clicks, switch.keys) == ([], ["space"])

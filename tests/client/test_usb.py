@@ -74,3 +74,17 @@ def test_the_switch_needs_no_gaze(broker, device, pipes):
 def test_no_gadget_is_one_line(tmp_path, capsys):
     assert main(["bridge", "usb", "--config", os.devnull, "--mouse-file", str(tmp_path / "none")]) == 1
     assert "install.sh --usb" in capsys.readouterr().err
+
+
+def test_a_rest_is_resumed_after_a_restart_but_not_after_waking(broker, device, subscriber, pipes):
+    with ends.bridge("usb", broker.url, *pipes[0]):
+        until(lambda: device.frame(0.25, 1.0) or (0, 8192, 32669) in reports(pipes[1]))
+        for restarted in (False, True):
+            time.sleep(0.2)
+            assert not subscriber.on("request/mode/set")
+            device.change(mode="resting")
+            time.sleep(0.1)
+            if restarted:
+                subscriber.client.publish("pupild/test/availability", "online", 1).wait_for_publish()
+            device.change(mode="active")
+        subscriber.wait("request/mode/set", mode="resting")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from edge.client import Client, Delivery
-from edge.client.bridges.status import Status
+from edge.client.bridges.status import Status, why_coarse
 from edge.client.freshness import LIMITS, now_s
 from edge.protocol.events import Event
 from edge.protocol.messages import Gaze, Pupil, Pupils
@@ -47,9 +47,7 @@ class CaptureClock:
 
 
 def _obstacle(state: State) -> str | None:
-    if state.blocked in ("paused", "no_frames", "no_face", "uncalibrated", "out_of_place"):
-        return state.blocked.replace("_", " ")
-    return None
+    return state.blocked if state.blocked in ("paused", "no_frames", "no_face") else why_coarse(state)
 
 
 def timed(client: Client, *, events: bool = False) -> Iterator[tuple[float, Frame | Event]]:

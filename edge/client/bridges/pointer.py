@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Literal, Protocol, TypeAlias
 
 from edge.client import Client, Delivery, Layer
-from edge.client.bridges.status import Status
+from edge.client.bridges.status import Status, why_coarse
 from edge.client.bridges.steady import EYES, HEAD, Point, Steady
 from edge.client.freshness import now_s
 from edge.errors import PupildError
@@ -32,10 +32,10 @@ KEYS = (
 )
 SCREEN = Zone("screen", 0, 0, 1, 1, "anywhere")
 _REST_PLACES = {
-    "top": (0.25, -0.6, 0.5, 0.48),
-    "left": (-0.6, 0.25, 0.48, 0.5),
-    "right": (1.12, 0.25, 0.48, 0.5),
-    "bottom": (0.25, 1.12, 0.5, 0.48),
+    "top": (0.2, -0.7, 0.6, 0.58),
+    "left": (-0.7, 0.2, 0.58, 0.6),
+    "right": (1.12, 0.2, 0.58, 0.6),
+    "bottom": (0.2, 1.12, 0.6, 0.58),
 }
 _PARKING = {"left": (0.0, 0.5), "right": (1.0, 0.5), "bottom": (0.5, 1.0)}
 TOP = (0.5, 0.0)
@@ -80,10 +80,13 @@ class Options:
 
     @property
     def zones(self) -> list[Zone]:
-        """With no `rest`, one that is never looked at keeps the layer from being empty."""
+        """The screen is a zone only for dwells: a dwell that nobody acts on would use up the long blink.
+
+        With no `rest`, a place that is never looked at keeps the layer from being empty.
+        """
         place = _REST_PLACES.get(self.rest, (-10, -10, 0.1, 0.1))
         toggle = [Zone(role, *place, role, LIMITS.rest_dwell_ms) for role in ("rest", "wake")]
-        return [SCREEN, *toggle] if self.click in ("dwell", "blink") else toggle
+        return [SCREEN, *toggle] if self.click == "dwell" else toggle
 
 
 class Pointer:
@@ -157,7 +160,7 @@ class Pointer:
             # The daemon does not rest on a guessed zone, so that blink is a press like any other.
             if event.zone is None or event.guessed:
                 self._output.press(self._options.key)
-        elif click == "blink" and event.zone == SCREEN.name and not event.guessed:
+        elif click == "blink" and event.zone is None:
             self._click(at_s - event.duration_ms / 1000 - LIMITS.before_closure_s)
 
     def _click(self, at_s: float) -> None:
@@ -181,8 +184,9 @@ class _Rest:
         self._client, self._layer = client, layer
         self._rested = self._interrupted = False
 
-    def is_owed(self, state: State) -> bool:
-        if not self._layer.owns(state):
+    def resume(self, state: State | str) -> bool:
+        """Takes `availability` too. Returns whether it has just overruled this state."""
+        if isinstance(state, str) or not self._layer.owns(state):
             self._interrupted = True
         elif state.mode == "active" and self._rested and self._interrupted:
             with contextlib.suppress(PupildError):
@@ -197,21 +201,25 @@ class _Rest:
 def _obstacle(state: State, layer: Layer, options: Options) -> str | None:
     if not layer.owns(state):
         return layer.problem or "another program's zones lie on top"
-    if state.blocked in ("uncalibrated", "out_of_place") and options.click == "switch":
-        return None
-    return state.blocked and state.blocked.replace("_", " ")
+    if state.blocked not in (None, "look_away", "uncalibrated", "out_of_place"):
+        return state.blocked
+    return None if options.click == "switch" else why_coarse(state)
 
 
 def run(client: Client, output: Output, options: Options) -> None:
     """Until it is interrupted."""
-    inbox = client.messages("state", "event", *(() if options.click == "switch" else ("gaze",)))
+    inbox = client.messages(
+        "availability", "state", "event", *(() if options.click == "switch" else ("gaze",))
+    )
     with client.layer(options.zones) as layer:
         pointer, rest = Pointer(output, options, layer.name), _Rest(client, layer)
         status = Status(client, lambda state: _obstacle(state, layer, options))
         try:
             while True:
                 delivery = inbox.take(LIMITS.tick_s)
-                if delivery and not (delivery.topic == "state" and rest.is_owed(delivery.message)):
+                if delivery and not (
+                    isinstance(delivery.message, State | str) and rest.resume(delivery.message)
+                ):
                     pointer.hear(delivery, now_s())
                 pointer.tick(time_s := now_s())
                 output.flush()

@@ -12,6 +12,15 @@ LOOK_S = 2.0
 """A reason is logged when two looks in a row find it, so that blinks and glances leave no lines."""
 
 
+def why_coarse(state: State) -> str | None:
+    """`state.blocked` says this only while a zone is looked at."""
+    if state.preferences.pointer == "head":
+        return None
+    if state.calibration != "calibrated":
+        return "uncalibrated"
+    return "out_of_place" if state.in_place is False else None
+
+
 class Status:
     """`obstacle` says what stands in the way when the link is good."""
 
