@@ -3,7 +3,6 @@
 import sys
 import threading
 import time
-from dataclasses import replace
 from pathlib import Path
 
 from edge.protocol.state import CameraState
@@ -15,7 +14,6 @@ from edge.sources.picamera import PiCamera
 from edge.sources.playback import Playback
 from edge.sources.screening import Screening
 from edge.sources.settings import CameraSettings
-from edge.sources.stream import Stream
 from edge.sources.webcam import Webcam
 
 RETRY_S = 1.0
@@ -39,7 +37,11 @@ def open_source(settings: CameraSettings) -> Source:
         return Playback(Path(settings.source), settings)
     if settings.kind == "picamera":
         return PiCamera(settings)
-    return Stream(settings) if settings.kind == "stream" else Webcam(settings)
+    if settings.kind == "webcam":
+        return Webcam(settings)
+    from edge.sources.stream import Stream
+
+    return Stream(settings)
 
 
 class Feed:
@@ -131,7 +133,7 @@ class Feed:
                 break
             with self._changed:
                 if passed := self._screening.passes(frame):
-                    self._frame = replace(frame, seq=first_seq + frame.seq)
+                    self._frame = frame.at(first_seq + frame.seq, frame.time_s)
                     self._next_seq = self._frame.seq + 1
                     self._changed.notify()
                 else:

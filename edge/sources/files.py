@@ -81,13 +81,14 @@ def read_image(path: Path | str) -> Image:
         raise PupildError(f"{path}: damaged or unsupported image: {error}") from error
 
 
-def read_video(path: Path | str) -> Iterator[Frame]:
+def read_video(path: Path | str, *, paced: bool = False) -> Iterator[Frame]:
     """Every frame, grey and upright, with its own time in the file.
 
     Raises PupildError for an unreadable file, and after the last good frame of one that is cut short.
+    `paced` says that it will be read in real time, when less CPU matters more than speed.
     """
     _check_file(path)
-    return video.decode(Path(path))
+    return video.decode(Path(path), paced)
 
 
 def count_frames(path: Path) -> int:

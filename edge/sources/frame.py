@@ -28,6 +28,10 @@ class Frame:
     lossy: bool = False
     """It came through a video encoder, after which a repeat is no longer exact."""
 
+    def at(self, seq: int, time_s: float) -> "Frame":
+        """The same picture, under another number and time."""
+        return Frame(self.image, seq, time_s, self.may_repeat, self.lossy)
+
 
 def capture_time_s(driver_s: float) -> float:
     """The driver's timestamp, or the present if the driver gives none or keeps another clock."""

@@ -3,7 +3,6 @@
 import logging
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from edge.errors import PupildError
@@ -33,7 +32,7 @@ def in_real_time(frames: Iterable[Frame]) -> Iterator[Frame]:
         position_s = frame.time_s
         if due_s > now_s:
             time.sleep(due_s - now_s)
-        yield replace(frame, time_s=due_s)
+        yield frame.at(frame.seq, due_s)
 
 
 class Playback:
@@ -55,7 +54,7 @@ class Playback:
         while True:
             for frame in self._once():
                 position_s = frame.time_s if self._fps is None else frame.seq * self._step_s
-                yield replace(frame, seq=first_seq + frame.seq, time_s=start_s + position_s)
+                yield frame.at(first_seq + frame.seq, start_s + position_s)
             first_seq += len(self._images) or frame.seq + 1
             start_s += position_s + (position_s / frame.seq if frame.seq else self._step_s)
 
@@ -64,7 +63,7 @@ class Playback:
         errors: list[PupildError] = []
         frame = None
         try:
-            for frame in self._stills(errors) if self._images else read_video(self._path):
+            for frame in self._stills(errors) if self._images else read_video(self._path, paced=True):
                 yield frame
         except PupildError as error:
             errors.append(error)

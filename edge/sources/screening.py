@@ -17,6 +17,8 @@ from edge.sources.frame import Frame
 class ScreeningLimits:
     blank_spread: int = 8
     """A picture is blank if its lightest and darkest parts are no more levels apart than this."""
+    noisiest: float = 20
+    """The standard deviation of levels above which a picture has more in it than noise."""
     covered_after_s: float = 3.0
     """Longer than a hand takes to pass, or the exposure to follow a lamp being put out."""
     encoder_mean: float = 0.1
@@ -42,11 +44,10 @@ class Screening:
         self.state: Literal["ok", "frozen", "covered"] = "ok"
 
     def passes(self, frame: Frame) -> bool:
-        parts = _parts(frame.image)
-        if self._is_unlit(cv2.mean(parts)[0]):
+        mean, deviation = cv2.meanStdDev(_rows(frame.image))
+        if self._is_unlit(mean.item(0)):
             return False
-        darkest, lightest, _, _ = cv2.minMaxLoc(parts)
-        if lightest - darkest <= self._limits.blank_spread:
+        if deviation.item(0) < self._limits.noisiest and _spread(frame.image) <= self._limits.blank_spread:
             # Black has no noise, so it repeats; and it passes, so that the tracker can say `too_dark`.
             self._blank_since_s = min(self._blank_since_s, frame.time_s)
         else:
@@ -70,7 +71,7 @@ class Screening:
             return False
         peak = self._limits.encoder_peak if frame.lossy else 0
         return (
-            cv2.norm(image[::64], last[::64], cv2.NORM_INF) <= peak
+            cv2.norm(_rows(image), _rows(last), cv2.NORM_INF) <= peak
             and cv2.norm(image, last, cv2.NORM_INF) <= peak
             and cv2.norm(image, last, cv2.NORM_L1) <= self._limits.encoder_mean * image.size
         )
@@ -84,7 +85,12 @@ class Screening:
         return unlit
 
 
-def _parts(image: Image) -> Image:
-    """The picture as 8 × 6 levels, each the mean of enough pixels to lose the sensor's noise."""
+def _rows(image: Image) -> Image:
+    """Eight rows stand for the picture in what is done to every frame."""
+    return image[len(image) // 16 :: len(image) // 8 or 1]
+
+
+def _spread(image: Image) -> int:
+    """From the darkest to the lightest of 8 × 6 parts, each the mean of enough pixels to lose the noise."""
     points = cv2.resize(image, (64, 48), interpolation=cv2.INTER_NEAREST)
-    return np.asarray(cv2.resize(points, (8, 6), interpolation=cv2.INTER_AREA).reshape(6, -1), np.uint8)
+    return int(np.ptp(cv2.resize(points, (8, 6), interpolation=cv2.INTER_AREA)))

@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import count
 
 import cv2
@@ -83,7 +82,7 @@ class Stream(Camera):
             time_s = clock.captured_s(frame.time_s, now_s)
             if now_s - time_s <= MAX_LATE_S:
                 timely_s = now_s
-                yield replace(frame, time_s=time_s)
+                yield frame.at(frame.seq, time_s)
             elif now_s - timely_s > min(CATCH_UP_S, self._settings.timeout_s / 2):
                 raise PupildError(f"{self._settings.name}: the stream is late; try a smaller one")
 

@@ -16,6 +16,8 @@ MAX_VIDEO_PIXELS = 8192 * 4320
 _MAX_VIDEO_SIDE_PX = 8192
 _PLANAR = {cv2.VideoWriter.fourcc(*tag) for tag in ("I420", "Y42B", "444P", "NV12", "Y800")}
 """Pixel formats whose first plane is 8-bit luma."""
+_ONE_THREAD_PIXELS = 1280 * 720
+"""One core decodes this in real time, for less CPU and memory than several."""
 _WHOLE_SHARE = 0.9
 _MAX_STRETCH = 3
 """A pixel that is stated to be longer than this is a damaged header."""
@@ -28,8 +30,8 @@ def silence_opencv() -> None:
     getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # It moved after OpenCV 4.11.
 
 
-def decode(path: Path) -> Iterator[Frame]:
-    capture, to_grey = _open_grey(path)
+def decode(path: Path, paced: bool) -> Iterator[Frame]:
+    capture, to_grey = _open_grey(path, paced)
     to_square = square_pixels(capture)
     step_s = 1 / (capture.get(cv2.CAP_PROP_FPS) or 30)
     time_s = -step_s
@@ -85,7 +87,7 @@ def stated_frames(path: Path) -> int:
     return max(0, int(_open(path).get(cv2.CAP_PROP_FRAME_COUNT)))
 
 
-def _open_grey(path: Path) -> tuple[cv2.VideoCapture, Callable[[MatLike], MatLike]]:
+def _open_grey(path: Path, paced: bool) -> tuple[cv2.VideoCapture, Callable[[MatLike], MatLike]]:
     """A capture with its first frame grabbed, and the cheapest way from its frames to grey.
 
     The decoder's luma plane saves two colour conversions. OpenCV does not say whether it runs from 0 to 255
@@ -99,7 +101,8 @@ def _open_grey(path: Path) -> tuple[cv2.VideoCapture, Callable[[MatLike], MatLik
         return colour, from_bgr
     expected = from_bgr(colour.retrieve()[1])
     colour.release()
-    planar = _open(path, cv2.CAP_PROP_CONVERT_RGB, 0)
+    threads = (cv2.CAP_PROP_N_THREADS, 1) if paced and expected.size <= _ONE_THREAD_PIXELS else ()
+    planar = _open(path, cv2.CAP_PROP_CONVERT_RGB, 0, *threads)
     luma = planar.read()[1]
     ways: list[Callable[[MatLike], MatLike]] = [np.asarray, from_video_range]
     return planar, min(ways, key=lambda way: cv2.norm(way(luma.copy()), expected, cv2.NORM_L1))
