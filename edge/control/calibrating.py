@@ -231,7 +231,7 @@ class Calibrating:
         sittings = kept.calibration.sittings
         if not same:
             sittings = (*(it for it in sittings if it is not kept.calibration.looks), sitting)
-        whole = replace(profile, camera=view.camera).measured(
+        whole = replace(profile, camera=view.camera, grid=kept.profile.grid if same else None).measured(
             sittings, kept.profile.learnt if same else Learnt()
         )
         return await Job(lambda _: fit_soundly(whole, settings)[0])
@@ -271,10 +271,11 @@ class Calibrating:
         if instead_of:
             others = [it for it in profile.all_sittings if it != instead_of.sitting]
             profile = profile.measured(others, profile.learnt)
+        user = await Job(lambda _: with_sitting(profile, result.sitting, view, settings, add=add))
+        if result.candidate.check_error is not None:
+            user = user._replace(profile=replace(user.profile, grid=result.candidate.report.grid))
         undoable = people.undoable
-        saved = await people.adopt(
-            await Job(lambda _: with_sitting(profile, result.sitting, view, settings, add=add))
-        )
+        saved = await people.adopt(user)
         if instead_of:
             people.undoable = undoable
         self._result = result._replace(candidate=replace(result.candidate, profile=name, accepted=True))

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from edge.control.run import Dot
 from edge.control.user import User, fit
-from edge.gaze.axes import middle, pair
+from edge.gaze.axes import pair
 from edge.gaze.calibration import Calibration
 from edge.gaze.quality import assess, refusal
 from edge.gaze.records import Learnt, Look, Sitting
@@ -53,7 +53,10 @@ def with_sitting(
 ) -> User:
     """The profile with this sitting in place of its own or, if they fit together, after them."""
     earlier = profile.all_sittings if add and view.suits(profile.view) else ()
-    profile, learnt = replace(profile, camera=view.camera), Learnt(head_rest=profile.learnt.head_rest)
+    profile, learnt = (
+        replace(profile, camera=view.camera, grid=None),
+        Learnt(head_rest=profile.learnt.head_rest),
+    )
     user, alone = fit_soundly(profile.measured([sitting], learnt), settings)
     if not earlier:
         return user
@@ -66,25 +69,26 @@ def judge(id: int, profile: Profile, looks: dict[Dot, Look | None], settings: Ga
     taught = {dot: look for dot, look in looks.items() if dot.phase != "check"}
     sitting = tuple(filter(None, taught.values()))
     _, calibration = fit_soundly(profile.measured([sitting], Learnt()), settings)
-    report = assess(calibration, settings)
+    report = assess(calibration, settings, [it for dot, it in looks.items() if it and dot.phase == "check"])
     missed = [
         _checked(calibration, dot, None) for dot, look in taught.items() if dot.phase == "target" and not look
     ]
     report = replace(report, targets=(*report.targets, *missed))
     checks = tuple(_checked(calibration, dot, look) for dot, look in looks.items() if dot.phase == "check")
     errors = [it.error for it in checks if it.error is not None]
+    # With five targets or fewer each held-out point is an extrapolation, and says little of its own look.
+    judged = (*report.targets, *checks) if len(calibration.targets) > 5 else checks
     redo = tuple(
-        (it.x, it.y) for it in (*report.targets, *checks) if not it.used or (it.error or 0) > _BAD_ERROR
+        (it.x, it.y)
+        for it in (*report.targets, *checks)
+        if not it.used or (it in judged and (it.error or 0) > _BAD_ERROR)
     )
     check_error = round(median(errors), 4) if errors else None
     return Result(Candidate(id, profile.name, report, checks, check_error, redo), taught)
 
 
 def _checked(calibration: Calibration, dot: Dot, look: Look | None) -> TargetReport:
-    points = [complex(*it) for it in map(calibration.point, look.samples if look else ()) if it]
-    if not points:
+    if (miss := calibration.miss(look) if look else None) is None:
         return TargetReport(*dot.point, None, None, False)
-    x, y = pair(point := middle(points))
-    return TargetReport(
-        *dot.point, round(abs(point - complex(*dot.point)), 4), (round(x, 4), round(y, 4)), True
-    )
+    x, y = pair(complex(*dot.point) - miss)
+    return TargetReport(*dot.point, round(abs(miss), 4), (round(x, 4), round(y, 4)), True)

@@ -357,7 +357,7 @@ def _grid(user: User) -> Grid | None:
     pointer, calibration = user.profile.preferences.pointer, user.calibration
     if pointer == "head" or (calibration and pointer == "gaze+head"):
         return grid_for(THRESHOLDS.head_error)
-    return grid_for(calibration.mapping.errors) if calibration else None
+    return (user.profile.grid or grid_for(calibration.mapping.errors)) if calibration else None
 
 
 def _pointing(aim: Aim) -> Pointing:

@@ -198,7 +198,7 @@ class People:
         labels = old.labels if request.labels is UNSET else request.labels
         after = before._replace(profile=replace(old, preferences=preferences, labels=labels))
         if preferences.eye != old.preferences.eye:
-            after = await self.fit(after.profile)
+            after = await self.fit(replace(after.profile, grid=None))
         return responses.ProfileSet(after.name, preferences, labels, await self.update(before, after))
 
     def end_guest(self) -> None:

@@ -22,7 +22,12 @@ def test_a_run_under_a_new_name_needs_no_hands(desk, targets, steps):
     desk.follow()
     assert desk.state.candidate.accepted
     assert len(desk.state.candidate.report.targets) == targets
-    assert (desk.restart().state.profile, desk.state.calibration) == ("eve", "calibrated")
+    grid = desk.state.candidate.report.grid
+    assert (desk.restart().state.profile, desk.state.calibration, desk.state.grid) == (
+        "eve",
+        "calibrated",
+        grid,
+    )
 
 
 def test_the_head_step_is_a_dot_of_its_own(desk):
@@ -98,8 +103,7 @@ def test_a_run_waits_for_a_face_and_for_its_page(desk):
         desk.look(MIDDLE, 2, lids=HIDDEN)
     assert (desk.state.run.step, desk.state.run.waiting) == (2, "no_face")
     desk.follow()
-    assert [it.used for it in desk.state.candidate.report.targets] == [True] * 5
-    assert desk.state.candidate.check_error < 0.05
+    assert (desk.state.candidate.report.quality, desk.state.candidate.redo) == ("good", ())
 
 
 def test_a_carer_steps_through_by_key(desk):
@@ -155,3 +159,9 @@ def test_a_run_in_which_the_eyes_do_not_follow_says_so(anna):
     anna.ok("calibration/run", targets=5)
     anna.follow(gaze=lambda run: MIDDLE)
     assert (anna.state.notice.code, anna.state.candidate, anna.state.profile) == ("failed", None, "anna")
+
+
+def test_a_result_that_fails_its_check_is_not_called_good_or_accepted_unasked(desk):
+    desk.ok("calibration/run", profile="eve", targets=5)
+    desk.follow(gaze=lambda run: (1 - run.x, 1 - run.y) if run.phase == "check" else (run.x, run.y))
+    assert (desk.state.candidate.report.quality, desk.state.profiles) == ("poor", ())
