@@ -74,20 +74,20 @@ class Calibration:
         faces = [measured(sitting, self.widths) for sitting in self.sittings] or [[]]
         others = [it for index, it in enumerate(faces) if index != main and _teaches(self.sittings[index])]
         self._maps = _fit_maps(faces[main], others, self.eye, Screen.of(settings))
-        seen = [face for _, its in faces[main] for face in its]
-        usual = sorted(seen, key=lambda face: bool(face.left and face.right))[len(seen) // 2]
-        best = {eyes: self.mapping_for(eyes, usual._replace(gaze=0j)) for eyes, _ in self._maps}
-        most = max(count_targets(mapping.seen) for mapping in best.values())
+        plain = {eyes: mapping for (eyes, network), mapping in self._maps.items() if not network}
+        most = max(count_targets(mapping.seen) for mapping in plain.values())
 
         def rank(eyes: Eyes) -> tuple[bool, float]:
             if eyes == self.eye:
                 return False, 0
-            error = best[eyes].error * (THRESHOLDS.one_eye_gain if eyes == "both" else 1)
-            return count_targets(best[eyes].seen) < THRESHOLDS.fewest_targets * most, error
+            error = plain[eyes].error * (THRESHOLDS.one_eye_gain if eyes == "both" else 1)
+            return count_targets(plain[eyes].seen) < THRESHOLDS.fewest_targets * most, error
 
-        self.eyes: list[Eyes] = sorted(best, key=rank)
+        self.eyes: list[Eyes] = sorted(plain, key=rank)
         """The eyes to go by, best first."""
-        self.mapping = best[self.eyes[0]]
+        seen = [face for _, its in faces[main] for face in its]
+        usual = sorted(seen, key=lambda face: bool(face.left and face.right))[len(seen) // 2]
+        self.mapping = self.mapping_for(self.eyes[0], usual._replace(gaze=0j))
         self.targets = _target_errors(self.mapping)
         self.error = median(it.error for it in self.targets) if self.mapping.full else self.mapping.error
         """The median held-out error. With fewer than five targets it is an estimate."""

@@ -45,7 +45,7 @@ class Thresholds:
     bend_spreads: float = 3.0
     """The bends level off this many standard deviations of the targets from their middle."""
     network_errors: float = 1.5
-    network_error: float = 0.04
+    network_error: float = 0.015
     """The network is left out if it makes the error this many times larger, and that much more."""
     stray_misses: float = 4.0
     stray_span: float = 0.6

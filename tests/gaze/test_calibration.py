@@ -70,7 +70,7 @@ def test_blinks_and_glances_within_a_target_leave_no_mark():
     for target in GRID:
         samples += [person.sample(target, lids=SHUT), person.sample((1.2, -0.3)), None]
         targets += [target] * 3
-    assert error(Calibration.fit(samples, targets)) < 0.03
+    assert error(Calibration.fit(samples, targets), Person(noise_px=0, head_noise_deg=0)) < 0.03
 
 
 def test_a_stray_look_is_set_aside_and_reported():
