@@ -80,8 +80,10 @@ class Calibration:
         def rank(eyes: Eyes) -> tuple[bool, float]:
             if eyes == self.eye:
                 return False, 0
-            error = plain[eyes].error * (THRESHOLDS.one_eye_gain if eyes == "both" else 1)
-            return count_targets(plain[eyes].seen) < THRESHOLDS.fewest_targets * most, error
+            gain = THRESHOLDS.one_eye_gains[(eyes, True) in self._maps] if eyes == "both" else 1
+            return count_targets(plain[eyes].seen) < THRESHOLDS.fewest_targets * most, gain * plain[
+                eyes
+            ].error
 
         self.eyes: list[Eyes] = sorted(plain, key=rank)
         """The eyes to go by, best first."""
