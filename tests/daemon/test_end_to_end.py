@@ -9,6 +9,8 @@ import subprocess
 import sys
 import time
 from itertools import pairwise
+from urllib.error import HTTPError
+from urllib.request import urlopen
 
 import cv2
 import pytest
@@ -17,6 +19,7 @@ from bench.rig.broker import Broker
 from bench.rig.subscriber import Subscriber
 from bench.rig.waiting import until
 from edge.demo import face
+from edge.web.listener import page_url
 
 POSES = [face.pose_at(step / 10) for step in (*range(10), *range(10, 0, -1))]
 HANGING = """
@@ -85,9 +88,10 @@ def test_the_right_pupils_come_out_and_offline_follows_sigkill(broker, subscribe
 
 
 def test_under_systemd_from_ready_to_a_clean_stop(tmp_path, start_daemon, frames):
-    """The password is a credential, the broker comes late, and steady state writes nothing."""
+    """The password and the page's token are credentials, the broker comes late, and steady state writes nothing."""
     broker = Broker(tmp_path / "broker", passwords={"eyes": "s3cret-word"})
     (tmp_path / "mqtt-password").write_text("s3cret-word\n")
+    (tmp_path / "web-token").write_text("s3cret-token-0123456789\n")
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
         name = f"pupild-test-{os.getpid()}"
         systemd.bind(f"\0{name}")
@@ -107,6 +111,10 @@ def test_under_systemd_from_ready_to_a_clean_stop(tmp_path, start_daemon, frames
         with broker, Subscriber(broker.port, login=("eyes", "s3cret-word")) as subscriber:
             told("STATUS=camera ok | publishing")
             subscriber.wait("state", present=True)
+            with pytest.raises(HTTPError, match="401"):
+                urlopen(page_url("127.0.0.1", daemon.web_port))
+            with urlopen(page_url("127.0.0.1", daemon.web_port, "s3cret-token-0123456789")) as page:
+                assert page.status == 200
             log = daemon.log
             for _ in range(3):
                 told("WATCHDOG=1")
