@@ -2,6 +2,7 @@ import threading
 import time
 from contextlib import closing
 
+import msgspec
 import numpy as np
 import pytest
 
@@ -123,3 +124,9 @@ def test_a_drivers_timestamp_is_used_only_if_it_is_on_our_clock():
     assert capture_time_s(start - 0.02) == start - 0.02
     for foreign in (start - 3600, start + 3600, time.time()):
         assert start <= capture_time_s(foreign) <= time.monotonic()
+
+
+def test_a_rate_too_low_to_time_a_blink_is_refused():
+    assert msgspec.convert({"fps": 5}, CameraSettings).fps == 5
+    with pytest.raises(msgspec.ValidationError, match=r">= 5.*fps"):
+        msgspec.convert({"fps": 2}, CameraSettings)
