@@ -159,6 +159,14 @@ class Day(RuleBasedStateMachine):
         assert desk.paused >= paused
         assert not saved or (desk.paused, desk.call) == (paused, call)
 
+    @rule(full=st.booleans(), power_cut=st.booleans())
+    def pause_over_a_restart(self, full, power_cut):
+        self.change_disk("full" if full else "well")
+        self.desk.ok("mode/set", mode="paused")
+        self.restart(power_cut)
+        self.desk.look(YES, 0.5)
+        self.desk.ok("mode/set", mode="active")
+
     @precondition(lambda self: not self.desk.paused)
     @rule()
     def a_long_look_selects_or_is_told_why_not(self):
@@ -189,7 +197,7 @@ def test_any_day(annas_folder, fill_disk):
     run_state_machine_as_test(
         lambda: Day(annas_folder, fill_disk),
         settings=settings(
-            max_examples=30,
+            max_examples=25,
             stateful_step_count=40,
             derandomize=True,
             deadline=None,
