@@ -23,7 +23,7 @@ ROWS: Rows = {
     "thirds": error.thirds,
     "motion": motion.head_movement,
     "pixels": error.pixels,
-    "phone-days": stories.phone_days,
+    "real-days": stories.real_days,
     "day": stories.day,
     "head": stories.head,
     "speed": speed.times,

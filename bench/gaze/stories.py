@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import msgspec
 import numpy as np
 
+from bench.gaze.error import on_screen
 from bench.gaze.sets import Sets, Sitting
 from bench.gaze.wishes import FPS, HEADER, PATIENCE_S, Wish, judge, middle_of, replay, shares
 from bench.markdown import table
@@ -17,6 +18,7 @@ from bench.player import Player, grid
 from edge.gaze.calibration import Calibration
 from edge.gaze.settings import GazeSettings
 from edge.protocol.zones import Zone
+from edge.selection.zones import is_within
 
 if TYPE_CHECKING:
     from bench.gaze.rendered import Sitter
@@ -29,30 +31,55 @@ _HEAD_DEG_PER_SCREEN = (18, 12)
 """How far the person turns in a frame for the miss that they see."""
 
 
-def phone_days(sets: Sets) -> str:
-    """The phone set on 3×3 buttons. Each full sitting in turn is the calibration, for all of the others."""
-    zones, rows = grid(3, 3), []
-    fitted = [(it, Calibration.fit(it.samples, it.targets)) for it in sets.phone if len(set(it.targets)) == 9]
-    for learn in (True, False):
-        results: Counter[str] = Counter()
-        for seed, (first, calibration) in enumerate(fitted):
-            rng = np.random.default_rng(seed)
-            others = [it for it in sets.phone if it.person == first.person and it is not first]
-            wishes = [wish for it in others for wish in _wishes_in(it, zones, rng)]
-            results += replay(Player(GazeSettings(learn_drift=learn), calibration, zones), wishes)
-        rows.append(("on" if learn else "off", *shares(results)))
-    return table(("Learning", *HEADER), rows)
+def real_days(sets: Sets) -> str:
+    """Real people, sitting after sitting. Each full one in turn is the calibration, for all of the others.
+
+    free_head.csv has no gaze network, and gives its top and bottom rows of dots.
+    """
+    free_head = [it._replace(targets=on_screen(it.targets)) for it in sets.free_head]
+    rows = [
+        (
+            name,
+            f"{columns}×{lines}",
+            "on" if learn else "off",
+            *shares(_days(sittings, grid(columns, lines), learn)),
+        )
+        for name, sittings, columns, lines in (
+            ("phone", sets.phone, 3, 3),
+            ("free_head.csv", free_head, 4, 2),
+        )
+        for learn in (True, False)
+    ]
+    return table(("Set", "Buttons", "Learning", *HEADER), rows)
+
+
+def _days(sittings: list[Sitting], zones: tuple[Zone, ...], learn: bool) -> Counter[str]:
+    results: Counter[str] = Counter()
+    rng = np.random.default_rng(0)
+    for first in (it for it in sittings if len(set(it.targets)) >= 9):
+        others = [it for it in sittings if it.person == first.person and it is not first]
+        player = Player(GazeSettings(learn_drift=learn), Calibration.fit(first.samples, first.targets), zones)
+        results += replay(player, [wish for it in others for wish in _wishes_in(it, zones, rng)])
+    return results
 
 
 def _wishes_in(sitting: Sitting, zones: tuple[Zone, ...], rng: np.random.Generator) -> Iterator[Wish]:
-    """Each dot once, in any order, after a glance at another as the person sits down."""
-    looks = [
-        Wish(
-            min(zones, key=lambda zone: abs(complex(*middle_of(zone)) - complex(*target))),
-            [sample for sample, at in zip(sitting.samples, sitting.targets, strict=True) if at == target],
-        )
-        for target in dict.fromkeys(sitting.targets)
-    ]
+    """Each button once, in any order, after a glance at another as the person sits down."""
+    looks = []
+    for zone in zones:
+        # Of the dots on a button, the one farthest from the screen's middle stands for it.
+        dots = [it for it in sitting.targets if is_within(zone, complex(*it))]
+        if dot := max(dots, key=lambda it: abs(it[1] - 0.5), default=None):
+            looks.append(
+                Wish(
+                    zone,
+                    [
+                        sample
+                        for sample, at in zip(sitting.samples, sitting.targets, strict=True)
+                        if at == dot
+                    ],
+                )
+            )
     order = rng.permutation(len(looks)).tolist()
     yield looks[order[-1]]._replace(wait_s=_BETWEEN_SITTINGS_S, glance=True)
     yield from (looks[index] for index in order)
