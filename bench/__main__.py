@@ -20,4 +20,4 @@ COMMANDS = {
 }
 
 if __name__ == "__main__":
-    sys.exit(dispatch("python -m bench", "bench", COMMANDS, None))
+    sys.exit(dispatch("python -m bench", "bench", COMMANDS, sys.argv[1:]))

@@ -22,11 +22,10 @@ COMMANDS = {
 _INTERRUPTED = 130
 
 
-def dispatch(prog: str, package: str, commands: Mapping[str, str], argv: Sequence[str] | None) -> int:
+def dispatch(prog: str, package: str, commands: Mapping[str, str], argv: Sequence[str]) -> int:
     """Run the module of `package` that `argv` names, through its `add_arguments` and `run`."""
     # Read when NumPy loads. Its matrices here are tiny, and OpenBLAS's idle threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    argv = sys.argv[1:] if argv is None else argv
     parser = argparse.ArgumentParser(prog=prog)
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
     try:
@@ -35,6 +34,9 @@ def dispatch(prog: str, package: str, commands: Mapping[str, str], argv: Sequenc
             if name in argv[:1]:
                 command = importlib.import_module(f"{package}.{name}")
                 command.add_arguments(subparser)
+        if not argv:
+            parser.print_help()
+            return 0
         args = parser.parse_args(argv)
         return int(command.run(args))
     except PupildError as error:
@@ -49,4 +51,22 @@ def dispatch(prog: str, package: str, commands: Mapping[str, str], argv: Sequenc
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    return dispatch("pupild", __name__, COMMANDS, argv)
+    argv = sys.argv[1:] if argv is None else argv
+    status = dispatch("pupild", __name__, COMMANDS, argv)
+    if not argv:
+        _show_page()
+    return status
+
+
+def _show_page() -> None:
+    """On an installed system, only root can read the token that the link holds."""
+    from edge import config
+    from edge.web.listener import page_url
+
+    try:
+        web = config.load().web
+    except PupildError as error:
+        print(f"\nThe setup page's link needs the config, and perhaps sudo: {error}")
+    else:
+        if web.enabled:
+            print(f"\nSetup page: {page_url(web.host, web.port, web.token)}")

@@ -45,7 +45,7 @@ def pids():
 
 def the_page_asks_a_local_account_for_its_token():
     assert (TOKEN.owner(), TOKEN.stat().st_mode & 0o777) == ("root", 0o600)
-    link = re.search(r"http://\S+token=\S+", sh("pupild doctor || true"))[0]
+    link = re.search(r"http://\S+token=\S+", sh("pupild"))[0]
     assert (visit(link), visit(link.partition("?")[0])) == (200, 401)
 
 
