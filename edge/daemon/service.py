@@ -44,7 +44,7 @@ def assembled(config: Config, source: Source | None = None) -> Iterator[tuple[Lo
     with ExitStack() as stack:
         stack.enter_context(state_lock(config.state_dir))
         feed = stack.enter_context(closing(Feed(config.camera, source, rotation=config.tracker.rotation)))
-        tracker = Tracker(**asdict(config.tracker))
+        tracker = Tracker(**asdict(config.tracker), live=True)
         info = Info(
             v=VERSION,
             version=__version__,

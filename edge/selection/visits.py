@@ -102,6 +102,7 @@ class Visits:
         """The stay of the person who has the pointer, once they have arrived."""
         self._hour: Hour | None = None
         self._time_s = -math.inf
+        self._unknown = False
 
     @property
     def present(self) -> bool:
@@ -123,8 +124,11 @@ class Visits:
         tracked = sample is not None and bool(sample.left or sample.right)
         # A face that has no number yet may be that of someone who is missing, so nobody departs meanwhile.
         unknown = sample is not None and tracked and sample.stranger and sample.person is None
-        if not unknown:
+        if not (unknown or self._unknown):
             news += self._end_overdue(time_s)
+        self._unknown = unknown
+        if self._holder and time_s - self._holder.seen_s > self._limits.frame_gap_s:
+            self._holder.attending.update(False, time_s, self._limits.look_away_s - self._limits.frame_gap_s)
         if sample is None:
             return news
         if 0 < elapsed_s <= self._limits.others_gap_s:
@@ -135,8 +139,6 @@ class Visits:
             news += self._see(sample, unix_s, aim or Aim(None), layout)
             if not sample.stranger and (stay := self._stays.get(sample.person)):
                 news += self._give_pointer(stay)
-        if self._holder and time_s - self._holder.seen_s > self._limits.frame_gap_s:
-            self._holder.attending.update(False, time_s, self._limits.look_away_s - self._limits.frame_gap_s)
         return news
 
     def interrupt(self) -> News:

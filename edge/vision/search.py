@@ -1,5 +1,6 @@
 """Run the detector on a turned and zoomed view of a frame, and say where faces may be."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import cv2
@@ -9,9 +10,10 @@ from edge.vision.crop import Window, cut
 from edge.vision.detector import Detector
 from edge.vision.fusion import Pupil, pair_eyes
 from edge.vision.orientation import Area
+from edge.vision.place import Place
 
 _MAX_ENLARGEMENT = 2.0
-_THUMBNAIL_WH = (40, 30)
+_PAINTED_SIZES = 0.9
 
 
 class View(NamedTuple):
@@ -36,10 +38,6 @@ def shrink(image: Image, size_wh: tuple[int, int]) -> Image:
     return cv2.cvtColor(small, cv2.COLOR_BGR2GRAY) if small.ndim == 3 else small  # type: ignore[return-value]
 
 
-def thumbnail(image: Image) -> Image:
-    return shrink(image, _THUMBNAIL_WH)
-
-
 def render(image: Image, area: Area, view: View, size_wh: tuple[int, int]) -> tuple[Image, Window]:
     """The view as a picture that fits in `size_wh`, and where that picture lies in the frame."""
     across = (area.width, area.height) if abs(view.roll.real) > 0.9 else (area.height, area.width)
@@ -55,10 +53,19 @@ def render(image: Image, area: Area, view: View, size_wh: tuple[int, int]) -> tu
     return turned, Window(centre, step, size_wh)
 
 
-def find_leads(detector: Detector, image: Image, area: Area, view: View) -> list[Lead]:
-    """Pairs of eyes, and both ways to complete each eye that has no partner."""
+def find_leads(
+    detector: Detector, image: Image, area: Area, view: View, known: Iterable[Place] = ()
+) -> list[Lead]:
+    """Pairs of eyes, and both ways to complete each eye that has no partner.
+
+    The `known` faces are painted out, which saves decoding their boxes.
+    """
     picture, window = render(image, area, view, detector.network.size_wh)
     middle = complex(picture.shape[1] - 1, picture.shape[0] - 1) / 2
+    for place in known:
+        centre = window.to_crop(place.centre) + middle
+        radius = round(_PAINTED_SIZES * place.size / abs(window.step))
+        cv2.circle(picture, (round(centre.real), round(centre.imag)), radius, cv2.mean(picture), -1)
     pupils = detector.pupils(detector.boxes(picture))
     placed = {
         pupil: pupil._replace(

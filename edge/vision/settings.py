@@ -7,6 +7,7 @@ import msgspec
 ModelName: TypeAlias = Literal["default", "paper"]
 Rotation: TypeAlias = Literal[0, 90, 180, 270]
 _Unit: TypeAlias = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Region: TypeAlias = tuple[_Unit, _Unit, _Unit, _Unit]
 
 
 class TrackerSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -17,7 +18,7 @@ class TrackerSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     rotation: Rotation = 0
     """Degrees clockwise that turn the source's frames upright."""
     mirrored: bool = False
-    region: tuple[_Unit, _Unit, _Unit, _Unit] | None = None
+    region: Region | None = None
     """Where a face may be taken up: x, y, width and height as shares of the upright frame."""
     threads: Annotated[int, msgspec.Meta(ge=1, le=64)] | None = None
     """For the detector. None means one, or every core for `paper`."""

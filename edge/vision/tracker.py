@@ -1,38 +1,41 @@
-"""Frames in, samples out: find a face, keep to it, and let go when it has gone."""
+"""Frames in, samples out: find the faces, follow the user's on every frame and the others now and then."""
 
 import math
 import os
-from collections.abc import Iterator
+from itertools import count
 
 import cv2
 import msgspec
 import numpy as np
 
 from edge.arrays import Image
-from edge.sample import Expected, Eye, EyeChoice, Head, Sample, Status
-from edge.vision.choice import Place, displaces, rank
+from edge.sample import Expected, Eye, EyeChoice, Sample, Status
 from edge.vision.detector import Detector
-from edge.vision.follower import Face, Follower
+from edge.vision.finder import Finder
+from edge.vision.follower import Follower
 from edge.vision.network import Network
 from edge.vision.orientation import Orientation
+from edge.vision.people import People
+from edge.vision.person import Person
+from edge.vision.place import Place
+from edge.vision.repeats import Repeats
 from edge.vision.report import detected_eye, head_of, refined_eye
-from edge.vision.schedule import Schedule
-from edge.vision.search import Lead, View, find_leads, thumbnail
-from edge.vision.settings import ModelName, Rotation, TrackerSettings
+from edge.vision.search import shrink
+from edge.vision.settings import ModelName, Region, Rotation, TrackerSettings
+from edge.vision.thresholds import Thresholds
+from edge.vision.unrefined import Unrefined
+from edge.vision.user import UserChoice
 
 MAX_SIDE_PX = 32_000
-_MIN_FACE_PX = 16
-_UNCONFIRMED_CONFIDENCE = 0.9
-_LEADS_TRIED = 4
-_REMEMBER_PLACE_S = 2.0
-_RIVAL_WINS_AFTER_S = 1.2
-_TOO_FAR_FOR_S = 3.0
-_REGION_MARGIN = 0.15
-_DARK_LEVEL = 20
+_LEVEL_WH = (16, 12)
 
 
 class Tracker:
-    """Finds both pupils of one face. The keywords are those of `TrackerSettings`, and `eye`."""
+    """Finds both pupils of the user's face, and of the others in view.
+
+    The keywords are those of `TrackerSettings`, `eye` and `live`. A first frame may be a still, so if it
+    has no plain face it is searched at every scale and roll. `live` spreads that over the later frames.
+    """
 
     def __init__(
         self,
@@ -41,24 +44,24 @@ class Tracker:
         refine: bool = True,
         rotation: Rotation = 0,
         mirrored: bool = False,
-        region: tuple[float, float, float, float] | None = None,
+        region: Region | None = None,
         eye: EyeChoice = "auto",
         threads: int | None = None,
+        live: bool = False,
     ) -> None:
         given = TrackerSettings(model, refine, rotation, mirrored, region, threads)
         self._settings = msgspec.convert(msgspec.structs.asdict(given), TrackerSettings)
-        self.eye: EyeChoice = msgspec.convert(eye, EyeChoice)
+        self._expected = Expected(msgspec.convert(eye, EyeChoice))
+        self._live, self._limits = live, Thresholds()
         self.detector = Detector(model, threads or ((os.cpu_count() or 1) if model == "paper" else 1))
         self.follower = Follower() if refine and model != "paper" else None
         self._orientation = Orientation((0, 0), rotation)
-        self._preferred: Place | None = None
-        self._track_id = 0
+        self._tracks, self._numbers = count(1), count(1)
         self.reset()
 
     @property
     def networks(self) -> list[Network]:
-        small = (self.follower.refiner, self.follower.head) if self.follower else ()
-        return [part.network for part in (self.detector, *small)]
+        return [self.detector.network, *(self.follower.networks if self.follower else ())]
 
     @property
     def models(self) -> dict[str, str]:
@@ -66,21 +69,34 @@ class Tracker:
         return {network.name: network.checksum for network in self.networks}
 
     def reset(self) -> None:
-        """Forget the face; the next frame stands alone."""
-        self._face: Face | None = None
-        self._last: tuple[Place, float] | None = None
-        self._rival: tuple[Face, float] | None = None
-        self._schedule = Schedule(1 / self._orientation.turn)
-        self._time_s = self._too_far_s = -math.inf
-
-    def prefer(self, place: tuple[float, float, float] | None) -> None:
-        """Favour a face whose eyes are about (x, y) and this far apart, over a nearer one."""
-        self._preferred = None if place is None else Place(complex(place[0], place[1]), place[2])
+        """Forget everyone; the next frame stands alone."""
+        limits, orientation = self._limits, self._orientation
+        self._choice = UserChoice(min(orientation.source_hw), limits)
+        self._finder = Finder(
+            self.detector,
+            self.follower,
+            orientation,
+            self._settings.region,
+            self._choice.is_at_known_place,
+            limits,
+        )
+        self._people = (
+            People(self.follower, self._tracks, self._numbers, limits)
+            if self.follower
+            else Unrefined(self._finder, self._tracks, limits)
+        )
+        self._repeats = Repeats()
+        self._in_hand: Person | None = None
+        self._time_s = -math.inf
+        self._others_s = -math.inf
+        self._apply(self._expected)
 
     def expect(self, user: Expected) -> None:
         """Say what is known of the user. It is cheap enough to call before every frame."""
-        self.eye = user.eye
-        self.prefer(user.places[-1] if user.places else None)
+        if user != self._expected:
+            if user.claims != self._expected.claims:
+                self._choice.claim(self._in_hand, self._time_s)
+            self._apply(user)
 
     def process(self, frame: Image, time_s: float) -> Sample:
         """Track one uint8 frame, grey or BGR. A new size, or time that runs backwards, resets."""
@@ -88,127 +104,140 @@ class Tracker:
         if frame.shape[:2] != self._orientation.source_hw or time_s < self._time_s:
             self._orientation = Orientation(frame.shape, self._settings.rotation)
             self.reset()
-        frame_gap_s, self._time_s = time_s - self._time_s, time_s
-        if self.follower is None:
-            return self._detect(frame)
-        if (before := self._face) is not None:
-            self._face = self.follower.follow(frame, before.eyes)
-            if self._face is None or self._face.size < _MIN_FACE_PX * 0.85:
-                self._face, self._rival, self._last = None, None, (Place.of(before), time_s)
-                self._schedule.lost(before.across / abs(before.across))
-        if self._face is None:
-            self._search(frame, frame_gap_s)
+        gap_s, self._time_s = time_s - self._time_s, time_s
+        if isinstance(people := self._people, Unrefined):
+            return self._detect(people, frame)
+        if gap_s == math.inf and not self._live:
+            if face := self._finder.search_still(frame, time_s):
+                people.add(face, frame, time_s)
         else:
-            self._consider_rivals(frame, self._face)
-        if self._face is None:
-            return self._without_face(frame)
-        first, second = self._face.readings
-        a = first and refined_eye(first, second, self._orientation)
-        b = second and refined_eye(second, first, self._orientation)
-        return self._sample(a, b, head_of(self._face, self._orientation))
+            self._follow_closely(people, frame)
+            self._do_chores(people, frame, gap_s)
+        if people.settle(time_s, self._choice.remembered):
+            self._choice.forget_faces(people.all)
+        person = self._choice.choose(people.in_view, time_s)
+        if person and person.seen_s < time_s:  # One of the others until now.
+            self._follow(people, person, frame)
+        self._in_hand = person = person if person and person.in_view else None
+        repeated = self._repeats.is_repeat(frame, person.place if person else None)
+        others = tuple(
+            other.sample or self._keep_sample(other)
+            for other in people.in_view
+            if other is not person and other.number
+        )
+        if person is None:
+            return self._without_face(frame, repeated, others)
+        return self._sample_of(person, repeated, others)
 
-    def _search(self, frame: Image, frame_gap_s: float) -> None:
-        for view in self._schedule.searches(frame, self._time_s, frame_gap_s):
-            face = next(self._confirmed(frame, self._leads(frame, view)), None)
-            if face is not None:
-                self._take_up(face)
-                return
+    def _apply(self, user: Expected) -> None:
+        self._expected = user
+        self._choice.named = user.named
+        self._choice.places = [
+            Place(self._orientation.to_source(complex(x, y)), size) for x, y, size in user.places
+        ]
+        one_eye = user.eye in ("left", "right")
+        self._finder.needed = (int((user.eye == "left") != self._settings.mirrored),) if one_eye else (0, 1)
 
-    def _consider_rivals(self, frame: Image, current: Face) -> None:
-        """Now and then, look for someone with a clearly better claim, who wins by staying."""
-        rival, since_s = self._rival or (None, self._time_s)
-        view = self._schedule.check(self._time_s, rival and rival.across / abs(rival.across))
-        if view is None:
+    def _follow_closely(self, people: People, frame: Image) -> None:
+        """Follow the face in hand, and the user's for a little while after it is lost."""
+        limits, user = self._limits, self._choice.user
+        if self._in_hand:
+            self._follow(people, self._in_hand, frame)
+        if user is None or user is self._in_hand or user.in_view:
             return
-        preferred = self._preferred_in_source()
-        others = [
-            lead
-            for lead in self._leads(frame, view)
-            if _gap(lead, current) > 0.3 and displaces(lead, current, preferred)
-        ]
-        found = next(
-            (face for face in self._confirmed(frame, others) if displaces(face, current, preferred)), None
-        )
-        self._rival = found and (found, since_s)
-        if found and self._time_s - since_s >= _RIVAL_WINS_AFTER_S:
-            self._take_up(found)
+        gone_s = self._time_s - user.seen_s
+        if gone_s < limits.coast_s:
+            self._follow(people, user, frame)
+        elif gone_s < limits.forget_s and self._time_s - user.tried_s >= limits.retry_every_s:
+            user.tried_s = self._time_s
+            self._finder.retry(user.face)
 
-    def _take_up(self, face: Face) -> None:
-        self._face, self._rival, self._last = face, None, None
-        self._too_far_s = -math.inf
-        self._track_id += 1
+    def _follow(self, people: People, person: Person, frame: Image) -> None:
+        was_in_view = person.in_view
+        people.follow(person, frame, self._time_s, seldom=person not in (self._in_hand, self._choice.user))
+        if was_in_view and not person.in_view:
+            self._finder.lost(person.face, self._time_s, user=person is self._choice.user)
 
-    def _detect(self, frame: Image) -> Sample:
-        """The detector and fusion alone."""
-        for lead in self._leads(frame, View(1 / self._orientation.turn)):
-            if all(
-                (pupil := lead.pupils[index]) and pupil.confidence >= _UNCONFIRMED_CONFIDENCE
-                for index in self._needed()
+    def _do_chores(self, people: People, frame: Image, gap_s: float) -> None:
+        """Follow one other face now and then, and take steps of the search on the rest."""
+        limits, time_s, user = self._limits, self._time_s, self._choice.user
+        steps = max(1, round(min(gap_s / limits.step_s, limits.most_steps)))
+        if time_s - self._others_s > max(limits.others_turn_s, 1.5 * gap_s) and (
+            other := people.next_to_follow(time_s)
+        ):
+            self._others_s = time_s
+            self._follow(people, other, frame)
+            steps -= 1
+        for _ in range(steps):
+            known = [person.place for person in people.all if person.in_view]
+            if not self._finder.has_step(
+                frame, time_s, known, idle=not (user and user.in_view and user.alive)
             ):
-                if not ((last := self._last_place()) and last.holds(lead)):
-                    self._track_id += 1
-                self._last = Place.of(lead), self._time_s
-                a, b = (pupil and detected_eye(pupil, self._orientation) for pupil in lead.pupils)
-                return self._sample(a, b, None)
-        return self._without_face(frame)
+                break
+            if face := self._finder.step(frame, time_s, known):
+                people.add(face, frame, time_s)
 
-    def _leads(self, frame: Image, view: View) -> list[Lead]:
-        """The view's leads within the region: whole pairs first, and then by their claim."""
-        inner, outer = (
-            self._orientation.area(self._settings.region, margin) for margin in (0, _REGION_MARGIN)
-        )
-        leads = [
-            lead
-            for lead in find_leads(self.detector, frame, outer, view)
-            if inner.holds(Place.of(lead).centre)
-        ]
-        preferred = self._preferred_in_source() or self._last_place()
-        return sorted(
-            leads,
-            key=lambda lead: (all(lead.pupils[index] for index in self._needed()), rank(lead, preferred)),
-            reverse=True,
-        )
-
-    def _confirmed(self, frame: Image, leads: list[Lead]) -> Iterator[Face]:
-        assert self.follower is not None
-        for lead in leads[:_LEADS_TRIED]:
-            face = self.follower.confirm(frame, lead.eyes, self._needed())
-            if face and face.size >= _MIN_FACE_PX:
-                yield face
-            elif face:
-                self._too_far_s = self._time_s
-
-    def _needed(self) -> tuple[int, ...]:
-        """Which of a face's (image-left, image-right) eyes it takes to acquire it."""
-        if self.eye in ("left", "right"):
-            return (int((self.eye == "left") != self._settings.mirrored),)
-        return 0, 1
-
-    def _preferred_in_source(self) -> Place | None:
-        return self._preferred and self._preferred._replace(
-            centre=self._orientation.to_source(self._preferred.centre)
-        )
-
-    def _last_place(self) -> Place | None:
-        return self._last[0] if self._last and self._time_s - self._last[1] < _REMEMBER_PLACE_S else None
-
-    def _sample(self, image_left: Eye | None, image_right: Eye | None, head: Head | None) -> Sample:
-        mirrored, size = self._settings.mirrored, self._orientation
-        left, right = (image_left, image_right) if mirrored else (image_right, image_left)
+    def _detect(self, unrefined: Unrefined, frame: Image) -> Sample:
+        lead, size = unrefined.find(frame, self._time_s), self._orientation
+        repeated = self._repeats.is_repeat(frame, Place.of(lead) if lead else None)
+        if lead is None:
+            return self._without_face(frame, repeated, ())
+        left, right = self._own_sides(*(pupil and detected_eye(pupil, size) for pupil in lead.pupils))
         return Sample(
-            self._time_s, size.width, size.height, "tracking", left, right, head, self._track_id, mirrored
+            self._time_s,
+            size.width,
+            size.height,
+            "tracking",
+            left,
+            right,
+            track_id=unrefined.track_id,
+            mirrored=self._settings.mirrored,
+            repeated=repeated,
+            person=unrefined.track_id,
         )
 
-    def _without_face(self, frame: Image) -> Sample:
-        status: Status = "too_dark" if cv2.mean(thumbnail(frame))[0] < _DARK_LEVEL else "no_face"
-        if self._time_s - self._too_far_s < _TOO_FAR_FOR_S:
+    def _own_sides(self, image_left: Eye | None, image_right: Eye | None) -> tuple[Eye | None, Eye | None]:
+        """The person's own left and right eye."""
+        return (image_left, image_right) if self._settings.mirrored else (image_right, image_left)
+
+    def _keep_sample(self, person: Person) -> Sample:
+        person.sample = self._sample_of(person, False, ())
+        return person.sample
+
+    def _sample_of(self, person: Person, repeated: bool, others: tuple[Sample, ...]) -> Sample:
+        size, face = self._orientation, person.face
+        first, second = face.readings
+        left, right = self._own_sides(
+            first and refined_eye(first, second, size), second and refined_eye(second, first, size)
+        )
+        return Sample(
+            person.seen_s,
+            size.width,
+            size.height,
+            "tracking",
+            left,
+            right,
+            head_of(face, size),
+            person.track_id,
+            self._settings.mirrored,
+            face.pose.gaze,
+            repeated=repeated,
+            person=person.number,
+            stranger=person is not self._choice.user or person.on_screen,
+            alive=person.alive,
+            others=others,
+        )
+
+    def _without_face(self, frame: Image, repeated: bool, others: tuple[Sample, ...]) -> Sample:
+        status: Status = "no_face"
+        if self._time_s - self._finder.too_far_s < self._limits.too_far_for_s:
             status = "too_far"
-        size = self._orientation
-        return Sample(self._time_s, size.width, size.height, status, mirrored=self._settings.mirrored)
-
-
-def _gap(lead: Lead, face: Face) -> float:
-    return abs(Place.of(lead).centre - Place.of(face).centre) / face.size
+        elif cv2.mean(shrink(frame, _LEVEL_WH))[0] < self._limits.dark_level:
+            status = "too_dark"
+        size, mirrored = self._orientation, self._settings.mirrored
+        return Sample(
+            self._time_s, size.width, size.height, status, mirrored=mirrored, repeated=repeated, others=others
+        )
 
 
 def _check(frame: Image, time_s: float) -> None:

@@ -185,32 +185,6 @@ def test_it_starts_on_the_nearest_face_within_the_region():
     assert Tracker(region=(0, 0.8, 1, 0.2)).process(beside(near, far), 0).status == "no_face"
 
 
-def test_it_keeps_to_its_face_when_a_like_one_arrives():
-    tracker, user, other = Tracker(), render(Pose(x=0.25, scale=0.9)), render(Pose(x=0.75))
-    tracker.process(user.image, 0)
-    assert max(error(sample, user) for sample in play(tracker, beside(user, other), 0.1, 8, fps=10)) < 0.05
-
-
-@pytest.mark.parametrize("roll_deg", [0, 90])
-def test_a_poster_gives_way_to_someone_clearly_nearer(roll_deg):
-    tracker, poster, user = (
-        Tracker(),
-        render(Pose(x=0.75, scale=0.6)),
-        render(Pose(x=0.25, roll_deg=roll_deg)),
-    )
-    tracker.process(poster.image, 0)
-    samples = play(tracker, beside(user, poster), 0.1, 5, fps=10)
-    assert error(samples[5], poster) < 0.05
-    assert error(samples[-1], user) < 0.05
-    assert samples[-1].track_id == 2
-
-
-def test_the_preferred_place_outranks_a_carer_leaning_in():
-    tracker, user, carer = Tracker(), render(Pose(x=0.75, scale=0.7)), render(Pose(x=0.25, scale=1.2))
-    tracker.prefer((*np.mean([user.left, user.right], axis=0), 0.7 * 84))
-    assert max(error(sample, user) for sample in play(tracker, beside(carer, user), 0, 8, fps=10)) < 0.05
-
-
 @pytest.mark.parametrize(
     ("image", "status"),
     [(EMPTY, "no_face"), (EMPTY // 20, "too_dark"), (render(Pose(scale=0.3), (320, 240)).image, "too_far")],

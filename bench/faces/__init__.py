@@ -1,0 +1,29 @@
+"""Who is the user, visits, the search for small and turned faces, and what they cost."""
+
+import argparse
+from pathlib import Path
+
+from bench.faces import cost, people, search
+from edge.errors import ConfigError
+
+_PARTS = {
+    "stories": people.stories,
+    "clips": people.clips,
+    "stills": search.stills,
+    "video": search.video,
+    "rooms": search.rooms,
+    "cost": cost.costs,
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", type=Path, help="the folder of measuring sets")
+    parser.add_argument("--only", nargs="+", choices=_PARTS, default=_PARTS)
+
+
+def run(args: argparse.Namespace) -> int:
+    if not (args.data / "london/pupils.csv").exists():
+        raise ConfigError(f"{args.data} does not hold the measuring sets; see docs/benchmarks.md")
+    for name in args.only:
+        print(f"## {name}\n\n{_PARTS[name](args.data)}", flush=True)
+    return 0

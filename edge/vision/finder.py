@@ -1,0 +1,165 @@
+"""Find the faces that are not being followed yet: at once in a still, and a step a frame in a video.
+
+A step is one run of the detector, or the confirming of one lead, so that no frame takes long.
+"""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from edge.arrays import Image
+from edge.vision.detector import Detector
+from edge.vision.follower import Face, Follower
+from edge.vision.looks import Look, around, plan
+from edge.vision.orientation import Orientation
+from edge.vision.place import Place
+from edge.vision.schedule import Schedule
+from edge.vision.search import Lead, find_leads
+from edge.vision.settings import Region
+from edge.vision.thresholds import Thresholds
+
+_FACE_SIZES = 1.2
+_SAME_EYE_SIZES = 0.25
+
+
+class _Unconfirmed(NamedTuple):
+    eyes: tuple[complex, complex]
+    doubtful: bool
+    """Found by a rare look. There are many of those, and so many more chances for a look-alike."""
+
+
+class Finder:
+    """`favoured` says whether a place is one where the user is expected."""
+
+    def __init__(
+        self,
+        detector: Detector,
+        follower: Follower | None,
+        orientation: Orientation,
+        region: Region | None,
+        favoured: Callable[[Place], bool],
+        thresholds: Thresholds,
+    ) -> None:
+        self._detector, self._follower, self._orientation = detector, follower, orientation
+        self._favoured, self._limits = favoured, thresholds
+        self._inner, self._outer = (orientation.area(region, edge) for edge in (0, thresholds.region_margin))
+        self.needed: tuple[int, ...] = (0, 1)
+        """Which of a face's (image-left, image-right) eyes it takes to acquire it."""
+        self.too_far_s = -math.inf
+        """When a face was last too small to take up."""
+        self._steps: deque[Look | _Unconfirmed | Face] = deque()
+        self._failures = 0
+        self._schedule: Schedule | None = None
+
+    def looks(self) -> Iterator[Look]:
+        return plan(self._outer, 1 / self._orientation.turn, self._detector.network.size_wh, self._limits)
+
+    def leads(self, image: Image, look: Look, known: Sequence[Place] = ()) -> list[Lead]:
+        """The look's leads within the region: whole pairs first, then the favoured, then the nearest."""
+
+        def claim(lead: Lead) -> tuple[bool, bool, float]:
+            return all(lead.pupils[index] for index in self.needed), self._favoured(Place.of(lead)), lead.size
+
+        leads = find_leads(self._detector, image, look.area, look.view, known)
+        return sorted((one for one in leads if self._inner.holds(Place.of(one).centre)), key=claim)[::-1]
+
+    def search_still(self, image: Image, time_s: float) -> Face | None:
+        """The best face of the first look that has any. Its other leads wait for later frames."""
+        for look in self.looks():
+            self._steps.append(look)
+            while self._steps:
+                if face := self.step(image, time_s, ()):
+                    return face
+        return None
+
+    def has_step(self, image: Image, time_s: float, known: Sequence[Place], *, idle: bool) -> bool:
+        """Whether there is a step to take on this frame of a video. `idle`: no living user is in view."""
+        if not self._steps and (look := self._schedule_at(time_s).next_look(image, time_s, known, idle=idle)):
+            self._steps.append(look)
+        return bool(self._steps)
+
+    def lost(self, face: Face, time_s: float, *, user: bool) -> None:
+        """A face has slipped away from the follower: look for it before anything else."""
+        schedule, roll = self._schedule_at(time_s), face.across / abs(face.across)
+        schedule.hurry(around(Place.of(face), roll, self._outer, self._limits.walk_look_sizes))
+        if user:
+            schedule.lost(roll)
+
+    def retry(self, face: Face) -> None:
+        """Try a lost face where it was, as when a hand has covered it."""
+        self._steps.append(_Unconfirmed(face.eyes, doubtful=False))
+
+    def step(self, image: Image, time_s: float, known: Sequence[Place]) -> Face | None:
+        step = self._steps.popleft()
+        if isinstance(step, Look):
+            doubtful, self._failures = step.rarity > 1 and step.view.zoom == 1, 0
+            self._steps += (_Unconfirmed(lead.eyes, doubtful) for lead in self.leads(image, step, known))
+            face = None
+        elif isinstance(step, Face):
+            face = step if self._second_opinion(image, step) else None
+        else:
+            face = self._confirm(image, step, time_s)
+        if face and _is_taken(face.eyes, known):
+            face = None
+        known = [*known, Place.of(face)] if face else known
+        while self._steps and isinstance(next_step := self._steps[0], _Unconfirmed):
+            if self._failures < self._limits.leads_tried and not _is_taken(next_step.eyes, known):
+                break
+            self._steps.popleft()
+        return face
+
+    def _confirm(self, image: Image, lead: _Unconfirmed, time_s: float) -> Face | None:
+        assert self._follower is not None
+        self._spend(self._limits.lead_cost)
+        face = self._follower.confirm(image, lead.eyes, self.needed)
+        if face is None or self._is_part_of_a_face(face):
+            self._failures += 1
+        elif face.size < self._limits.least_size_px:
+            self.too_far_s = time_s
+        elif lead.doubtful:
+            self._steps.appendleft(face)
+        else:
+            return face
+        return None
+
+    def _is_part_of_a_face(self, face: Face) -> bool:
+        """In a close-up, one true eye and the side of the nose can pass for a smaller face."""
+        eyes = sorted((eye for eye in face.readings if eye), key=lambda eye: eye.eye_logit)
+        limits = self._limits
+        return (
+            len(self.needed) == 2
+            and eyes[0].eye_logit < limits.weak_eye_logit
+            and abs(eyes[-1].outer - eyes[-1].inner) > limits.widest_eye_sizes * face.size
+        )
+
+    def _second_opinion(self, image: Image, face: Face) -> bool:
+        """Whether the detector is sure of the same eyes when they are level and of the size that suits it."""
+        self._spend(1)
+        limits = self._limits
+        look = around(Place.of(face), face.across / abs(face.across), self._outer, limits.close_look_sizes)
+        return any(
+            all(
+                (pupil := lead.pupils[index])
+                and pupil.confidence >= limits.second_opinion_confidence
+                and abs(pupil.point - face.eyes[index]) < _SAME_EYE_SIZES * face.size
+                for index in self.needed
+            )
+            for lead in find_leads(self._detector, image, look.area, look.view)
+        )
+
+    def _spend(self, looks: float) -> None:
+        if self._schedule:
+            self._schedule.spend(looks)
+
+    def _schedule_at(self, time_s: float) -> Schedule:
+        """It is made on first use, since a still has none."""
+        if self._schedule is None:
+            self._schedule = Schedule(self.looks(), self._orientation.source_hw, time_s, self._limits)
+        return self._schedule
+
+
+def _is_taken(eyes: tuple[complex, complex], known: Sequence[Place]) -> bool:
+    """Whether these eyes lie within a face that is known already."""
+    centre = (eyes[0] + eyes[1]) / 2
+    return any(abs(centre - place.centre) < _FACE_SIZES * place.size for place in known)

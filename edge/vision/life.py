@@ -1,0 +1,97 @@
+"""Signs that a face is a person's: it moves, glances or blinks, and no screen surrounds it."""
+
+import math
+from itertools import chain
+
+import cv2
+
+from edge.arrays import Image
+from edge.vision.follower import Face
+from edge.vision.place import Place
+from edge.vision.search import shrink
+from edge.vision.thresholds import Thresholds
+
+_BEZEL_PICTURE_PX = 480
+_MOST_MOVE = 3
+
+
+class Life:
+    def __init__(self, thresholds: Thresholds) -> None:
+        self._limits = thresholds
+        self.stirred = False
+        """Whether there has been any sign of life."""
+        self.still_s = 0.0
+        """How long the open eyes have been watched since the last sign."""
+        self.closures = 0
+        """Deliberate closures in the latest run of them."""
+        self._rest: tuple[complex, complex, complex] | None = None
+        self._move = self._moved_s = 0.0
+        self._shut: bool | None = None
+        self._shut_s = self._reopened_s = -math.inf
+
+    @property
+    def alive(self) -> bool | None:
+        if self.stirred:
+            return self.still_s < self._limits.lifeless_again_s
+        return None if self.still_s < self._limits.lifeless_s else False
+
+    def update(self, face: Face, time_s: float, elapsed_s: float) -> None:
+        limits = self._limits
+        eyes = [eye for eye in face.readings if eye and eye.eye_logit > limits.placed_logit]
+        if not eyes:
+            return
+        closed_logit = min((eye.closed_logit for eye in eyes if eye.clear), default=0)
+        if closed_logit > limits.shut_logit or closed_logit < limits.open_logit:
+            self._follow_lids(closed_logit > 0, time_s)
+        if self._shut:
+            self.still_s *= not self.stirred
+        self.still_s += elapsed_s
+        # One eye stands for both while the other is unseen.
+        now = eyes[0].centre, eyes[-1].centre, sum(eye.pupil - eye.centre for eye in eyes) / len(eyes)
+        if self._rest is None or (now[0] == now[1]) != (self._rest[0] == self._rest[1]):
+            self._rest = now
+        size = abs(face.across)
+        shift = min(abs(now[0] - self._rest[0]), abs(now[1] - self._rest[1]))
+        move = max(
+            shift / max(limits.moved_sizes * size, limits.moved_px),
+            abs(now[2] - self._rest[2]) / max(limits.glanced_sizes * size, limits.glanced_px),
+        )
+        # The first sight of a move counts for no time, since it may be a single misreading.
+        self._moved_s = self._moved_s + elapsed_s * min(move, self._move, _MOST_MOVE) if move > 1 else 0.0
+        self._move = move if move > 1 else 0.0
+        if self._moved_s >= limits.moved_for_s:
+            self.stirred, self.still_s, self._rest, self._moved_s = True, 0.0, now, 0.0
+
+    def _follow_lids(self, shut: bool, time_s: float) -> None:
+        was_shut, self._shut = self._shut, shut
+        if was_shut is None or shut == was_shut:
+            return
+        self.stirred, self.still_s = True, 0.0
+        shortest_s, longest_s = self._limits.claim_closure_s
+        if shut:
+            self._shut_s = time_s
+        elif shortest_s <= time_s - self._shut_s <= longest_s:
+            in_run = self._shut_s - self._reopened_s < self._limits.claim_gap_s
+            self.closures, self._reopened_s = self.closures * in_run + 1, time_s
+
+
+def find_bezel(image: Image, place: Place, thresholds: Thresholds) -> complex | None:
+    """The middle of a dark-edged rectangle that holds the face and lies wholly in the frame, if any does."""
+    height, width = image.shape[:2]
+    scale = min(1.0, _BEZEL_PICTURE_PX / max(height, width))
+    small = shrink(image, (max(1, round(width * scale)), max(1, round(height * scale))))
+    eyes, least_px = place.centre * scale, 2.5 * place.size * scale
+    masks = (cv2.threshold(small, level, 1, cv2.THRESH_BINARY_INV)[1] for level in thresholds.bezel_levels)
+    outlines = (cv2.findContours(dark, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0] for dark in masks)
+    for outline in chain.from_iterable(outlines):
+        left, top, across, down = cv2.boundingRect(outline)
+        if (
+            min(across, down) > least_px
+            and 0 < left < small.shape[1] - across
+            and 0 < top < small.shape[0] - down
+            and cv2.pointPolygonTest(outline, (eyes.real, eyes.imag), False) > 0
+        ):
+            middle, sides, _ = cv2.minAreaRect(outline)
+            if cv2.contourArea(outline) > thresholds.bezel_fill * sides[0] * sides[1]:
+                return complex(*middle) / scale
+    return None

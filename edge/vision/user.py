@@ -1,0 +1,140 @@
+"""Which of the people is the user, and when that passes to someone else.
+
+A carer or a television must not take the device, a kiosk's next visitor must, and a user who is not
+recognised must not be shut out. So nobody displaces a living user who is in view, and once the user
+has gone each face waits for as long as it is likely to be someone who should not have it.
+"""
+
+import math
+from collections.abc import Sequence
+
+from edge.vision.likeness import Verdict
+from edge.vision.person import Person
+from edge.vision.place import Place
+from edge.vision.thresholds import Thresholds
+
+
+class UserChoice:
+    def __init__(self, frame_side_px: int, thresholds: Thresholds) -> None:
+        self._limits = thresholds
+        self._distant_px = thresholds.distant * frame_side_px
+        self.places: Sequence[Place] = ()
+        """Where the user is known to have worked."""
+        self.named = False
+        self.user: Person | None = None
+        self._since_s = -math.inf
+        self._settled = False
+        """Whether the user has proved to be the right one, by their place or by a deliberate act."""
+        self._former: Person | None = None
+
+    @property
+    def remembered(self) -> tuple[Person | None, ...]:
+        """Who is not to be forgotten, however long they are away."""
+        return (self.user, self._former) if self.named else ()
+
+    def is_at_known_place(self, place: Place) -> bool:
+        return any(self._is_at(known, place) for known in self.places)
+
+    def claim(self, person: Person | None, time_s: float) -> None:
+        """Make this person the user on someone's word, or with None whoever comes next."""
+        self.user, self._since_s, self._former = person, time_s, None
+        self._settled = person is not None and person.alive is True
+        if person:
+            person.vouch()
+
+    def choose(self, in_view: list[Person], time_s: float) -> Person | None:
+        """The face to report: the user's if it is in view, else that of whoever may come next."""
+        user = self.user
+        if user and user.in_view:
+            if not self._settled:
+                self._settled = self.is_at_known_place(user.place) and user.alive is True
+            if user.life.closures and not user.on_screen:
+                self._settled = True
+            if user.on_screen and user.life.closures >= self._limits.claim_closures:
+                self.claim(user, time_s)
+            for rival in in_view:
+                if rival is not user and rival.number and self._displaces(rival, user, time_s):
+                    return self._pass_to(rival, time_s)
+            return user
+        ranked = sorted(in_view, key=self._rank, reverse=True)
+        if user is None:
+            return self._pass_to(ranked[0], time_s) if ranked else None
+        for person in ranked:
+            if person.life.closures >= self._limits.claim_closures and person.arrived_s > user.seen_s:
+                self.claim(person, time_s)
+                return person
+            if person.number and time_s >= self._turn_s(person, user):
+                return self._pass_to(person, time_s)
+        vacant = time_s - user.seen_s >= self._limits.vacant_s
+        return next((one for one in ranked if one.arrived_s > user.seen_s or (vacant and one.alive)), None)
+
+    def forget_faces(self, people: list[Person]) -> None:
+        """Of a user who is no longer among the people, keep only where they were."""
+        for person in (self.user, self._former):
+            if person and person not in people:
+                person.forget_face()
+
+    def _pass_to(self, person: Person, time_s: float) -> Person:
+        """The user who is passed over becomes the former one, if that may prove to be a mistake."""
+        earlier, former = self.user, self._former
+        if earlier and (self._settled or former is None or not self.named):
+            beaten = earlier.alive is False or (earlier.in_view and earlier.alive)
+            former = None if beaten else earlier
+        returned = self._former and not self.named and self._is_at(self._former.seat, person.place)
+        self._former = None if person is self._former or returned else former
+        self.user, self._since_s, self._settled = person, time_s, False
+        return person
+
+    def _rank(self, person: Person) -> tuple[bool, bool, float]:
+        at_seat = self.user is not None and self._is_at(self.user.seat, person.place)
+        return person.alive is not False, at_seat or self.is_at_known_place(person.place), person.place.size
+
+    def _is_at(self, known: Place, place: Place) -> bool:
+        return known.holds(place, self._limits.same_place_sizes, self._limits.same_place_ratio)
+
+    def _displaces(self, rival: Person, user: Person, time_s: float) -> bool:
+        """Whether the one in hand was a mistake: a picture, someone far off, or a stand-in."""
+        limits = self._limits
+        ratio = rival.place.size / user.place.size
+        if user.alive is False and not rival.on_screen:
+            return rival.alive is True or user.on_screen or ratio >= limits.nearer
+        if rival.alive is False:
+            return False
+        if self._settled or (self.is_at_known_place(user.place) and rival is not self._former):
+            return False
+        still_s = limits.rival_stays_s if ratio < limits.nearer else limits.nearer_rival_stays_s
+        if user.alive is None and rival.alive and user.life.still_s >= still_s:
+            return True
+        if time_s - rival.arrived_s < limits.rival_stays_s:
+            return rival is self._former and rival.alive is True
+        if user.place.size < self._distant_px and ratio >= limits.much_nearer:
+            return True
+        lately = time_s - self._since_s < limits.stand_in_s
+        if self.is_at_known_place(rival.place) or rival is self._former:
+            return lately and rival.alive is True
+        if self._former and not user.walked and self._is_at(self._former.seat, rival.place):
+            return rival.arrived_s > self._since_s and (lately or ratio >= limits.nearer)
+        return False
+
+    def _turn_s(self, person: Person, user: Person) -> float:
+        """When a person may follow the user, who is out of view."""
+        limits = self._limits
+        together = person.arrived_s <= user.seen_s
+        if person.alive is False or (together and not person.alive):
+            return math.inf
+        if user.alive is False or person is self._former:
+            return user.seen_s + limits.coast_s
+        in_place = self._is_at(user.seat, person.place) or self.is_at_known_place(person.place)
+        ratio = person.place.size / user.seat.size
+        if ratio < limits.behind and not in_place:
+            if together or (person.place.size < self._distant_px and not person.walked):
+                return math.inf
+            return person.arrived_s + (limits.named_unlike_s if self.named else limits.vacant_for_others_s)
+        if self.named:
+            if together:
+                return user.seen_s + limits.named_unlike_s if in_place else math.inf
+            waits_s = {Verdict.UNLIKE: limits.named_unlike_s, Verdict.DIFFERENT: limits.named_different_s}
+            return person.arrived_s + waits_s.get(person.verdict, limits.named_unsure_s)
+        if ratio >= limits.nearer and person.arrived_s < user.seen_s + limits.identify_s:
+            return user.seen_s + limits.vacant_for_carer_s
+        return user.seen_s + (limits.vacant_for_others_s if together and not in_place else limits.vacant_s)
