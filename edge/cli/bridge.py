@@ -11,7 +11,7 @@ from typing import get_args
 
 from edge.cli import settings
 from edge.client import Client
-from edge.client.bridges import library, lsl, mouse, opengaze, pointer, usb
+from edge.client.bridges import driver, library, lsl, mouse, opengaze, pointer, usb
 from edge.config import DEFAULT_PATH, Config
 from edge.errors import PupildError
 
@@ -84,11 +84,11 @@ def run(args: argparse.Namespace) -> int:
             outlets.run(client)
     elif args.kind == "usb":
         with closing(usb.Gadget(args.mouse_file, args.keyboard_file)) as gadget, connect() as client:
-            pointer.run(client, gadget, _options(args))
+            driver.run(client, gadget, _options(args))
     else:
         desktop = mouse.Desktop(args.screen)
         with connect() as client:
-            pointer.run(client, desktop, _options(args))
+            driver.run(client, desktop, _options(args))
     return 0
 
 

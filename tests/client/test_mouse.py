@@ -9,7 +9,7 @@ from Xlib import X
 from bench.bridge import ends
 from bench.rig.waiting import until
 from edge import Client
-from edge.protocol.events import LongBlink
+from edge.protocol.events import LongBlink, SwitchArmed
 from tests.client.story import calibrate
 from tests.rig.actor import Actor
 
@@ -50,9 +50,8 @@ def test_a_person_clicks_rests_through_a_restart_and_wakes_by_eye_alone(
         calibrate(client, actor)
         with ends.bridge("mouse", broker.url, "--rest", "right", env=screen.env):
             until(lambda: screen.points_at((0.5, 0.5)))
-            before = len(screen.places(X.ButtonPress))
             actor.look(*LEFT)
-            until(lambda: screen.places(X.ButtonRelease)[before:])
+            until(lambda: screen.places(X.ButtonRelease))
             time.sleep(1.5)
 
             actor.look(*ASIDE)
@@ -69,9 +68,22 @@ def test_a_person_clicks_rests_through_a_restart_and_wakes_by_eye_alone(
             actor.look(*ASIDE)
             until(lambda: client.state.mode == "active")
             actor.look(*RIGHT)
-            until(lambda: screen.places(X.ButtonRelease)[before + 1 :])
-    clicks = screen.places(X.ButtonPress)[before:]
-    assert clicks == [pytest.approx(place, abs=0.1) for place in (LEFT, RIGHT)]
+            until(lambda: screen.places(X.ButtonRelease)[1:])
+            dwelling = client.state.layer
+
+        # A long blink clicks however long the look before it.
+        with ends.bridge("mouse", broker.url, "--click", "blink", env=screen.env):
+            until(lambda: client.state.layer not in (None, dwelling))
+            actor.look(*LEFT)
+            until(lambda: screen.points_at(LEFT))
+            time.sleep(1.5)
+            events = client.messages("event")
+            actor.pose(closed=True)
+            until(lambda: isinstance(events.get(0.1), SwitchArmed))
+            actor.look(*RIGHT)
+            until(lambda: screen.places(X.ButtonRelease)[2:])
+    clicks = screen.places(X.ButtonPress)
+    assert clicks == [pytest.approx(place, abs=0.1) for place in (LEFT, RIGHT, LEFT)]
 
 
 def test_a_long_blink_taps_a_key_and_leaves_the_pointer_alone(broker, device, screen):
@@ -85,21 +97,3 @@ def test_a_long_blink_taps_a_key_and_leaves_the_pointer_alone(broker, device, sc
 def test_a_second_screen_is_given_by_its_place(broker, device, screen):
     with ends.bridge("mouse", broker.url, "--screen", "640x360+640+0", env=screen.env):
         assert until(lambda: device.frame(0.5, 0.5) or screen.places(X.MotionNotify)) == [(0.75, 0.25)]
-
-
-def test_a_long_blink_clicks_however_long_the_look_before_it(tmp_path, broker, start_daemon, screen):
-    actor = Actor(tmp_path / "script")
-    start_daemon(broker.url, "unused", program=actor.program)
-    with (
-        Client(broker.url, "test") as client,
-        ends.bridge("mouse", broker.url, "--click", "blink", env=screen.env),
-    ):
-        calibrate(client, actor)
-        actor.look(*LEFT)
-        until(lambda: screen.points_at(LEFT))
-        time.sleep(1.5)
-        events = client.messages("event")
-        actor.pose(closed=True)
-        until(lambda: getattr(events.get(0.1), "event_type", None) == "switch_armed")
-        actor.look(*RIGHT)
-        assert until(lambda: screen.places(X.ButtonRelease)) == [pytest.approx(LEFT, abs=0.1)]

@@ -83,6 +83,7 @@ def test_each_way_of_clicking_answers_its_own_selection_alone(click, clicks, key
 
 def test_a_long_blink_clicks_where_the_pointer_was_before_the_lids_fell():
     desk = Desk("blink")
+    desk.state(blocked="slow_lids")  # An earlier try was refused.
     desk.look(HERE)
     desk.look((0.25, 0.95), 0.1)
     desk.look(None, 1)

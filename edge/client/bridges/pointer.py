@@ -4,18 +4,14 @@ The daemon says when: the bridge lays a layer of zones, and acts on that layer's
 whatever stops a selection there stops a click here.
 """
 
-import contextlib
 import math
 import string
 from collections import deque
 from dataclasses import dataclass
 from typing import Literal, Protocol, TypeAlias
 
-from edge.client import Client, Delivery, Layer
-from edge.client.bridges.status import Status, why_coarse
+from edge.client import Delivery
 from edge.client.bridges.steady import EYES, HEAD, Point, Steady
-from edge.client.freshness import now_s
-from edge.errors import PupildError
 from edge.protocol.events import Dwell, LongBlink
 from edge.protocol.messages import Gaze
 from edge.protocol.state import State
@@ -39,6 +35,8 @@ _REST_PLACES = {
 }
 _PARKING = {"left": (0.0, 0.5), "right": (1.0, 0.5), "bottom": (0.5, 1.0)}
 TOP = (0.5, 0.0)
+_SOUND_GAZE = (None, "look_away", "head_moved", "slow_lids")
+"""These say why a selection was not made, and nothing against the point."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,6 @@ class Limits:
     recent_s: float = 0.8
     """A click needs a pointer that followed the gaze at most this long before."""
     rest_dwell_ms: int = 1500
-    tick_s: float = 0.1
 
 
 LIMITS = Limits()
@@ -137,8 +134,8 @@ class Pointer:
         state, hovering = self._state, self._options.click == "none"
         if state is None or not self._in_charge or not gaze.calibrated or gaze.x is None or gaze.y is None:
             return
-        # These two hold back a dwell of the daemon's, but the point is still the user's own.
-        if state.blocked is not None and (hovering or state.blocked not in ("look_away", "unsure")):
+        # An unsure point may be shown, but not where showing it selects.
+        if state.blocked not in _SOUND_GAZE and (hovering or state.blocked != "unsure"):
             return
         if max(abs(gaze.x - 0.5), abs(gaze.y - 0.5)) > 0.5 + LIMITS.reach:
             return
@@ -175,54 +172,3 @@ class Pointer:
 
 def _on_screen(value: float) -> float:
     return min(max(value, LIMITS.inset), 1 - LIMITS.inset)
-
-
-class _Rest:
-    """A rest ends with its layer, as in an outage or a restart. The person did not wake, so it is resumed."""
-
-    def __init__(self, client: Client, layer: Layer) -> None:
-        self._client, self._layer = client, layer
-        self._rested = self._interrupted = False
-
-    def resume(self, state: State | str) -> bool:
-        """Takes `availability` too. Returns whether it has just overruled this state."""
-        if isinstance(state, str) or not self._layer.owns(state):
-            self._interrupted = True
-        elif state.mode == "active" and self._rested and self._interrupted:
-            with contextlib.suppress(PupildError):
-                self._client.request("mode/set", mode="resting", timeout_s=2)
-                self._interrupted = False
-                return True
-        elif state.mode != "paused":
-            self._rested, self._interrupted = state.mode == "resting", False
-        return False
-
-
-def _obstacle(state: State, layer: Layer, options: Options) -> str | None:
-    if not layer.owns(state):
-        return layer.problem or "another program's zones lie on top"
-    if state.blocked not in (None, "look_away", "uncalibrated", "out_of_place"):
-        return state.blocked
-    return None if options.click == "switch" else why_coarse(state)
-
-
-def run(client: Client, output: Output, options: Options) -> None:
-    """Until it is interrupted."""
-    inbox = client.messages(
-        "availability", "state", "event", *(() if options.click == "switch" else ("gaze",))
-    )
-    with client.layer(options.zones) as layer:
-        pointer, rest = Pointer(output, options, layer.name), _Rest(client, layer)
-        status = Status(client, lambda state: _obstacle(state, layer, options))
-        try:
-            while True:
-                delivery = inbox.take(LIMITS.tick_s)
-                if delivery and not (
-                    isinstance(delivery.message, State | str) and rest.resume(delivery.message)
-                ):
-                    pointer.hear(delivery, now_s())
-                pointer.tick(time_s := now_s())
-                output.flush()
-                status.update(time_s)
-        finally:
-            pointer.park()
