@@ -14,9 +14,9 @@ import msgspec
 
 from edge.gaze.aim import ScreenPoint
 from edge.gaze.axes import middle, pair
-from edge.gaze.eyes import Pairing, drooping, eye_widths
+from edge.gaze.eyes import EyePair, drooping, eye_widths
 from edge.gaze.fixations import Measured, count_targets, fixations, measured
-from edge.gaze.geometry import Eyes, Face, Pose, Sight, eyes_for, measure
+from edge.gaze.geometry import Eyes, Features, Pose, Sight, eyes_for, measure
 from edge.gaze.mapping import Mapping
 from edge.gaze.posture import middle_pose, postures_apart
 from edge.gaze.records import Look, Sitting, StoredCalibration
@@ -37,7 +37,7 @@ class TargetError:
     used: bool
 
 
-class Place(NamedTuple):
+class Seat(NamedTuple):
     """Where the person sat in one sitting, and what the map missed by there."""
 
     pose: Pose
@@ -93,9 +93,9 @@ class Calibration:
         self.targets = _target_errors(self.mapping)
         self.error = median(it.error for it in self.targets) if self.mapping.full else self.mapping.error
         """The median held-out error. With fewer than five targets it is an estimate."""
-        self.pairing = Pairing.of(seen)
-        self._places: list[Place] = []
-        self._shifts: list[Place] = []
+        self.eye_pair = EyePair.of(seen)
+        self._places: list[Seat] = []
+        self._shifts: list[Seat] = []
         for index, sitting in enumerate(faces):
             self._settle(sitting, fitted=index == main)
 
@@ -164,7 +164,7 @@ class Calibration:
         points = [complex(*point) for point in map(self.point, look.samples) if point]
         return complex(look.x, look.y) - middle(points) if points else None
 
-    def mapping_for(self, eyes: Eyes, face: Face) -> Mapping:
+    def mapping_for(self, eyes: Eyes, face: Features) -> Mapping:
         """The network reads every eye in view, so it is left out when one of those is not trusted."""
         trusted = face.gaze is not None and (eyes == "both" or not (face.left and face.right))
         return self._maps.get((eyes, trusted)) or self._maps[eyes, False]
@@ -189,8 +189,8 @@ class Calibration:
             moved._settle(measured(it, self.widths), fitted=it is self.looks)
         return moved
 
-    def _unshifted(self, face: Face) -> ScreenPoint | None:
-        chosen = choose(self.eyes, face, drooping(self.pairing.tilt(face)))
+    def _unshifted(self, face: Features) -> ScreenPoint | None:
+        chosen = choose(self.eyes, face, drooping(self.eye_pair.tilt(face)))
         return self.mapping_for(chosen[0], face).point(chosen[1]) if chosen else None
 
     def _settle(self, sitting: Measured, *, fitted: bool) -> None:
@@ -201,12 +201,12 @@ class Calibration:
         else:
             misses = [target - point for target, face in seen if (point := self._unshifted(face)) is not None]
         if misses:
-            place = Place(middle_pose([face.pose for _, face in seen]), middle(misses))
+            place = Seat(middle_pose([face.pose for _, face in seen]), middle(misses))
             self._places.append(place)
             self._shifts = [it for it in self._shifts if postures_apart(place.pose, it.pose) > 1] + [place]
 
 
-def choose(ranked: Sequence[Eyes], face: Face, droops: Eyes | None) -> tuple[Eyes, Sight] | None:
+def choose(ranked: Sequence[Eyes], face: Features, droops: Eyes | None) -> tuple[Eyes, Sight] | None:
     """The best eyes that this face shows. One whose lid droops is used only if there is no other."""
     if droops:
         ranked = sorted(ranked, key=lambda eyes: eyes in ("both", droops))

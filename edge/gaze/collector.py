@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal, NamedTuple, TypeAlias
 
 from edge.gaze.axes import middle, over, within
-from edge.gaze.geometry import Direction, Eyes, Face, eyes_for, guessed_direction, measure
+from edge.gaze.geometry import Direction, Eyes, Features, eyes_for, guessed_direction, measure
 from edge.gaze.records import Look
 from edge.gaze.screen import Screen
 from edge.gaze.settings import GazeSettings
@@ -85,7 +85,7 @@ class Collector:
             raise NoSteadyLookError(*self._troubles.most_common(1)[0][0])
         return None
 
-    def _trouble(self, sample: Sample | None, face: Face | None, blinking: bool) -> Trouble | None:
+    def _trouble(self, sample: Sample | None, face: Features | None, blinking: bool) -> Trouble | None:
         if sample is None:
             return "no_frames"
         if sample.status != "tracking":
@@ -96,7 +96,7 @@ class Collector:
             return "stranger"
         return None if face and not blinking and any(map(face.sight, self._choices)) else "eyes_hidden"
 
-    def _add(self, sample: Sample, face: Face, time_s: float) -> Look | None:
+    def _add(self, sample: Sample, face: Features, time_s: float) -> Look | None:
         frames = self._frames
         if frames and _whose(frames[-1].sample) != _whose(sample):
             frames.clear()
@@ -134,7 +134,7 @@ class Collector:
         near = [frame for frame in frames if within(frame.directions[eyes] - centre, THRESHOLDS.wander)]
         return centre, [run for run in _runs(near) if _length_s(run) >= THRESHOLDS.glance_s]
 
-    def _is_likely(self, direction: Direction, face: Face) -> bool:
+    def _is_likely(self, direction: Direction, face: Features) -> bool:
         """Whether a look may be at the target: it seems near it, and no other was much nearer."""
         expected = Screen.of(self._settings.screen).direction(complex(*self._target), face.pose)
         shares = (1.0,) if self._settings.screen_stated else (1.0, 0.6, 0.2)

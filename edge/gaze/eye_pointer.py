@@ -14,7 +14,7 @@ from edge.gaze.eyes import Droop, drooping
 from edge.gaze.geometry import (
     TYPICAL_WIDTHS,
     Eyes,
-    Face,
+    Features,
     Pose,
     Sight,
     eyes_for,
@@ -32,6 +32,8 @@ from edge.sample import EyeChoice, Sample
 
 _SIDES = {"left": -1.0, "both": 0.0, "right": 1.0}
 """Going by other eyes counts as another posture."""
+_PLACE = slice(2, 5)
+"""The part of a posture that says where the face is."""
 
 
 class Estimate(NamedTuple):
@@ -49,7 +51,7 @@ class Guess:
     def __init__(self, screen: Screen, eye: EyeChoice) -> None:
         self._screen, self._needs_both = screen, eye == "both"
         self._ranked = eyes_for(eye)
-        self._time_s = 0.0
+        self._time_s = self._elapsed_s = 0.0
         self.reset()
 
     def reset(self) -> None:
@@ -58,10 +60,10 @@ class Guess:
         self._handover = 0j
         self._droop = Droop()
 
-    def update(self, sample: Sample, face: Face) -> Estimate | None:
-        elapsed_s, self._time_s = abs(sample.time_s - self._time_s), sample.time_s
+    def update(self, sample: Sample, face: Features) -> Estimate | None:
+        self._elapsed_s, self._time_s = abs(sample.time_s - self._time_s), sample.time_s
         tilt = self._tilt(face)
-        chosen = choose(self._ranked, face, self._droop.update(tilt, elapsed_s))
+        chosen = choose(self._ranked, face, self._droop.update(tilt, self._elapsed_s))
         if chosen is None:
             return None
         eyes, sight = chosen
@@ -80,19 +82,19 @@ class Guess:
         enough = not self._needs_both or bool(face.left and face.right)
         return self._estimate(point + self._handover, eyes, face, clear and enough)
 
-    def _tilt(self, face: Face) -> float:
+    def _tilt(self, face: Features) -> float:
         """Many people's lids are uneven, so a droop shows only against a calibration."""
         return 0.0
 
-    def _by(self, eyes: Eyes, sight: Sight, face: Face) -> ScreenPoint:
+    def _by(self, eyes: Eyes, sight: Sight, face: Features) -> ScreenPoint:
         if eyes != "both" and face.left and face.right:
             sight = sight._replace(gaze=None)
         return self._screen.point(guessed_direction(sight), sight.pose)
 
-    def _estimate(self, point: ScreenPoint, eyes: Eyes, face: Face, clear: bool) -> Estimate:
+    def _estimate(self, point: ScreenPoint, eyes: Eyes, face: Features, clear: bool) -> Estimate:
         return Estimate(point, clear, self._screen.extent(THRESHOLDS.guess_error, face.pose), True)
 
-    def _gap(self, eyes: Eyes, sample: Sample, now: Face) -> ScreenPoint:
+    def _gap(self, eyes: Eyes, sample: Sample, now: Features) -> ScreenPoint:
         """How far these eyes have lately been from the best, so that a change of eyes makes no jump."""
         gaps = []
         for past, best in self._recent:
@@ -127,6 +129,10 @@ class Calibrated(Guess):
     def posture(self, pose: Pose, eyes: Eyes) -> Cues:
         return *posture(pose, self._calibration.mapping.home), _SIDES[eyes]
 
+    def has_selected_from(self, pose: Pose) -> bool:
+        here = self.posture(pose, "both")[_PLACE]
+        return any(math.dist(here, hit.posture[_PLACE]) < 1 for hit in self.drift.hits)
+
     def drift_at(self, point: ScreenPoint, pose: Pose) -> ScreenPoint:
         return self.drift.correction(self.posture(pose, self._ranked[0]), self._time_s).at(point)
 
@@ -139,29 +145,31 @@ class Calibrated(Guess):
         centre = complex(zone.x, zone.y) + size / 2
         if within(point + self._correction.at(point) - centre, size / 2 + slack):
             x, y, *rest = (round(value, 3) for value in (*pair(point), *self._posture))
-            hit = Hit(0.0, (x, y), pair(centre), pair(size), tuple(rest))  # type: ignore[arg-type]
+            hit = Hit(0.0, (x, y), pair(centre), pair(size), tuple(rest))
             self.drift.add(hit, self._time_s)
             self._corrected_s = -math.inf
 
-    def _tilt(self, face: Face) -> float:
-        return self._calibration.pairing.tilt(face)
+    def _tilt(self, face: Features) -> float:
+        return self._calibration.eye_pair.tilt(face)
 
-    def _by(self, eyes: Eyes, sight: Sight, face: Face) -> ScreenPoint:
+    def _by(self, eyes: Eyes, sight: Sight, face: Features) -> ScreenPoint:
         return self._calibration.mapping_for(eyes, face).point(sight)
 
-    def _estimate(self, point: ScreenPoint, eyes: Eyes, face: Face, clear: bool) -> Estimate:
-        calibration, time_s, looks = self._calibration, self._time_s, self._looks
+    def _estimate(self, point: ScreenPoint, eyes: Eyes, face: Features, clear: bool) -> Estimate:
+        calibration, looks = self._calibration, self._looks
         correction = self._correct(face.pose, eyes)
         mapping = calibration.mapping_for(eyes, face)
         if eyes == "both":
-            sure = clear and calibration.pairing.disagreement_mm(face) < THRESHOLDS.squint_mm
+            sure = clear and calibration.eye_pair.disagreement_mm(face) < THRESHOLDS.squint_mm
         else:
             worst = max(THRESHOLDS.weak_eye_errors * calibration.error, THRESHOLDS.weak_eye_error)
             sure = clear and mapping.error <= worst
         point += self._shift
         if sure:
-            looks.append((time_s, point))
-            while time_s - looks[0][0] > THRESHOLDS.hit_s:
+            # This clock stops in a blink, so that a long one teaches the look that came before it.
+            seen_s = (looks[-1][0] if looks else 0) + min(self._elapsed_s, THRESHOLDS.hole_s)
+            looks.append((seen_s, point))
+            while seen_s - looks[0][0] > THRESHOLDS.hit_s:
                 looks.popleft()
         errors, unknown = mapping.errors, MEDIAN_PER_SPREAD * correction.spread
         doubt = complex(math.hypot(errors.real, unknown.real), math.hypot(errors.imag, unknown.imag))

@@ -6,20 +6,20 @@ from statistics import median
 from typing import NamedTuple, Self
 
 from edge.gaze.axes import middle, pair
-from edge.gaze.geometry import TYPICAL_WIDTHS, Eyes, EyeShape, EyeWidths, Face
+from edge.gaze.geometry import TYPICAL_WIDTHS, Eyes, EyeShape, EyeWidths, Features
 from edge.gaze.one_euro import share
 from edge.gaze.thresholds import THRESHOLDS
 from edge.sample import Sample
 
 
-class Pairing(NamedTuple):
+class EyePair(NamedTuple):
     squint_mm: complex = 0j
     """The right pupil's place in its eye, less the left's."""
     gap_ratio: float = 1.0
     """Of the gap between the right lids to that between the left."""
 
     @classmethod
-    def of(cls, faces: Sequence[Face]) -> Self:
+    def of(cls, faces: Sequence[Features]) -> Self:
         pairs = [(face.left, face.right) for face in faces if face.left and face.right]
         if not pairs:
             return cls()
@@ -28,11 +28,11 @@ class Pairing(NamedTuple):
             median(max(_gap_mm(right), 1) / max(_gap_mm(left), 1) for left, right in pairs),
         )
 
-    def disagreement_mm(self, face: Face) -> float:
+    def disagreement_mm(self, face: Features) -> float:
         """How far one pupil is from where the other puts it."""
         return abs(_squint_mm(face.left, face.right) - self.squint_mm) if face.left and face.right else 0.0
 
-    def tilt(self, face: Face) -> float:
+    def tilt(self, face: Features) -> float:
         """The share of its gap that the left lid has lost against the right; negative if the right has."""
         if not (face.left and face.right):
             return 0.0
@@ -41,7 +41,7 @@ class Pairing(NamedTuple):
 
 
 class Droop:
-    """Follows `Pairing.tilt` from frame to frame, so that a slight droop is told from noise."""
+    """Follows `EyePair.tilt` from frame to frame, so that a slight droop is told from noise."""
 
     def __init__(self) -> None:
         self._tilt = 0.0

@@ -7,28 +7,28 @@ from typing import NamedTuple, TypeAlias
 
 from edge.gaze.aim import ScreenPoint
 from edge.gaze.axes import middle
-from edge.gaze.geometry import Eyes, EyeShape, EyeWidths, Face, Sight, measure
+from edge.gaze.geometry import Eyes, EyeShape, EyeWidths, Features, Sight, measure
 from edge.gaze.posture import head_cues, middle_pose
 from edge.gaze.records import Look, Sitting
 from edge.gaze.thresholds import THRESHOLDS
 
-Measured: TypeAlias = list[tuple[Look, list[Face]]]
+Measured: TypeAlias = list[tuple[Look, list[Features]]]
 """A sitting, with the faces that each look shows."""
 
 
-class Fixation(NamedTuple):
+class TargetSight(NamedTuple):
     target: ScreenPoint
     sight: Sight
 
 
-Fixations: TypeAlias = Sequence[Fixation]
+Fixations: TypeAlias = Sequence[TargetSight]
 
 
 def measured(sitting: Sitting, widths: EyeWidths) -> Measured:
     return [(look, [face for it in look.samples if (face := measure(it, widths))]) for look in sitting]
 
 
-def fixations(sitting: Measured, eyes: Eyes, *, network: bool) -> list[Fixation]:
+def fixations(sitting: Measured, eyes: Eyes, *, network: bool) -> list[TargetSight]:
     """Medians, so that a glance away or the edge of a blink leaves no mark."""
     still: defaultdict[ScreenPoint, list[Sight]] = defaultdict(list)
     moving, size = [], THRESHOLDS.moving_group
@@ -40,7 +40,7 @@ def fixations(sitting: Measured, eyes: Eyes, *, network: bool) -> list[Fixation]
         else:
             still[target] += sights
     groups = [(target, group) for target, sights in still.items() for group in _by_pose(sights)]
-    return [Fixation(target, _middle_sight(group, network)) for target, group in groups + moving]
+    return [TargetSight(target, _middle_sight(group, network)) for target, group in groups + moving]
 
 
 def count_targets(seen: Fixations) -> int:

@@ -70,8 +70,8 @@ class Sight(NamedTuple):
 _NO_SKEW = EyeShape(0, 0, 0, 0, 0, 0, 0)
 
 
-class Face(NamedTuple):
-    """An eye that is unseen or shut has no shape."""
+class Features(NamedTuple):
+    """What a face shows of its gaze. An eye that is unseen or shut has no shape."""
 
     pose: Pose
     left: EyeShape | None
@@ -110,7 +110,7 @@ def is_clear(eye: Eye | None, head: Head | None) -> bool:
     )
 
 
-def measure(sample: Sample, widths: EyeWidths = TYPICAL_WIDTHS) -> Face | None:
+def measure(sample: Sample, widths: EyeWidths = TYPICAL_WIDTHS) -> Features | None:
     """The face in a sample, or None without a refined eye. `widths` gives the scale when one is unseen."""
     head = sample.head
     if head is None:
@@ -132,7 +132,7 @@ def measure(sample: Sample, widths: EyeWidths = TYPICAL_WIDTHS) -> Face | None:
         return None
     gaze = complex(flip * sample.gaze[0], sample.gaze[1]) if sample.gaze else None
     to_mm = EYE_DISTANCE_MM / across
-    return Face(
+    return Features(
         Pose(
             (centre - complex(flip * (sample.width - 1), sample.height - 1) / 2) / frame_px,
             across / frame_px,

@@ -4,7 +4,7 @@ import math
 
 from edge.gaze.aim import MIDDLE, ScreenPoint
 from edge.gaze.axes import clipped, middle, over, times
-from edge.gaze.geometry import Direction, Face, Pose
+from edge.gaze.geometry import Direction, Features, Pose
 from edge.gaze.one_euro import share
 from edge.gaze.thresholds import THRESHOLDS, PerAxis
 from edge.protocol.preferences import Preferences
@@ -27,7 +27,7 @@ class Turn:
         self._last: tuple[Pose, tuple[bool, bool], float] | None = None
         self._turn = self._held = 0j
 
-    def update(self, face: Face, seen: tuple[bool, bool], time_s: float) -> Direction:
+    def update(self, face: Features, seen: tuple[bool, bool], time_s: float) -> Direction:
         """`seen` says which eyes gave the pose: its centre jumps when that changes."""
         pose, measured = face.pose, turn_of(face.pose)
         if self._last is None:
@@ -71,7 +71,7 @@ class HeadPointer:
         return turn - over(target - MIDDLE, self._screens)
 
 
-class Refiner:
+class Nudger:
     """The point lands where the eyes jump to. From there only the head moves it, until they jump again."""
 
     def __init__(self, preferences: Preferences) -> None:

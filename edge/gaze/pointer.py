@@ -4,8 +4,8 @@ from edge.gaze.aim import MIDDLE, Aim
 from edge.gaze.axes import middle, pair, within
 from edge.gaze.calibration import Calibration
 from edge.gaze.eye_pointer import Calibrated, Guess
-from edge.gaze.geometry import Direction, Face, Pose, is_clear, measure
-from edge.gaze.head import HeadPointer, Refiner, Turn, turn_of
+from edge.gaze.geometry import Direction, Features, Pose, is_clear, measure
+from edge.gaze.head import HeadPointer, Nudger, Turn, turn_of
 from edge.gaze.one_euro import OneEuro
 from edge.gaze.posture import middle_pose, places_apart
 from edge.gaze.recentre import RecentreRefusedError, check_shift
@@ -45,7 +45,7 @@ class Pointer:
         self.in_place: bool | None = None
         self._pose: Pose | None = None
         self._filter = OneEuro(self._preferences.smoothing)
-        self._turn, self._refiner = Turn(self._preferences.head_dead_zone_deg), Refiner(self._preferences)
+        self._turn, self._nudger = Turn(self._preferences.head_dead_zone_deg), Nudger(self._preferences)
         self._guess.reset()
         if self._calibrated:
             self._calibrated.reset()
@@ -54,15 +54,15 @@ class Pointer:
         face = measure(sample, (self._calibrated or self._guess).widths)
         if self._preferences.pointer == "head":
             return self._by_head(sample, face, blinking)
-        if face and self.calibration:
-            self._follow_place(face.pose, stranger=sample.stranger)
+        if face and self._calibrated:
+            self._follow_place(self._calibrated, face.pose, stranger=sample.stranger)
         own = self._calibrated if self.in_place is not False else None
         estimate = (own or self._guess).update(sample, face) if face and not blinking else None
         if not (face and estimate):
             return Aim(None, calibrated=own is not None, in_place=self.in_place)
         raw, sure, doubt, settled = estimate
         if self._preferences.pointer == "gaze+head":
-            raw = self._refiner.point(raw, doubt, self._turned(sample, face), sample.time_s)
+            raw = self._nudger.point(raw, doubt, self._turned(sample, face), sample.time_s)
             doubt = THRESHOLDS.head_error if own else doubt
         return Aim(
             self._filter(raw, sample.time_s), raw, own is not None, sure, doubt, settled, self.in_place
@@ -105,20 +105,21 @@ class Pointer:
         self._head = HeadPointer(preferences, complex(*learnt.head_rest) if learnt.head_rest else None)
         self.reset()
 
-    def _follow_place(self, pose: Pose, *, stranger: bool) -> None:
+    def _follow_place(self, own: Calibrated, pose: Pose, *, stranger: bool) -> None:
         reach = THRESHOLDS.place_return if self.in_place is False else 1
         if self.in_place and self._pose and places_apart(pose, self._pose) < THRESHOLDS.place_jump:
             reach = THRESHOLDS.place_followed
-        near = not stranger and any(places_apart(pose, home) < reach for home in reversed(self._homes))
+        at_home = any(places_apart(pose, home) < reach for home in reversed(self._homes))
+        near = not stranger and (at_home or own.has_selected_from(pose))
         if near != self.in_place:
             self.reset()
             self.in_place = near
         self._pose = pose
 
-    def _turned(self, sample: Sample, face: Face) -> Direction:
+    def _turned(self, sample: Sample, face: Features) -> Direction:
         return self._turn.update(face, (sample.left is None, sample.right is None), sample.time_s)
 
-    def _by_head(self, sample: Sample, face: Face | None, blinking: bool) -> Aim:
+    def _by_head(self, sample: Sample, face: Features | None, blinking: bool) -> Aim:
         """The point lasts through a blink, but is sure only with an eye open: sleep selects nothing."""
         if face is None or sample.stranger:
             return Aim(None, calibrated=True)

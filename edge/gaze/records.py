@@ -32,7 +32,7 @@ class Hit(msgspec.Struct, frozen=True, array_like=True):
     """By the calibration alone."""
     middle: Point
     size: Point
-    posture: tuple[float, float, float, float, float, float, float]
+    posture: Annotated[tuple[float, ...], msgspec.Meta(min_length=7, max_length=7)]
 
 
 class Learnt(msgspec.Struct, frozen=True, omit_defaults=True):

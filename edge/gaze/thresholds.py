@@ -24,8 +24,8 @@ class Thresholds:
     weak_eye_error: float = 0.15
     """An eye is unsure alone if its held-out error is this many times the best, and over this."""
     one_eye_gains: tuple[float, float] = (0.65, 0.4)
-    """`auto` goes by one eye when that leaves this share of both eyes' error, or less: if there is no network, and
-    if there is one, which must then be given up."""
+    """`auto` goes by one eye when that leaves this share of both eyes' error, or less.
+    The second is for when that also means giving up the network."""
     fewest_targets: float = 0.7
     """Eyes that were usable for a smaller share of the targets than this come last."""
     droop_in_one_frame: float = 0.62

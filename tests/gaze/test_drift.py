@@ -11,7 +11,7 @@ from edge.gaze.pointer import Pointer
 from edge.gaze.records import Hit, Learnt
 from edge.gaze.thresholds import THRESHOLDS
 from edge.protocol.zones import Zone
-from tests.gaze.stage import FRESH, MIDDLE, Stage, drifted
+from tests.gaze.stage import FRESH, MIDDLE, SHUT, Stage, drifted
 
 ZONES = grid(4, 3)
 TOUR = [ZONES[index] for index in (0, 6, 8, 3, 5, 11, 1, 10, 4, 7, 9, 2)]
@@ -39,6 +39,14 @@ def test_a_few_selections_mend_most_of_a_drift():
     select(stage, TOUR[:6])
     assert before > 0.08
     assert error(stage) < before / 2
+
+
+def test_a_long_blink_teaches_the_look_before_it_and_not_the_opening_lids():
+    stage, zone = seated(0, dwell_ms=5000), ZONES[5]
+    stage.look(middle_of(zone), 1)
+    stage.look(middle_of(zone), 1, lids=SHUT)
+    stage.look((0.4, 0.62), 0.3)
+    assert stage.pointer.learnt.hits[0].point == pytest.approx(middle_of(zone), abs=0.04)
 
 
 def test_a_drift_that_grows_past_a_whole_button_is_followed():

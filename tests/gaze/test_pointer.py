@@ -116,6 +116,15 @@ def test_someone_who_leans_back_keeps_their_calibration_but_is_unsettled():
     assert (stage.aim.calibrated, stage.aim.in_place, stage.aim.settled) == (True, True, False)
 
 
+def test_a_place_from_which_they_have_selected_is_still_theirs_after_a_gap():
+    stage = Stage(zones=grid(3, 2))
+    for z_mm in range(550, 800, 10):
+        stage.look(MIDDLE, 0.1, head={"z_mm": z_mm})
+    stage.look((0.17, 0.25), 2, head={"z_mm": 800})
+    stage.pointer.reset()
+    assert stage.look(NO, 0.5, head={"z_mm": 800})[-1].in_place
+
+
 @pytest.mark.parametrize("mirrored", [False, True])
 @pytest.mark.parametrize(
     "head",
