@@ -1,5 +1,6 @@
 """Export a network as a LiteRT model that is int8 from input to output."""
 
+import copy
 import tempfile
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from torch import Tensor, nn
 
 from edge.arrays import Floats
 from edge.vision.network import STEP, checksum
+from models.gaze.network import GazeNet
+from models.layers import Blocks
 from models.loop import Task
 
 _CALIBRATION_INPUTS = 100
@@ -37,20 +40,32 @@ def _calibration_inputs(task: Task, shape_nhw: tuple[int, int, int]) -> list[Flo
         images = task.batch(rng)[0][:, 0]
         grid = count, -(-height // images.shape[1]), -(-width // images.shape[2])
         tiles = images[rng.integers(len(images), size=grid)].transpose(0, 1, 3, 2, 4)
-        inputs.append(tiles.reshape(count, grid[1] * images.shape[1], -1, 1)[:, :height, :width].copy())
+        inputs.append(tiles.reshape(count, 1, grid[1] * images.shape[1], -1)[..., :height, :width].copy())
     return inputs
+
+
+def _take_out_blocks(network: nn.Module) -> nn.Module:
+    for name, layer in network.named_modules():
+        if isinstance(layer, Blocks):
+            network.set_submodule(name, nn.Identity())
+            return layer
+    return nn.Identity()
 
 
 def export(network: nn.Module, task: Task, shape_nhw: tuple[int, int, int], path: Path) -> None:
     """Write the int8 model to `path`, and its checksum beside it."""
+    network = copy.deepcopy(network.for_export() if isinstance(network, GazeNet) else network)
+    blocks = _take_out_blocks(network)
     network = _Clamped(network.to(memory_format=torch.contiguous_format)).eval()  # type: ignore[call-overload]
-    outputs = range(len(network(torch.zeros(shape_nhw)[:, None])))
+    examples = [blocks(torch.from_numpy(images)) for images in _calibration_inputs(task, shape_nhw)]
+    outputs = range(len(network(examples[0])))
+    examples = [example.permute(0, 2, 3, 1).contiguous() for example in examples]
     channels_last = litert_torch.to_channel_last_io(network, args=[0], outputs=list(outputs)).eval()
     with tempfile.TemporaryDirectory() as folder:
         floating = str(Path(folder, "float.tflite"))
-        litert_torch.convert(channels_last, (torch.zeros(*shape_nhw, 1),)).export(floating)
+        litert_torch.convert(channels_last, (examples[0],)).export(floating)
         converter = quantizer.Quantizer(floating, recipe.static_wi8_ai8())
-        inputs = [{"args_0": images} for images in _calibration_inputs(task, shape_nhw)]
+        inputs = [{"args_0": example.numpy()} for example in examples]
         ranges = converter.calibrate({"serving_default": inputs})
         model = Interpreter(floating)
         for end in model.get_input_details() + model.get_output_details():

@@ -14,7 +14,7 @@ SHUT, OPEN, UNCLEAR = 1, 0, -1
 HELD_OUT = "138.jpg"
 """The portrait that the rendered person is made from."""
 
-_SHUT_GAP, _OPEN_GAP = 0.09, 0.175
+_SHUT_GAP, _OPEN_GAP = 0.1, 0.175
 """In eye widths. Between these, the labeller's lids do not tell a shut eye from a narrow one."""
 _NARROW_EYES = Path(__file__).with_name("narrow_eyes.toml")
 _MIRRORED = np.r_[1, 0, 18:34, 2:18, 34:40]
@@ -103,7 +103,11 @@ def read_faces(folder: Path, wanted: Callable[[str], bool]) -> Iterator[tuple[Im
     apart = np.linalg.norm(centres[:, 0] - centres[:, 1], axis=1)
     sizes = apart / np.cos(np.radians(labels["head_deg"][:, 0].clip(-55, 55)))
     gaps = lid_gaps(lids)
-    by_gap = np.select([gaps.max(axis=1)[:, None] < _SHUT_GAP, gaps > _OPEN_GAP], [SHUT, OPEN], UNCLEAR)
+    by_gap = np.select(
+        [gaps.mean(axis=1)[:, None] + np.ptp(gaps, axis=1)[:, None] / 4 < _SHUT_GAP, gaps > _OPEN_GAP],
+        [SHUT, OPEN],
+        UNCLEAR,
+    )
     seen, states = tomllib.loads(_NARROW_EYES.read_text()), {"shut": SHUT, "open": OPEN, "unclear": UNCLEAR}
     narrow = {f"train/{number}.jpg": states[state] for state in seen for number in seen[state]}
     for index, name in enumerate(labels["image"].tolist()):
@@ -142,20 +146,25 @@ class FaceSet:
             "shut": np.array([face.shut == (SHUT, SHUT) for face in self.faces]) + 1e-9,
             "narrow": np.array([OPEN in face.shut for face in self.faces]) * np.exp(-60 * gaps) + 1e-15,
             "skin": (sharpness.argsort().argsort() / len(sharpness) + 0.1) * fit_for_skin + 1e-9,
+            "turned": (angles[:, 0] > 35) + 1e-9,
             "shoulders": sure * ((spans > 4.5) + 1e-9),
         }
         self._cumulative = {kind: np.cumsum(chance) / chance.sum() for kind, chance in chances.items()}
 
     def pick(self, rng: np.random.Generator, **shares: float) -> tuple[Image, Face]:
+        index = self.pick_index(rng, **shares)
+        return self.images[index], self.faces[index]
+
+    def pick_index(self, rng: np.random.Generator, **shares: float) -> int:
         """A random face, seldom one with doubtful labels.
 
         `shares` sets aside draws for `sharp` faces, which teach precision best, for the `hard` ones
-        that the labeller was unsure of, and for the scarce kinds: `shut` eyes, `narrow` ones that
-        are open, faces fit to be a rendered head's `skin`, and pictures that reach the `shoulders`.
+        that the labeller was unsure of, and for the scarce kinds: `shut` eyes, `narrow` ones that are
+        open, heads `turned` far, faces fit to be a rendered head's `skin`, and pictures that reach the
+        `shoulders`.
         """
         kind = [*shares, "any"][np.searchsorted(np.cumsum(list(shares.values())), rng.random())]
-        index = int(np.searchsorted(self._cumulative[kind][:-1], rng.random()))
-        return self.images[index], self.faces[index]
+        return int(np.searchsorted(self._cumulative[kind][:-1], rng.random()))
 
 
 def _sharpness(image: Image, face: Face) -> float:

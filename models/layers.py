@@ -1,12 +1,49 @@
-"""The building block of every network."""
+"""The building blocks of every network."""
 
-from torch import nn
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
 
 
-def conv(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
-    """Convolution, batch norm and ReLU, which export as one int8 operator."""
+class Int8Conv2d(nn.Conv2d):
+    """Trains on its weights as int8 will round them, so that the export changes little."""
+
+    def forward(self, features: Tensor) -> Tensor:
+        weight: Tensor = self.weight
+        if self.training:
+            with torch.no_grad():
+                step = weight.abs().amax((1, 2, 3), keepdim=True).clamp(min=1e-9) / 127
+                rounding = (weight / step).round() * step - weight
+            weight = weight + rounding
+        return functional.conv2d(features, weight, self.bias, self.stride, self.padding)
+
+
+class Blocks(nn.Module):
+    """A grey picture as square blocks of pixels. `Network` does this outside the exported model."""
+
+    def __init__(self, side: int, border: int = 0) -> None:
+        super().__init__()
+        self.side, self.border = side, border
+
+    def forward(self, image: Tensor) -> Tensor:
+        blocks = functional.pixel_unshuffle(functional.pad(image, [self.border] * 4), self.side)
+        return blocks.contiguous(memory_format=torch.channels_last)
+
+
+def conv(
+    inputs: int, outputs: int, kernel: int | tuple[int, int] = 3, stride: int = 1, *, capped: bool = False
+) -> nn.Sequential:
+    """Convolution, batch norm and ReLU, which export as one int8 operator. Only 3×3 is padded.
+
+    A cap keeps rare large values from coarsening int8's steps.
+    """
     return nn.Sequential(
-        nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2, bias=False),
+        Int8Conv2d(inputs, outputs, kernel, stride, int(kernel == 3), bias=False),
         nn.BatchNorm2d(outputs),
-        nn.ReLU(inplace=True),
+        (nn.ReLU6 if capped else nn.ReLU)(inplace=True),
     )
+
+
+def stem(outputs: int) -> tuple[nn.Module, nn.Module]:
+    """A 4×4 convolution of a grey picture at a stride of 2, as a 2×2 one of its blocks."""
+    return Blocks(2, border=1), conv(4, outputs, 2)

@@ -15,6 +15,7 @@ from models.faces import FaceSet, load_backgrounds
 from models.lookalikes import Lookalikes
 
 MANIFEST = Path(__file__).with_name("manifest.toml")
+_NOT_FACES = ("backgrounds", "mesh", "strips", "gaze-trial")
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Material:
 
     @cached_property
     def faces(self) -> FaceSet:
-        return self.face_set(*(name for name in self._sets if name not in ("backgrounds", "mesh", "strips")))
+        return self.face_set(*(name for name in self._sets if name not in _NOT_FACES))
 
     @cached_property
     def backgrounds(self) -> Sequence[Image]:

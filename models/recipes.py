@@ -1,44 +1,40 @@
 """Each model's network, data and schedule."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from torch import nn
 
-from edge.arrays import Image
-from edge.vision import head, refiner
+from edge.vision import gaze, head, refiner
 from edge.vision.regions import Region
 from edge.vision.yolo import BOX_FIELDS
 from models.detector.network import TinyYolo
 from models.detector.task import DetectorTask, Head
-from models.faces import FaceSet
+from models.gaze.task import GazeTask
+from models.gaze.trial import trial_network
 from models.head import HeadNet, HeadTask
-from models.lookalikes import Lookalikes
 from models.loop import Task
+from models.material import Material
 from models.refiner.network import MiniUNet
 from models.refiner.paper import PaperUNet, PaperUNetTask
 from models.refiner.paper_crop import SIDE
 from models.refiner.task import RefinerTask
 
 
-@dataclass(frozen=True)
-class Material:
-    """What a task is made from."""
-
-    faces: FaceSet
-    backgrounds: Sequence[Image]
-    alpha: float
-    beta: float
+class Stage(NamedTuple):
+    steps: int
+    rate: float
 
 
 @dataclass(frozen=True)
 class Recipe:
-    network: Callable[[], nn.Module]
+    network: Callable[[Material], nn.Module]
     task: Callable[[Material], Task]
     input_nhw: tuple[int, int, int]
-    steps: int
-    rate: float
+    stages: tuple[Stage, ...]
+    """Each warms its rate up and brings it down to 0."""
 
 
 def _default_task(material: Material) -> Task:
@@ -75,16 +71,15 @@ def _paper_task(material: Material) -> Task:
 
 RECIPES = {
     "default": Recipe(
-        lambda: TinyYolo(
+        lambda _: TinyYolo(
             (16, 16, 32, 32, 64, 96, 128), (64, 96, 32, 64), len(Region), BOX_FIELDS, strided=True
         ),
         _default_task,
         (1, 256, 320),
-        steps=26000,
-        rate=4e-3,
+        (Stage(26000, 4e-3),),
     ),
     "paper": Recipe(
-        lambda: TinyYolo(
+        lambda _: TinyYolo(
             (16, 32, 64, 128, 256, 512, 1024),
             (256, 512, 128, 256),
             3,
@@ -93,24 +88,20 @@ RECIPES = {
         ),
         _paper_task,
         (1, 416, 416),
-        steps=4000,
-        rate=2e-3,
+        (Stage(4000, 2e-3),),
     ),
-    "refiner": Recipe(
-        MiniUNet,
-        lambda material: RefinerTask(material.faces, material.backgrounds, Lookalikes(material.backgrounds)),
-        (2, *refiner.CROP_WH[::-1]),
-        steps=88000,
-        rate=4e-3,
-    ),
-    "head": Recipe(
-        HeadNet,
-        lambda material: HeadTask(material.faces, material.backgrounds, Lookalikes(material.backgrounds)),
-        (1, *head.CROP_WH[::-1]),
-        steps=27000,
-        rate=4e-3,
+    "refiner": Recipe(lambda _: MiniUNet(), RefinerTask, (2, *refiner.CROP_WH[::-1]), (Stage(36000, 2e-3),)),
+    "head": Recipe(lambda _: HeadNet(), HeadTask, (1, *head.CROP_WH[::-1]), (Stage(12000, 2e-3),)),
+    "gaze": Recipe(
+        lambda material: trial_network(material.path("gaze-trial"), "tiny"),
+        GazeTask,
+        (1, *gaze.STRIP_WH[::-1]),
+        (Stage(6000, 1.2e-3),),
     ),
     "paper-unet": Recipe(
-        PaperUNet, lambda material: PaperUNetTask(material.faces), (1, SIDE, SIDE), steps=1000, rate=3e-3
+        lambda _: PaperUNet(),
+        lambda material: PaperUNetTask(material.faces),
+        (1, SIDE, SIDE),
+        (Stage(1000, 3e-3),),
     ),
 }

@@ -1,50 +1,52 @@
-"""Train one model and export it as int8: `python -m models.train NAME`."""
+"""Train one model and export it as int8: `python -m models.train NAME --data DATA`."""
 
 import argparse
 from pathlib import Path
 
 import cv2
+import numpy as np
 import torch
 
-from models.faces import FaceSet, load_backgrounds
+from edge.errors import PupildError
 from models.loop import train
-from models.recipes import RECIPES, Material
+from models.material import MANIFEST, Material
+from models.recipes import RECIPES
+from models.starts import from_int8
+
+
+def build(name: str, material: Material, out: Path, *, start: Path | None, seed: int) -> None:
+    """Run each stage of the recipe that has not ended yet, and write the int8 model in `out`."""
+    torch.manual_seed(seed)
+    recipe = RECIPES[name]
+    network, task = recipe.network(material), recipe.task(material)
+    if start:
+        from_int8(network, start, torch.from_numpy(task.batch(np.random.default_rng(0))[0]))
+    out.mkdir(parents=True, exist_ok=True)
+    for index, (steps, rate) in enumerate(recipe.stages):
+        train(network, task, out / f"{name}-{index + 1}.pt", steps=steps, rate=rate, seed=seed + index)
+
+    from models.export import export  # Its libraries take a while to load.
+
+    export(network, task, recipe.input_nhw, out / f"{name}.tflite")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Train a model; run it again to resume.")
     parser.add_argument("name", choices=RECIPES)
-    parser.add_argument("--faces", type=Path, nargs="+", required=True, help="folders that hold a labels.npz")
-    parser.add_argument("--backgrounds", type=Path, required=True, help="a folder of JPEGs with no faces")
-    parser.add_argument(
-        "--out", type=Path, default=Path("runs"), help="for the checkpoint and the int8 model"
-    )
-    parser.add_argument("--steps", type=int, help="instead of the recipe's")
+    parser.add_argument("--data", type=Path, required=True, help="the folder of the manifest's sets")
+    parser.add_argument("--manifest", type=Path, default=MANIFEST, help="another list, to add your own faces")
+    parser.add_argument("--start", type=Path, help="an int8 model to begin from; see the model card")
+    parser.add_argument("--out", type=Path, default=Path("runs"), help="for checkpoints and the int8 model")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--alpha", type=float, default=3, help="the size of a detector's pupil box")
     parser.add_argument("--beta", type=float, default=1.8125, help="the enlargement of a detector's eye box")
     args = parser.parse_args()
-
     cv2.setNumThreads(0)
-    torch.manual_seed(args.seed)
-    recipe = RECIPES[args.name]
-    task = recipe.task(
-        Material(FaceSet(args.faces), load_backgrounds(args.backgrounds), args.alpha, args.beta)
-    )
-    network = recipe.network()
-    args.out.mkdir(parents=True, exist_ok=True)
-    train(
-        network,
-        task,
-        args.out / f"{args.name}.pt",
-        steps=args.steps or recipe.steps,
-        rate=recipe.rate,
-        seed=args.seed,
-    )
-
-    from models.export import export  # Its libraries take a while to load.
-
-    export(network, task, recipe.input_nhw, args.out / f"{args.name}.tflite")
+    try:
+        material = Material(args.data, args.manifest, args.alpha, args.beta)
+        build(args.name, material, args.out, start=args.start, seed=args.seed)
+    except PupildError as error:
+        parser.error(str(error))
 
 
 if __name__ == "__main__":

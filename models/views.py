@@ -6,7 +6,6 @@ import numpy as np
 from edge.arrays import Floats, Image
 from edge.vision.crop import Window, cut, standardise
 from edge.vision.network import STEP
-from models.faces import Face, similarity
 from models.paint.camera import degrade, relight
 from models.paint.canvas import Rng
 
@@ -15,19 +14,9 @@ def as_points(xy: Floats) -> list[complex]:
     return [complex(x, y) for x, y in xy.tolist()]
 
 
-def levelled(
-    image: Image, face: Face, anchor: Floats, *, apart_px: float, size_wh: tuple[int, int], mirror: bool
-) -> tuple[Image, Face]:
-    """A patch around `anchor`, in which the eyes are level and `apart_px` apart."""
-    right, left = as_points(face.centres)
-    turn = float(np.angle(left - right))
-    scale = apart_px / abs(left - right)
-    matrix = similarity(anchor, np.divide(size_wh, 2), scale, turn if mirror else -turn, mirror)
-    patch = cv2.warpAffine(image, matrix, size_wh, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-    return np.asarray(patch, np.uint8), face.warped(matrix)
-
-
-def photograph(rng: Rng, patch: Image, window: Window, *, scale: float, harshness: float) -> Floats:
+def photograph(
+    rng: Rng, patch: Image, window: Window, *, scale: float, harshness: float, judged: tuple[slice, ...] = ()
+) -> Floats:
     """The window's crop as a network's input, had a camera taken the patch at `scale`."""
     if scale < 1:
         soft = cv2.GaussianBlur(patch, (0, 0), 0.25 / scale)
@@ -37,4 +26,5 @@ def photograph(rng: Rng, patch: Image, window: Window, *, scale: float, harshnes
         )
     patch = relight(rng, patch, dimmest=0.6 - 0.4 * harshness)
     patch = degrade(rng, patch, blur=0.5 + harshness, noise=2 + 7 * harshness)
-    return standardise(cut(patch, window)) * np.float32(STEP)
+    crop = cut(patch, window)
+    return standardise(crop, judged=crop[judged]) * np.float32(STEP)

@@ -15,7 +15,6 @@ from bench.markdown import table
 from edge import Tracker
 from edge.arrays import Image
 from edge.sources.files import list_folder, read_image
-from edge.vision.follower import CLEAR_LOGIT
 from edge.vision.orientation import Orientation
 from edge.vision.refiner import Refiner
 from edge.vision.report import refined_eye
@@ -152,7 +151,7 @@ def infrared(mrl: Path) -> str:
         middle = complex(image.shape[1] - 1, len(image) - 1) / 2
         eye, _ = refiner.read(image, (middle, middle + _MRL_EYE_DISTANCE * image.shape[1]))
         shut = path.stem.split("_")[4] == "0"
-        seen[shut].append(eye.eye_logit > CLEAR_LOGIT)
+        seen[shut].append(eye.clear)
         closed[shut].append(refined_eye(eye, None, Orientation(image.shape, 0)).state == "closed")
     rows = (
         (name, _percent(seen[shut]), _percent(closed[shut]))

@@ -89,7 +89,7 @@ def _estimates(single: Mapping[str, Result]) -> str:
         if (ms := pi_estimate_ms(result, cores))
     ]
     return table(("Row", "Cores", "Estimated ms", "Estimated FPS", "Published ms"), lines) + (
-        f"\nNetworks: MACs, with the A72's padding, at {PI_GMAC_PER_CORE['default']} GMAC/s a core in int8 and "
+        f"\nNetworks: MACs and the A72's padding at {PI_GMAC_PER_CORE['default']} GMAC/s a core in int8 and "
         f"{PI_GMAC_PER_CORE['opencv']} in float, from XNNPACK's published Pi 4 times. "
         f"The rest: this machine's time, assumed to be {PI_SLOWDOWN} times as long.\n"
     )

@@ -60,8 +60,13 @@ def cut(image: Image, window: Window, *, oversampling: int = _MAX_OVERSAMPLING) 
     return crop  # type: ignore[return-value]
 
 
-def standardise(crop: Image, out: NDArray[np.int8] | None = None) -> NDArray[np.int8]:
-    """The crop as a network's int8 input: zero mean, and four deviations to either end."""
-    mean, deviation = cv2.meanStdDev(crop)
+def standardise(
+    crop: Image, out: NDArray[np.int8] | None = None, *, judged: Image | None = None
+) -> NDArray[np.int8]:
+    """The crop as a network's int8 input: zero mean, and four deviations to either end.
+
+    `judged` is the part to take those from, if not the whole.
+    """
+    mean, deviation = cv2.meanStdDev(crop if judged is None else judged)
     gain = 128 / _DEVIATIONS / (deviation.item() + _FLAT_LEVELS)
     return cv2.addWeighted(crop, gain, crop, 0, -gain * mean.item(), out, cv2.CV_8S)  # type: ignore[return-value]

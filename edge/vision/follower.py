@@ -1,15 +1,16 @@
-"""Confirm a face with the two small networks, and follow it from its own eye corners."""
+"""Confirm a face with the small networks, and follow it from its own eye corners."""
 
 import math
 from statistics import fmean
 from typing import NamedTuple
 
 from edge.arrays import Image
-from edge.vision.head import HeadPose, Pose
+from edge.vision.gaze import GazeReader, GazeReading
+from edge.vision.head import HeadReader
 from edge.vision.refiner import Reading, Refiner
 
 # Log odds.
-CLEAR_LOGIT = 0.0
+_PLAIN_LOGIT = 3.0
 _SEEN_LOGIT = -2.0
 _WORTH_A_SECOND_LOOK = -4.0
 _CONFIRMING_EVIDENCE = 8.0
@@ -28,7 +29,7 @@ class Face(NamedTuple):
     eyes: tuple[complex, complex]
     """Where to cut the next crops."""
     readings: tuple[Reading | None, Reading | None]
-    pose: Pose
+    pose: GazeReading
     across: complex
     """From one eye's centre to the other's."""
 
@@ -37,17 +38,20 @@ class Face(NamedTuple):
         """The distance between the eyes, were the head not turned: larger is nearer."""
         return abs(self.across) / math.cos(math.radians(min(abs(self.pose.yaw_deg), 50)))
 
-    @property
-    def evidence(self) -> float:
-        """That this is a face. Many things pass for an eye, so the head network counts for most."""
-        return self.pose.face_logit + fmean(eye.eye_logit for eye in self.readings if eye) / 2
+
+class _Eyes(NamedTuple):
+    """A `Face` before its gaze is read."""
+
+    crops: tuple[complex, complex]
+    readings: tuple[Reading | None, Reading | None]
+    across: complex
+    face_logit: float
 
 
 class Follower:
     def __init__(self) -> None:
-        self.refiner = Refiner()
-        self.head = HeadPose()
-        self.networks = self.refiner.network, self.head.network
+        self.refiner, self.head, self.gaze = Refiner(), HeadReader(), GazeReader()
+        self.networks = self.refiner.network, self.head.network, self.gaze.network
 
     def confirm(self, image: Image, eyes: tuple[complex, complex], needed: tuple[int, ...]) -> Face | None:
         """The face at a detector's lead, if the networks are sure of it and of the `needed` eyes."""
@@ -58,35 +62,46 @@ class Follower:
             eye.centre if eye.eye_logit > _WORTH_A_SECOND_LOOK else old
             for eye, old in zip(first, eyes, strict=True)
         )
-        face = self.follow(image, (a, b))
-        if not (face and all(face.readings[index] for index in needed)):
+        found = self._find(image, (a, b), known=False)
+        if not (found and all(found.readings[index] for index in needed)):
             return None
+        # Many things pass for an eye, so the head network counts for most.
+        evidence = found.face_logit + fmean(eye.eye_logit for eye in found.readings if eye) / 2
         # A frame has fewer places for a large face than for a small one, and so fewer look-alikes.
-        places = image.shape[0] * image.shape[1] / abs(face.across) ** 2
+        places = image.shape[0] * image.shape[1] / abs(found.across) ** 2
         enough = _CONFIRMING_EVIDENCE + math.log(min(1, places / _SMALL_FACES_A_FRAME))
-        return face if face.evidence >= enough else None
+        return self._face(image, found) if evidence >= enough else None
 
     def follow(self, image: Image, eyes: tuple[complex, complex]) -> Face | None:
         """The face near `eyes`, or None if it has gone."""
+        found = self._find(image, eyes, known=True)
+        return found and self._face(image, found)
+
+    def _face(self, image: Image, found: _Eyes) -> Face:
+        return Face(found.crops, found.readings, self.gaze.read(image, found.crops), found.across)
+
+    def _find(self, image: Image, eyes: tuple[complex, complex], *, known: bool) -> _Eyes | None:
+        """Two plain eyes where a `known` face just was need no word from the head network."""
         readings, centres = self._read(image, eyes)
         if _move(eyes, centres) > _SECOND_LOOK_MOVE:
-            eyes = centres
+            eyes, known = centres, False
             readings, centres = self._read(image, eyes)
-        if not any(readings):
+        first, second = readings
+        if not (first or second):
             return None
         # The crops trail on a short lead: still with a still face, and with no jump when it moves.
         pull = 1 - _STEADY_MOVE / max(_move(eyes, centres), _STEADY_MOVE)
         eyes = eyes[0] + pull * (centres[0] - eyes[0]), eyes[1] + pull * (centres[1] - eyes[1])
-        pose = self.head.read(image, eyes)
-        clear = all(eye and eye.eye_logit > CLEAR_LOGIT for eye in readings)
-        if pose.face_logit < (_HOLD_FACE_WITH_CLEAR_EYES if clear else _HOLD_FACE_OTHERWISE):
+        weaker = min(first.eye_logit, second.eye_logit) if first and second else -math.inf
+        if known and weaker > _PLAIN_LOGIT:
+            return _Eyes(eyes, readings, centres[1] - centres[0], math.inf)
+        head = self.head.read(image, eyes)
+        if head.face_logit < (_HOLD_FACE_WITH_CLEAR_EYES if weaker > 0 else _HOLD_FACE_OTHERWISE):
             return None
-        if not all(readings):
-            guess = (pose.eyes[1] - pose.eyes[0] + centres[1] - centres[0]) / 2
-            eyes = centres = (
-                (centres[0], centres[0] + guess) if readings[0] else (centres[1] - guess, centres[1])
-            )
-        return Face(eyes, readings, pose, centres[1] - centres[0])
+        if not (first and second):
+            guess = (head.eyes[1] - head.eyes[0] + centres[1] - centres[0]) / 2
+            eyes = centres = (centres[0], centres[0] + guess) if first else (centres[1] - guess, centres[1])
+        return _Eyes(eyes, readings, centres[1] - centres[0], head.face_logit)
 
     def _read(
         self, image: Image, eyes: tuple[complex, complex]

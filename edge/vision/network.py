@@ -1,5 +1,6 @@
 """One shipped int8 model on LiteRT."""
 
+import math
 import os
 import threading
 import zlib
@@ -53,7 +54,11 @@ def _no_banner() -> Iterator[None]:
 
 
 class Network:
-    """Fill `input()`, then `run()`. Views of either end must be dropped before the next run."""
+    """Fill `input()`, then `run()`. Views of the outputs must be dropped before the next run.
+
+    A model takes its grey picture in square blocks of pixels, one to a channel: a Cortex-A72 would
+    pad a single channel to eight. What a side has over a multiple of 8 is a border of zeros.
+    """
 
     def __init__(self, name: str, threads: int = 1, folder: Path | None = None) -> None:
         content = read_model(name, folder)
@@ -63,16 +68,24 @@ class Network:
         with _no_banner():
             self._interpreter.allocate_tensors()
         (source,) = self._interpreter.get_input_details()
-        self.size_wh = int(source["shape"][2]), int(source["shape"][1])
+        count, rows, columns, channels = source["shape"].tolist()
+        block = math.isqrt(channels)
+        border = rows * block % 8 // 2
+        self.size_wh: tuple[int, int] = columns * block - 2 * border, rows * block - 2 * border
+        pixels = np.zeros((count, rows * block, columns * block), np.int8)
+        self._images = list(pixels[:, border : border + self.size_wh[1], border : border + self.size_wh[0]])
+        # Each row of a block moves as one wider integer, which is quicker than its bytes.
+        self._blocks = pixels.view(f"u{block}").reshape(count, rows, block, columns).swapaxes(2, 3)
         self._input = self._interpreter.tensor(source["index"])
         outputs = sorted(self._interpreter.get_output_details(), key=lambda output: output["name"])
         self._outputs = [self._interpreter.tensor(output["index"]) for output in outputs]
 
     def input(self, index: int = 0) -> NDArray[np.int8]:
-        """A view of one image of the input batch."""
-        image: NDArray[np.int8] = self._input()[index, :, :, 0]
-        return image
+        """One image of the input batch, to write to."""
+        return self._images[index]
 
     def run(self) -> list[NDArray[np.int8]]:
+        for row in range(self._blocks.shape[3]):
+            self._input().view(self._blocks.dtype)[..., row] = self._blocks[..., row]
         self._interpreter.invoke()
         return [output() for output in self._outputs]

@@ -16,6 +16,7 @@ CROP_WH = (64, 48)
 CROP_SPAN = 0.8
 """The crop's width over the distance between the eyes."""
 LANDMARKS = 5
+FLAGS = 3
 CELL_PX = 4
 LOGIT_GAIN = 8.0
 OFFSET_GAIN_PX = 8.0
@@ -38,6 +39,8 @@ class Reading(NamedTuple):
     eye_logit: float
     """The log odds that the crop holds an eye that can be placed."""
     closed_logit: float
+    hidden_logit: float
+    """That glare, blur or a dark lens leaves it unknown whether the eye is open or shut."""
 
     @property
     def centre(self) -> complex:
@@ -46,7 +49,7 @@ class Reading(NamedTuple):
     @property
     def clear(self) -> bool:
         """Whether it is seen well enough to say that it is open or shut."""
-        return self.eye_logit > 0
+        return self.eye_logit > 0 > self.hidden_logit
 
 
 def eye_window(eyes: tuple[complex, complex], index: int) -> Window:
@@ -78,7 +81,7 @@ class Refiner:
         first, second = (
             Reading._make([*map(window.to_frame, landmarks), *map(logit, outputs)])
             for window, landmarks, outputs in zip(
-                windows, points.tolist(), flags.reshape(2, 2).tolist(), strict=True
+                windows, points.tolist(), flags.reshape(2, FLAGS).tolist(), strict=True
             )
         )
         return first, second

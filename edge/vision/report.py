@@ -4,7 +4,7 @@ import cmath
 import math
 
 from edge.sample import Eye, Head, Outline
-from edge.vision.follower import CLEAR_LOGIT, Face
+from edge.vision.follower import Face
 from edge.vision.fusion import Pupil
 from edge.vision.orientation import Orientation
 from edge.vision.refiner import Reading
@@ -24,24 +24,24 @@ def _probability(logit: float) -> float:
 
 
 def _closed_probability(reading: Reading, other: Reading | None) -> float:
-    """Eyes mostly close together, so the other one settles a near thing; a wink outweighs its hint.
-
-    An eye that is not clearly seen may not be an eye at all, and so is never closed.
-    """
-    hint = max(-_MOST_HINT_LOGIT, min(_MOST_HINT_LOGIT, (other or reading).closed_logit / 2))
-    closed = _probability(reading.closed_logit + hint - _CLOSED_LOGIT)
-    return closed if reading.eye_logit > CLEAR_LOGIT else min(closed, _probability(reading.eye_logit))
+    """Eyes mostly close together, so the other one settles a near thing; a wink outweighs its hint."""
+    hint = (other if other and other.clear else reading).closed_logit / 2
+    return _probability(
+        reading.closed_logit + max(-_MOST_HINT_LOGIT, min(_MOST_HINT_LOGIT, hint)) - _CLOSED_LOGIT
+    )
 
 
 def refined_eye(reading: Reading, other: Reading | None, orientation: Orientation) -> Eye:
+    """An eye that is not clearly seen has a confidence under a half, and is never closed."""
     pupil, outer, inner, upper, lower = map(orientation.to_upright, reading[:5])
-    closed = _closed_probability(reading, other)
+    confidence = _probability(min(reading.eye_logit, -reading.hidden_logit))
+    closed = min(_closed_probability(reading, other), 1 if reading.clear else confidence)
     # The lids of a shut eye are never found exactly together, so the gap alone would not reach 0.
     openness = min(1.0, abs(upper - lower) / abs(outer - inner) / _OPEN_GAP) * (1 - closed)
     return Eye(
         pupil.real,
         pupil.imag,
-        _probability(reading.eye_logit),
+        confidence,
         "refined",
         "closed" if closed > 0.5 else "open",
         openness,

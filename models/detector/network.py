@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from edge.vision.yolo import LOGIT
-from models.layers import conv
+from models.layers import conv, stem
 
 
 class TinyYolo(nn.Module):
@@ -23,8 +23,8 @@ class TinyYolo(nn.Module):
         a, b, c, d, e, f, g = trunk
         squeezed, coarse, lateral, fine = neck
         pool = nn.MaxPool2d(2)
-        stem = [conv(1, a, 4, 2), conv(a, b, 3, 2)] if strided else [conv(1, a), pool, conv(a, b), pool]
-        self.early = nn.Sequential(*stem, conv(b, c), pool, conv(c, d), pool, conv(d, e))
+        first = [*stem(a), conv(a, b, 3, 2)] if strided else [conv(1, a), pool, conv(a, b), pool]
+        self.early = nn.Sequential(*first, conv(b, c), pool, conv(c, d), pool, conv(d, e))
         self.late = nn.Sequential(
             pool, conv(e, f), nn.ZeroPad2d((0, 1, 0, 1)), nn.MaxPool2d(2, 1), conv(f, g), conv(g, squeezed, 1)
         )

@@ -11,21 +11,17 @@ from models.paint.camera import degrade, relight
 from models.paint.canvas import Rng, log_uniform
 from models.paint.cover import cover_lower_face
 from models.paint.glasses import draw_glasses
-from models.paint.lids import lower_lids
 
 MAX_ROLL = np.radians(38)
 _USUAL_SIZES = (28, 64)
 
 
-def disguise(rng: Rng, image: Image, face: Face, backgrounds: Sequence[Image]) -> Face:
-    """At random, shut the eyes, put on glasses and cover the lower face, in place."""
-    if rng.random() < 0.07:
-        face = lower_lids(rng, image, face, 1)
+def disguise(rng: Rng, image: Image, face: Face, backgrounds: Sequence[Image]) -> None:
+    """At random, put on glasses and cover the lower face, in place."""
     if rng.random() < 0.15:
         draw_glasses(rng, image, face)
     if rng.random() < 0.15:
         cover_lower_face(rng, image, face, background_patch(rng, backgrounds, (image.shape[1], len(image))))
-    return face
 
 
 def shrink(image: Image, face: Face, size: float) -> tuple[Image, Face]:
@@ -63,9 +59,9 @@ def compose(
             for other, _ in placed
         ):
             continue
-        image, face = faces.pick(rng, sharp=0.6, shut=0.05, shoulders=0 if placed else 0.07)
+        image, face = faces.pick(rng, sharp=0.6, shut=0.1, shoulders=0 if placed else 0.07)
         image, face = shrink(image, face, size * rng.uniform(1, 1.7))
-        face = disguise(rng, image, face, backgrounds)
+        disguise(rng, image, face, backgrounds)
         upright = rng.random() < 0.93
         roll = (
             rng.uniform(-MAX_ROLL, MAX_ROLL) * rng.choice((0.3, 1))

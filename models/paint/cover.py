@@ -1,4 +1,4 @@
-"""Things in front of a face: masks over its lower half, hair over its brows, and patches or glare over an eye."""
+"""Things in front of a face: a mask, hair over the brows, and a patch or glare over an eye."""
 
 import cv2
 import numpy as np

@@ -2,8 +2,8 @@
 
 from torch import Tensor, nn
 
-from edge.vision.refiner import CROP_WH, LANDMARKS
-from models.layers import conv
+from edge.vision.refiner import CROP_WH, FLAGS, LANDMARKS
+from models.layers import conv, stem
 
 
 class MiniUNet(nn.Module):
@@ -14,14 +14,17 @@ class MiniUNet(nn.Module):
     ) -> None:
         super().__init__()
         a, b, c, d = widths
-        self.down_quarter = nn.Sequential(conv(1, a, 4, 2), conv(a, a), conv(a, b, 3, 2), conv(b, b))
+        self.down_quarter = nn.Sequential(*stem(a), conv(a, a), conv(a, b, 3, 2), conv(b, b))
         self.down_eighth = nn.Sequential(conv(b, c, 3, 2), conv(c, c))
         self.bottleneck = nn.Sequential(conv(c, d, 3, 2), conv(d, d))
         self.lift_eighth, self.up_eighth = nn.ConvTranspose2d(d, c, 2, 2), conv(c, c)
         self.lift_quarter, self.up_quarter = nn.ConvTranspose2d(c, b, 2, 2), conv(b, b)
         self.maps = nn.Conv2d(b, 3 * landmarks, 1)
         self.flags = nn.Sequential(
-            conv(d, d), nn.Conv2d(d, d, (CROP_WH[1] // 16, CROP_WH[0] // 16)), nn.ReLU(), nn.Conv2d(d, 2, 1)
+            conv(d, d),
+            nn.Conv2d(d, d, (CROP_WH[1] // 16, CROP_WH[0] // 16)),
+            nn.ReLU(),
+            nn.Conv2d(d, FLAGS, 1),
         )
         self.maps.weight.data *= 0.2
 

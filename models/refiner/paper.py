@@ -10,11 +10,12 @@ from torch.nn import functional
 
 from edge.arrays import Floats
 from edge.vision.network import STEP
+from models.examples import Example
 from models.faces import FaceSet
 from models.layers import conv
 from models.paint.canvas import Rng
 from models.refiner.paper_crop import SIDE, paper_window
-from models.views import as_points, levelled, photograph
+from models.views import as_points, photograph
 
 _BATCH = 32
 _WIDTHS = (32, 64, 128)
@@ -51,14 +52,12 @@ class PaperUNetTask:
     def batch(self, rng: Rng) -> tuple[Floats, ...]:
         crops, masks = np.zeros((2, _BATCH, 1, SIDE, SIDE), np.float32)
         for crop, mask in zip(crops, masks, strict=True):
-            (image, face), eye = self.faces.pick(rng, sharp=0.85), int(rng.integers(2))
-            patch, face = levelled(
-                image, face, face.centres[eye], apart_px=80, size_wh=(64, 64), mirror=eye == 1
-            )
-            outer, inner = as_points(face.lids[0, [0, 8]] + rng.normal(0, 1, (2, 2)))
+            whole = Example.photographed(*self.faces.pick(rng, sharp=0.85))
+            eye = whole.levelled(-0.5, apart_px=80, size_wh=(64, 64), mirror=rng.random() < 0.5)
+            outer, inner = as_points(eye.points[0, 1:3] + rng.normal(0, 1, (2, 2)))
             window = paper_window(outer, inner, flipped=False)
-            crop[0] = photograph(rng, patch, window, scale=rng.uniform(0.5, 1.3), harshness=0.3)
-            pupil = window.to_crop(complex(*face.pupils[0])) + (SIDE - 1) * (0.5 + 0.5j)
+            crop[0] = photograph(rng, eye.image, window, scale=rng.uniform(0.5, 1.3), harshness=0.3)
+            pupil = window.to_crop(complex(*eye.points[0, 0])) + (SIDE - 1) * (0.5 + 0.5j)
             y, x = np.rint((pupil.imag, pupil.real)).clip(0, SIDE - 1).astype(int)
             mask[0, y, x] = 1 - STEP
         return crops, masks

@@ -1,14 +1,14 @@
 """Batches and loss for the Mini U-Net.
 
-Each eye is shown twice: plainly, and then harshly or slightly changed. The two answers must differ
-by just that change. This teaches steadiness, and seeing through glasses, better than labels can.
-A few crops also have a twin that differs by noise alone, which teaches the answer not to jitter.
+Eyes come in pairs whose errors must agree: one photograph shown plainly and then harshly or changed, or one
+rendered eye in two sittings. This teaches steadiness, seeing through glasses, and corners that stay
+put as the eye turns, better than labels can. A few crops also have a twin that differs by noise
+alone, which teaches the answer not to jitter.
 """
 
 import cmath
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -19,136 +19,124 @@ from torch.nn import functional
 from edge.arrays import Floats, Image
 from edge.vision.crop import Window, cut
 from edge.vision.refiner import CELL_PX, CELLS, CROP_WH, LANDMARKS, LOGIT_GAIN, OFFSET_GAIN_PX, eye_window
-from models.faces import SHUT_GAP, Face, FaceSet, background_patch, lid_gaps
-from models.lookalikes import Lookalikes
+from models.examples import Example
+from models.faces import OPEN, SHUT, background_patch
+from models.losses import length, robust
+from models.material import Material
 from models.paint.canvas import Rng, log_uniform
 from models.paint.cover import cover_eye, cover_lower_face
 from models.paint.glance import glance
 from models.paint.glasses import draw_glasses
-from models.paint.iris import paint_iris
-from models.paint.lids import lower_lids
-from models.views import as_points, levelled, photograph
+from models.views import as_points, photograph
 
-_PAIRS, _TWINS, _NON_EYES = 26, 6, 7
+_REAL_PAIRS, _RENDERED_PAIRS, _TWINS, _NON_EYES = 19, 9, 5, 6
 _APART_PX = 80
 _PATCH_WH = (96, 80)
-_OPEN_GAP = 0.18
 _MISLABELLED_PX = 5
-_GUESS_CONFIDENCE = 0.5
+_GUESS_CONFIDENCE = 0.6
 _CELLS = torch.from_numpy(CELLS).float()
 
 
-class _Eye(NamedTuple):
-    """Eye 0 of a face, in a level patch."""
-
-    patch: Image
-    face: Face
-    shut: int
-    """1 if shut, 0 if open, and -1 if the labels leave it unclear."""
-    painted: bool = False
+def _around_eye(example: Example, mirror: bool, shift: complex = 0) -> Example:
+    """A patch around eye 0, or around the point `shift` eye distances from it."""
+    return example.levelled(shift - 0.5, apart_px=_APART_PX, size_wh=_PATCH_WH, mirror=mirror)
 
 
-def _paintable(face: Face) -> bool:
-    return bool(lid_gaps(face.lids)[0] > 0.2 and face.disagreement[0] < 0.02)
-
-
-def _changed(rng: Rng, eye: _Eye) -> _Eye:
-    """The eye as it is, or looking elsewhere, or with its lids lowered. Its corners never move."""
-    draw, patch = rng.random(), eye.patch.copy()
-    if eye.painted and draw < 0.7:
-        return eye._replace(patch=patch, face=paint_iris(rng, patch, eye.face, 0))
-    if _paintable(eye.face) and draw < 0.3:
-        share = 1 if draw < 0.17 else rng.uniform(0.1, 1 - 0.11 / lid_gaps(eye.face.lids)[0])
-        return _Eye(patch, lower_lids(rng, patch, eye.face, share, eyes=(0,)), int(share == 1))
-    if eye.shut == 0 and draw > 0.52:
-        return _Eye(*glance(rng, patch, eye.face), 0, eye.painted)
-    return eye
+def _trust(eye: Example) -> Floats:
+    """In each landmark's label. A render knows where a pupil is behind the lid, but nobody could see that."""
+    exact = eye.gaze is not None
+    pupil = (3 if eye.shut[0] == OPEN else 0.1) if exact else (0.6 if eye.shut[0] == SHUT else 2)
+    return np.array([pupil * (1 - 0.7 * eye.hidden[0]), 0.7, 0.7, 0.7, 0.5]) * (1 - 0.5 * eye.hidden[0])
 
 
 @dataclass(frozen=True)
 class RefinerTask:
-    faces: FaceSet
-    backgrounds: Sequence[Image]
-    lookalikes: Lookalikes
+    material: Material
 
     def batch(self, rng: Rng) -> tuple[Floats, ...]:
-        crops, points, steps, trust, closed = [], [], [], [], []
-        for _ in range(_PAIRS):
-            first = self._eye(rng)
-            second = _changed(rng, first)
-            for eye, harsh in ((first, False), (second, second is first or rng.random() < 0.6)):
-                landmarks = as_points(np.vstack([eye.face.pupils[0], eye.face.lids[0, [0, 8, 4, 12]]]))
-                window = _misplaced(rng, eye.face)
-                crops.append(self._view(rng, eye.patch, eye.face, window, harsh))
-                points.append([window.to_crop(point) for point in landmarks])
-                steps.append(window.step)
-                trust.append([0.6 if eye.shut == 1 else 3 if eye.painted else 2, 0.7, 0.7, 0.7, 0.5])
-                closed.append(eye.shut)
+        shown = [view for _ in range(_REAL_PAIRS) for view in self._real_pair(rng)]
+        shown += [view for _ in range(_RENDERED_PAIRS) for view in self._rendered_pair(rng)]
+        crops, points, steps = [], [], []
+        for eye, harshness in shown:
+            window = _misplaced(rng, eye)
+            scale = min(1, log_uniform(rng, 0.3, 2)) if harshness else 1
+            crops.append(photograph(rng, eye.image, window, scale=scale, harshness=harshness or 0.1))
+            points.append([window.to_crop(point) for point in as_points(eye.points[0])])
+            steps.append(window.step)
         crops += [_with_noise(rng, crop) for crop in crops[: 2 * _TWINS : 2]]
         crops += [self._non_eye(rng) for _ in range(_NON_EYES)]
         return (
             np.array(crops, np.float32)[:, None],
             np.array(points, np.complex64)[..., None].view(np.float32),
             np.array(steps, np.complex64)[:, None].view(np.float32),
-            np.array(trust, np.float32),
-            np.array(closed, np.float32),
+            np.array([_trust(eye) for eye, _ in shown], np.float32),
+            np.array([(eye.shut[0], eye.hidden[0]) for eye, _ in shown], np.float32),
         )
 
-    def _patch(self, rng: Rng, shift: complex = 0) -> tuple[Image, Face]:
-        """A level patch around eye 0, or around the point `shift` eye distances from it."""
-        (image, face), eye = self.faces.pick(rng, sharp=0.72, shut=0.08, hard=0.08), int(rng.integers(2))
-        anchor = face.centres[eye] + np.array([shift.real * (1 - 2 * eye), shift.imag]) * face.size
-        return levelled(image, face, anchor, apart_px=_APART_PX, size_wh=_PATCH_WH, mirror=eye == 1)
+    def _photograph(self, rng: Rng, shift: complex = 0) -> Example:
+        picked = self.material.faces.pick(rng, sharp=0.62, shut=0.15, narrow=0.06, hard=0.09)
+        return _around_eye(Example.photographed(*picked), rng.random() < 0.5, shift)
 
-    def _eye(self, rng: Rng) -> _Eye:
-        patch, face = self._patch(rng)
-        gaps = lid_gaps(face.lids)
-        shut = 1 if max(gaps[0], gaps.mean()) < SHUT_GAP else 0 if gaps[0] > _OPEN_GAP else -1
-        if _paintable(face) and rng.random() < 0.2:
-            return _Eye(patch, paint_iris(rng, patch, face, 0), shut, painted=True)
-        return _Eye(patch, face, shut)
+    def _texture(self, rng: Rng) -> Image:
+        return background_patch(rng, self.material.backgrounds, _PATCH_WH)
 
-    def _view(self, rng: Rng, patch: Image, face: Face, window: Window, harsh: bool) -> Floats:
-        if not harsh:
-            return photograph(rng, patch, window, scale=1, harshness=0.1)
-        patch = patch.copy()
-        if rng.random() < 0.65:
-            draw_glasses(rng, patch, face)
+    def _real_pair(self, rng: Rng) -> list[tuple[Example, float]]:
+        """Each with how harsh its camera is."""
+        plain = self._photograph(rng)
+        harsh = replace(plain, image=plain.image.copy())
+        if plain.shut[0] == OPEN and rng.random() < 0.62:
+            harsh = glance(rng, plain, eyes=(0,))
+            if rng.random() < 0.45:
+                return [(plain, 0), (harsh, 0)]
+        if rng.random() < 0.55:
+            draw_glasses(rng, harsh.image, harsh)
         if rng.random() < 0.05:
-            cover_lower_face(rng, patch, face, background_patch(rng, self.backgrounds, _PATCH_WH))
-        return photograph(
-            rng, patch, window, scale=min(1, log_uniform(rng, 0.33, 2)), harshness=rng.random() ** 1.5
-        )
+            cover_lower_face(rng, harsh.image, harsh, self._texture(rng))
+        return [(plain, 0), (_disturbed(rng, harsh, 0.22), rng.random() ** 1.5)]
+
+    def _rendered_pair(self, rng: Rng) -> list[tuple[Example, float]]:
+        strips, mirror = self.material.strips, rng.random() < 0.5
+        views = map(Example.rendered, strips[rng.integers(len(strips))])
+        clear = [view for view in views if not view.covered[int(mirror)]]
+        if len(clear) < 2:
+            return self._rendered_pair(rng)
+        eyes = [_around_eye(clear[index], mirror) for index in rng.permutation(len(clear))[:2]]
+        return [(_disturbed(rng, eye, 0.06), rng.random() ** 1.5) for eye in eyes]
 
     def _non_eye(self, rng: Rng) -> Floats:
         """A background, another part of a face, or an eye behind something."""
-        draw = rng.random()
-        texture = background_patch(rng, self.backgrounds, _PATCH_WH)
+        draw, texture = rng.random(), self._texture(rng)
         # Brows, nostrils and lips are what looks most like a shut eye.
         elsewhere = complex(*rng.normal(0, 0.08, 2)) + rng.choice(
             [-0.42j, 0.5j, 0.5, 0.4 + 0.65j, 0.5 + 1.1j, -0.5]
         )
-        if draw < 0.07:
+        if draw < 0.06:
             patch = texture
-        elif draw < 0.25:
-            image, eyes = self.lookalikes.pick(rng)
+        elif draw < 0.24:
+            image, eyes = self.material.lookalikes.pick(rng)
             patch = cut(image, eye_window(eyes, int(rng.integers(2)))._replace(size_wh=_PATCH_WH))
-        elif draw < 0.5 and max(abs(elsewhere.real), abs(elsewhere.imag)) > 0.3:
-            patch, _ = self._patch(rng, shift=elsewhere)
+        elif draw < 0.46 and max(abs(elsewhere.real), abs(elsewhere.imag)) > 0.3:
+            patch = self._photograph(rng, elsewhere).image
+        elif draw < 0.6 and (hands := self._hands(rng)):
+            patch = _around_eye(hands[0], mirror=not hands[0].covered[0]).image
         else:
-            patch, face = self._patch(rng)
-            if rng.random() < 0.5:
-                texture, _ = self._patch(rng, shift=0.1 + 0.75j)
-            cover_eye(rng, patch, face, 0, texture)
+            eye = self._photograph(rng)
+            patch = eye.image
+            cover_eye(rng, patch, eye, 0, self._photograph(rng, 0.1 + 0.75j).image if draw < 0.8 else texture)
             if rng.random() < 0.2:
-                draw_glasses(rng, patch, face)
+                draw_glasses(rng, patch, eye)
         step = cmath.exp(complex(*rng.normal(0, 0.15, 2)))
         window = Window(complex(*_PATCH_WH) / 2, step, CROP_WH)
         return photograph(rng, patch, window, scale=min(1, log_uniform(rng, 0.3, 2)), harshness=rng.random())
 
+    def _hands(self, rng: Rng) -> list[Example]:
+        """The renders with a hand over an eye, among a random run of people."""
+        views = self.material.strips[rng.integers(len(self.material.strips)) :][:20]
+        return [view for view in map(Example.rendered, views[views["hand"]]) if view.covered.any()]
+
     def loss(self, outputs: tuple[Tensor, ...], targets: Sequence[Tensor]) -> dict[str, Tensor]:
-        points, steps, trust, closed = targets
-        eyes = len(points)
+        points, steps, trust, states = targets
+        eyes, (closed, hidden) = len(points), states.T
         raw = outputs[0][: eyes + _TWINS].flatten(2)
         maps = raw.clamp(-1, 1)
         log_weights = (maps[:, :LANDMARKS] * LOGIT_GAIN).log_softmax(2)
@@ -160,27 +148,37 @@ class RefinerTask:
         error, log_weights, votes = found[:eyes] - points, log_weights[:eyes], votes[:eyes]
         near = (-(_CELLS - points[:, :, None]).square().sum(3) / (2 * (0.6 * CELL_PX) ** 2)).softmax(2)
         in_patch = torch.view_as_complex(error) * torch.view_as_complex(steps)[:, None]
-        plain, harsh = torch.view_as_real(in_patch).reshape(-1, 2, LANDMARKS, 2).unbind(1)
-        # The harsh view learns from the plain one more than the other way round.
-        apart = _robust(harsh - (0.3 * plain + 0.7 * plain.detach()), 0.05, 1)
-        logits = torch.cat([outputs[1][:eyes], outputs[1][-_NON_EYES:]]).flatten(1) * LOGIT_GAIN
+        first, second = torch.view_as_real(in_patch).reshape(-1, 2, LANDMARKS, 2).unbind(1)
+        is_real = (torch.arange(len(first)) < _REAL_PAIRS).float()
+        # A photograph's harsh view learns from its plain one more than the other way round.
+        apart = robust(second - first.lerp(first.detach(), 0.7 * is_real[:, None, None]), 0.05, 1)
+        both_trusted = torch.minimum(trust[::2], trust[1::2]).clamp(max=2)
+        flags = torch.cat([outputs[1][:eyes], outputs[1][-_NON_EYES:]]).flatten(1) * LOGIT_GAIN
         # Where even the plain view is far from its labels, they were a guess at a hidden eye.
-        visible = (error[::2].norm(dim=2).mean(1) < _MISLABELLED_PX).float().repeat_interleave(2)
-        seen = functional.pad(visible.clamp(min=_GUESS_CONFIDENCE), (0, _NON_EYES))
+        guessed = (is_real * (error[::2].norm(dim=2).mean(1) > _MISLABELLED_PX)).repeat_interleave(2)
+        seen = 1 - (1 - _GUESS_CONFIDENCE) * torch.maximum(guessed, 0.5 * hidden)
+        odds = functional.binary_cross_entropy_with_logits
         return {
-            "points": (_robust(error, 0.3, 1.5) * trust).mean(),
-            "agree": 1.5 * (apart * trust[1::2].clamp(max=2) * torch.tensor([1, 2.3, 2.3, 1, 1.3])).mean(),
+            "points": (robust(error, 0.3, 1.5) * trust).mean(),
+            "agree": 1.5 * (apart * both_trusted * torch.tensor([1, 2.3, 2.3, 1, 1.3])).mean(),
             # Each point by itself: a loss on the pupil's offset would just tie the corners to the pupil.
-            "still": (_robust(jitter, 0.02, 1) * torch.tensor([1.3, 2.3, 2.3, 0.7, 0.7])).mean(),
-            "maps": 0.15 * -(near * log_weights).sum(2).mean()
-            + 0.1 * (near * _length(votes - points[:, :, None], 0.5)).sum(2).mean()
+            "still": (robust(jitter, 0.02, 1) * torch.tensor([1.3, 2.3, 2.3, 0.7, 0.7])).mean(),
+            "maps": 0.15 * -((near * log_weights).sum(2) * (trust > 0.15)).mean()
+            + 0.1 * (near * length(votes - points[:, :, None], 0.5)).sum(2).mean()
             + (raw - maps).square().mean(),
-            "seen": 2 * functional.binary_cross_entropy_with_logits(logits[:, 0], seen),
-            "closed": 2
-            * functional.binary_cross_entropy_with_logits(
-                logits[:eyes, 1], closed.clamp(min=0), (closed >= 0) * visible
+            "seen": 2 * odds(flags[:, 0], functional.pad(seen, (0, _NON_EYES))),
+            # However hidden, an open eye must not pass for a shut one; the reverse does less harm.
+            "closed": 3
+            * odds(
+                flags[:eyes, 1], closed.clamp(min=0), (closed >= 0) * (1 - guessed) * (1 - closed * hidden)
             ),
+            "hidden": 1.5 * odds(flags[:eyes, 2], torch.maximum(hidden, 0.7 * guessed)),
         }
+
+
+def _disturbed(rng: Rng, eye: Example, share: float) -> Example:
+    draw = rng.random() / share
+    return eye.dazzled(rng) if draw < 0.6 else eye.smeared(rng) if draw < 1 else eye
 
 
 def _with_noise(rng: Rng, crop: Floats) -> Floats:
@@ -189,19 +187,9 @@ def _with_noise(rng: Rng, crop: Floats) -> Floats:
     return np.asarray(crop + cv2.resize(grain, CROP_WH) * rng.uniform(0.03, 0.07))
 
 
-def _length(vectors: Tensor, rounding: float) -> Tensor:
-    return (vectors.square().sum(-1) + rounding**2).sqrt()
-
-
-def _robust(vectors: Tensor, rounding: float, knee: float) -> Tensor:
-    """Length up to about `knee` pixels, and its logarithm beyond, so that bad labels pull little."""
-    return knee * (_length(vectors, rounding) / knee).log1p()
-
-
-def _misplaced(rng: Rng, face: Face) -> Window:
+def _misplaced(rng: Rng, eye: Example) -> Window:
     """Eye 0's window as the tracker would place it: well, or roughly after a detection or a jerk."""
-    right, left = as_points(face.centres)
-    window = eye_window((right, left), 0)
+    window = eye_window(eye.eyes, 0)
     rough = 1 if rng.random() < 0.2 else 0.3
     shift = complex(*(rng.normal(0, (7, 5.5)).clip(-15, 15) * rough))
     twist = cmath.exp(complex(*rng.normal(0, 0.05 + 0.08 * rough, 2)))

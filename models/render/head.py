@@ -32,7 +32,7 @@ class Head:
     eye_centres: Floats
     eyes: EyeLook
     axis_offsets: Floats
-    """For each eye, how far its optical axis is to the right of its line of sight and above it, in radians."""
+    """How far each eye's optical axis is right of its line of sight and above it, in radians."""
 
 
 def fit_head(rng: Rng, mesh: Mesh, image: Image, face: Face) -> Head:
@@ -58,7 +58,7 @@ def fit_head(rng: Rng, mesh: Mesh, image: Image, face: Face) -> Head:
 
     rims = (vertices - mesh.vertices)[mesh.lids]
     sockets = SOCKETS + np.column_stack([rims[:, [0, 8], :2].mean(axis=1), rims[..., 2].mean(axis=1)])
-    pupils = (face.pupils @ (1, 1j) - shift) / scale - (sockets + (0, 0, 14.6)) @ flatten
+    pupils = (face.pupils @ (1, 1j) - shift) / scale - (sockets + np.array([0, 0, 14.6])) @ flatten
     sockets[:, 1] -= 0.6 * pupils.imag.mean()
 
     skin, tone, white, iris = _skin(rng, image, face)

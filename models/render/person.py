@@ -49,7 +49,7 @@ _ROOM_LIGHT = Light(
 
 @dataclass(frozen=True)
 class Shot:
-    """The angles are as in `Head`, from facing the camera. Pairs of eyes are the person's right, then left."""
+    """The angles are a `Sample`'s, from facing the camera. Eye 0 is the person's right."""
 
     look: Point = (0.5, 0.5)
     """A screen point."""
@@ -112,7 +112,7 @@ class Person:
         unroll = np.array([(roll.real, -roll.imag, 0), (roll.imag, roll.real, 0), (0, 0, 1)])
         axes = head_axes(math.radians(shot.yaw_deg), math.radians(shot.pitch_deg))
         to_head = axes.T @ unroll @ facing
-        origin = head.eye_centres.mean(axis=0) + (0, 0, 8) + axes[2] * distance
+        origin = head.eye_centres.mean(axis=0) + np.array([0, 0, 8]) + axes[2] * distance
 
         focal_px = max(desk.size_wh) / 2 / math.tan(math.radians(desk.fov_deg) / 2)
         px_per_mm = max(_LEAST_PX_PER_MM, focal_px / distance)

@@ -1,0 +1,1 @@
+"""The gaze network, and how it is trained."""
