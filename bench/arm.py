@@ -19,8 +19,12 @@ from bench.markdown import table
 from bench.peer import ROOT
 from bench.time import clips
 from edge.errors import PupildError
+from edge.vision.network import STEP
+from edge.vision.yolo import STRIDES
 
-_LIMIT_PX = 0.1
+_FRAME_WH = (640, 480)
+_LIMIT_PX = {"default": 0.1, "paper": STEP * max(STRIDES) * _FRAME_WH[0] / 416}
+"""`paper` has no refiner to average over cells, so it is allowed one int8 step of a box's offset."""
 _QEMU = "qemu-aarch64-static"
 _STACKS = {
     "current": ("ai-edge-litert", "numpy", "opencv-python-headless", "msgspec"),
@@ -49,11 +53,11 @@ def run(args: argparse.Namespace) -> int:
     if not (shutil.which(_QEMU) and shutil.which("mmdebstrap")):
         raise PupildError("this needs Debian's qemu-user-static and mmdebstrap")
     root = _sysroot(args.cache.absolute() / "root")
-    rows, worst = [], []
+    rows, passed = [], []
     with tempfile.TemporaryDirectory() as name:
         frames = Path(name, "frames")
         clips.save(
-            clips.from_source(args.source) if args.source else clips.swaying_face((640, 480)),
+            clips.from_source(args.source) if args.source else clips.swaying_face(_FRAME_WH),
             args.frames,
             frames,
         )
@@ -67,11 +71,20 @@ def run(args: argparse.Namespace) -> int:
             )
             for model, pupils in native["pupils"].items():
                 gaps = np.linalg.norm(np.subtract(emulated["pupils"][model], pupils), axis=1)
-                worst.append(gaps.max())
-                rows.append((emulated["stack"], model, len(gaps), f"{gaps.mean():.4f}", f"{gaps.max():.4f}"))
+                passed.append(gaps.max() <= _LIMIT_PX[model])
+                rows.append(
+                    (
+                        emulated["stack"],
+                        model,
+                        len(gaps),
+                        f"{gaps.mean():.4f}",
+                        f"{gaps.max():.4f}",
+                        f"{_LIMIT_PX[model]:.2f}",
+                    )
+                )
     print(f"Against {native['stack']}. A missed pupil shows as nan.\n")
-    print(table(("Stack", "Model", "Pupils", "Mean gap, px", "Largest"), rows))
-    return 0 if np.max(worst) <= _LIMIT_PX else 1
+    print(table(("Stack", "Model", "Pupils", "Mean gap, px", "Largest", "Limit"), rows))
+    return 0 if all(passed) else 1
 
 
 def _sysroot(root: Path) -> Path:

@@ -112,7 +112,8 @@ def _result(row: Row, answers: list[Any], work: dict[str, Any]) -> Result:
     )
     stages_ms = {stage: total / 1e6 / len(wall_ms) for stage, total in ns.items()}
     ours = row.engine != "mediapipe"
-    mmac, padded_mmac = np.sum([calls[name] * work[name] for name in work], axis=0) / 1e6 / len(wall_ms)
+    total = np.sum([calls[name] * work[name] for name in work], axis=0)
+    mmac, padded_mmac = (total / 1e6 / len(wall_ms)).tolist()
     return Result(
         row,
         float(wall_ms.mean()),
