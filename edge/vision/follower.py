@@ -1,6 +1,7 @@
 """Confirm a face with the small networks, and follow it from its own eye corners."""
 
 import math
+from operator import sub
 from statistics import fmean
 from typing import NamedTuple
 
@@ -18,7 +19,9 @@ _HOLD_FACE_WITH_CLEAR_EYES = -4.0
 _HOLD_FACE_OTHERWISE = 0.0
 # Moves of the eyes, in distances between them.
 _STEADY_MOVE = 0.01
+_SAME_POSE_MOVE = 0.015
 _SECOND_LOOK_MOVE = 0.1
+_POSE_LASTS_S = 0.09
 _EYE_WIDTHS = (0.15, 0.85)
 _SMALL_FACES_A_FRAME = 400
 
@@ -32,6 +35,9 @@ class Face(NamedTuple):
     pose: GazeReading
     across: complex
     """From one eye's centre to the other's."""
+    posed_s: float
+    posed_at: tuple[complex, ...]
+    """When `pose` was read, and where the crops and pupils then were."""
 
     @property
     def size(self) -> float:
@@ -70,15 +76,27 @@ class Follower:
         # A frame has fewer places for a large face than for a small one, and so fewer look-alikes.
         places = image.shape[0] * image.shape[1] / abs(found.across) ** 2
         enough = _CONFIRMING_EVIDENCE + math.log(min(1, places / _SMALL_FACES_A_FRAME))
-        return self._face(image, found) if evidence >= enough else None
+        return self._face(image, found, None, -math.inf) if evidence >= enough else None
 
-    def follow(self, image: Image, eyes: tuple[complex, complex]) -> Face | None:
-        """The face near `eyes`, or None if it has gone."""
+    def follow(
+        self, image: Image, eyes: tuple[complex, complex], before: Face | None = None, time_s: float = 0.0
+    ) -> Face | None:
+        """The face near `eyes`, or None if it has gone. `before` is how it was last seen."""
         found = self._find(image, eyes, known=True)
-        return found and self._face(image, found)
+        return found and self._face(image, found, before, time_s)
 
-    def _face(self, image: Image, found: _Eyes) -> Face:
-        return Face(found.crops, found.readings, self.gaze.read(image, found.crops), found.across)
+    def _face(self, image: Image, found: _Eyes, before: Face | None, time_s: float) -> Face:
+        """While head and pupils keep still, as in a fixation, a reading of the gaze lasts a few frames."""
+        crops, readings, across, _ = found
+        marks = (*crops, *(eye.pupil for eye in readings if eye))
+        if (
+            before
+            and time_s - before.posed_s < _POSE_LASTS_S
+            and len(marks) == len(before.posed_at)
+            and max(map(abs, map(sub, marks, before.posed_at))) < _SAME_POSE_MOVE * abs(across)
+        ):
+            return Face(crops, readings, before.pose, across, before.posed_s, before.posed_at)
+        return Face(crops, readings, self.gaze.read(image, crops), across, time_s, marks)
 
     def _find(self, image: Image, eyes: tuple[complex, complex], *, known: bool) -> _Eyes | None:
         """Two plain eyes where a `known` face just was need no word from the head network."""
