@@ -17,6 +17,7 @@ COMMANDS = {
     "soak": "a million frames with broker restarts, and a fleet on one broker",
     "page": "what the setup page costs the daemon, with no viewer and with five",
     "bridge": "the delay and CPU that each bridge adds",
+    "fetch": "fetch the public measuring sets and the renderer's mesh",
 }
 
 if __name__ == "__main__":
