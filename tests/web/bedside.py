@@ -1,5 +1,6 @@
 """The whole daemon with the shipped models and a scripted face, and what a carer and that face do."""
 
+import json
 import resource
 import shutil
 from contextlib import ExitStack
@@ -62,7 +63,7 @@ class Bedside(ExitStack):
 
     def open(self, view, size_wh=LAPTOP, script=None):
         page = self.enter_context(tab(self.browser, f"{self.url}#{view}", size_wh, script))
-        expect(page.locator("#status")).not_to_have_text("Connecting")
+        page.wait_for_function("() => !document.getElementById('settings').inert")  # The state has come.
         return page
 
     def follow_targets(self, page):
@@ -85,14 +86,13 @@ class Bedside(ExitStack):
             (box["x"] + box["width"] / 2) / window["width"], (box["y"] + box["height"] / 2) / window["height"]
         )
 
-    def blink(self, **pose):
+    def blink(self):
         """Until the device says that it is long enough."""
         heard = len(self.events("switch_armed"))
-        script = self.actor.script.read_text()
-        self.actor.pose(closed=True, **pose)
+        pose = json.loads(self.actor.script.read_text())
+        self.actor.pose(**pose, closed=True)
         until(lambda: len(self.events("switch_armed")) > heard, "a long closure")
-        self.actor.script.with_suffix(".new").write_text(script)
-        self.actor.script.with_suffix(".new").replace(self.actor.script)
+        self.actor.pose(**pose)
 
     def events(self, event_type):
         return [event for event in self.app.values("event") if event["event_type"] == event_type]

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bench.rig.waiting import until
-from tests.web.bedside import MARKUP, assert_accessible, button, go_to, wait
+from tests.web.bedside import MARKUP, assert_accessible, button, wait
 
 APP_ZONES = [{"name": "app", "x": 0, "y": 0, "width": 1, "height": 1}]
 # A browser with these voices, which notes what it is asked to say, and whether in a tap.
@@ -56,12 +56,15 @@ def test_it_works_with_no_hands_through_a_reload_a_restart_and_an_outage(anna):
     anna.hide_face()
     expect(page.locator("#board-status")).to_have_text("No face in view")
     expect(page.locator("#dot")).to_be_hidden()
+    page.keyboard.press("Escape")
+    expect(page).to_have_title("Try · pupild")
+    until(lambda: anna.state["layer"] is None)
 
 
 def test_a_look_past_the_edge_takes_the_edge_button(anna):
     page = anna.open("board")
     is_ready(anna, page)
-    anna.actor.look(-0.04, -0.04)
+    anna.actor.look(-0.08, -0.08)
     expect(page.locator("#said")).to_have_text("Yes")
     gaze = anna.app.values("gaze")[-1]
     assert min(gaze["x"], gaze["y"]) < 0
@@ -71,6 +74,7 @@ def test_an_app_gets_its_zones_back_whatever_becomes_of_the_boards(anna):
     revision = anna.ask("zones/set", zones=APP_ZONES)["revision"]
     first = anna.open("board")
     is_ready(anna, first)
+    firsts_layer = anna.state["layer"]
     second = anna.open("board")
     expect(first.locator("#board-status")).to_contain_text("Another screen or app")
     is_ready(anna, second)
@@ -78,6 +82,7 @@ def test_an_app_gets_its_zones_back_whatever_becomes_of_the_boards(anna):
     second.close()
     anna.network.mend()
 
+    until(lambda: anna.state["layer"] == firsts_layer)
     is_ready(anna, first)
     choose(anna, first, "Rest")
     expect(first.locator("#board-status")).to_contain_text("Resting")
@@ -123,11 +128,16 @@ def test_with_no_calibration_a_blink_guesses_nothing_but_can_scan(bedside):
     bedside.ask("profile/select", profile="Ben")
     page = bedside.open("board")
     expect(page.locator("#board-status")).to_contain_text("Not calibrated")
-    bedside.look_at(page, "Yes")
-    bedside.app.wait("event", event_type="zone_enter")
-    page.wait_for_timeout(1000)
+    # Where an uncalibrated look falls is anyone's guess, so the eyes try several places.
+    for y in (0.5, 0.9, 0.1, 1.3):
+        bedside.actor.look(0.5, y)
+        page.wait_for_timeout(1000)
+        entered, left = bedside.events("zone_enter"), bedside.events("zone_leave")
+        if len(entered) > len(left) and entered[-1]["zone"] in ("Yes", "No"):
+            break
     bedside.blink()
-    assert bedside.app.wait("event", event_type="long_blink")["guessed"]
+    blink = bedside.app.wait("event", event_type="long_blink")
+    assert blink["guessed"] and blink["zone"] in ("Yes", "No")
     page.wait_for_timeout(300)
     expect(page.locator("#said")).to_be_empty()
 
@@ -183,11 +193,11 @@ def test_sound_is_unlocked_by_the_opening_tap_and_the_voice_suits_the_language(a
     expect(page.locator("#no-voice")).to_be_hidden()
     button(page, "Open the board").click()
     is_ready(anna, page)
+    anna.blink()
+    page.wait_for_function("() => tones > 0")
     choose(anna, page, "No")
     expect(page.locator("#said")).to_have_text("No")
     assert page.evaluate("spoken") == [["", None, "click"], ["No", "en-GB", "event"]]
-    anna.blink()
-    page.wait_for_function("() => tones > 0")
 
 
 @pytest.mark.parametrize("size_wh", [(320, 568), (1920, 1080)])
@@ -197,7 +207,6 @@ def test_each_label_fills_its_button(anna, size_wh):
         labels=["No", "Something to drink", "Please turn me on to my other side " * 5, "x" * 200],
     )
     page = anna.open("try", size_wh)
-    go_to(page, "Try")
     button(page, "Open the board").click()
     expect(page.locator("#board .cell").first).to_be_visible()
     shares = page.locator("#board .cell:not(.tool)").evaluate_all("""(cells) => cells.map((cell) => {

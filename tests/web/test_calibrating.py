@@ -15,12 +15,13 @@ def in_phase(bedside, phase):
     return lambda: (bedside.state["run"] or {}).get("phase") == phase
 
 
-def test_a_run_waits_for_the_face_and_the_link_and_says_how_good_it_is(anna):
+def test_a_run_outlasts_a_lost_face_and_link_and_a_worse_redo_does_not_displace_it(anna):
     anna.ask("profile/set", eye="left", dwell_ms=4000)
     anna.ask("zones/set", zones=[{"name": "app", "x": 0, "y": 0, "width": 1, "height": 1, "dwell_ms": 500}])
     page = anna.open("calibrate")
     assert_accessible(page)
     anna.follow_targets(page)
+    anna.gaze = lambda x, y: anna.actor.look(*((0.6, 0.6) if max(x, y) < 0.2 else (x, y)))  # One stray look.
     start_run(page, MARKUP, 9)
     anna.app.messages[:] = anna.app.on("state")
 
@@ -46,6 +47,13 @@ def test_a_run_waits_for_the_face_and_the_link_and_says_how_good_it_is(anna):
     )
     assert page.locator("main img, b").count() == 0
     assert_accessible(page)
+
+    before = wait(page, lambda: anna.state["calibration_error"])
+    anna.gaze = lambda x, y: anna.actor.look(0.5, 0.5)
+    page.get_by_role("button", name=re.compile(r"Redo \d+ bad point")).click()
+    wait(page, lambda: (anna.state["notice"] or {}).get("code") == "kept_better")
+    expect(page.locator("#run-notice")).to_contain_text("kept")
+    assert anna.state["calibration_error"] == before
     go_to(page, "Profiles")
     expect(page.get_by_label("Dwell time")).to_have_value("1")
     expect(page.get_by_label("Eye to follow")).to_have_value("auto")
@@ -107,20 +115,6 @@ def test_a_run_that_is_left_changes_nothing_and_says_so(anna):
         expect(page.locator("#targets")).to_be_hidden()
         expect(page.locator("#run-notice")).to_contain_text("stopped")
         assert (anna.state["profiles"], anna.state["calibration_error"]) == (["Anna"], before)
-
-
-def test_a_worse_redo_does_not_displace_the_result(bedside):
-    page = bedside.open("calibrate")
-    bedside.follow_targets(page)
-    bedside.gaze = lambda x, y: bedside.actor.look(*((0.6, 0.6) if x < 0.2 and y < 0.2 else (x, y)))
-    start_run(page, "Eve", 9)
-    expect(page.locator("#standing")).to_have_text("Saved as Eve, and in use.")
-    before = wait(page, lambda: bedside.state["calibration_error"])
-    bedside.gaze = lambda x, y: bedside.actor.look(0.5, 0.5)
-    page.get_by_role("button", name=re.compile(r"Redo \d+ bad point")).click()
-    wait(page, lambda: (bedside.state["notice"] or {}).get("code") == "kept_better")
-    expect(page.locator("#run-notice")).to_contain_text("kept")
-    assert bedside.state["calibration_error"] == before
 
 
 def test_a_carer_steps_a_child_through_two_lively_targets(bedside):

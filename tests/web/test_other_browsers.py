@@ -47,5 +47,5 @@ def test_aim_calibrate_and_select(kind, tmp_path):
         full_screen = bedside.ask("zones/get")["zones"][0]
         browser.run("location.reload()")
         until(lambda: bedside.ask("zones/get")["zones"][0]["y"] > full_screen["y"] + 0.02, "the toolbars")
-        says("#board-status", "Tracking Zoë")
+        says("#board-status", "Tracking Zoë", looking_at="#bar")
         says("#said", "Yes", looking_at="#board .cell")

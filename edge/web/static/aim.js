@@ -31,15 +31,25 @@ function paint(canvas, image, zoom) {
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const pen = canvas.getContext("2d");
   pen.drawImage(image, 0, 0, width, height);
-  Object.assign(pen, { lineWidth: Math.max(3, (1.5 * width) / (canvas.clientWidth || width)), lineCap: "round", lineJoin: "round" });
+  Object.assign(pen, {
+    lineWidth: Math.max(3, (1.5 * width) / (canvas.clientWidth || width)),
+    lineCap: "round",
+    lineJoin: "round",
+  });
   return (colour, points, path) => {
     pen.strokeStyle = colour;
     pen.stroke(new Path2D(path(...points.map(([x, y]) => [x * width, y * height]))));
   };
 }
 
-const ring = (radius) => ([x, y]) => `M${x - radius} ${y}a${radius} ${radius} 0 1 0 0 -0.01z`;
-const cross = (arm) => ([x, y]) => `M${x - arm} ${y}h${2 * arm}M${x} ${y - arm}v${2 * arm}`;
+const ring =
+  (radius) =>
+  ([x, y]) =>
+    `M${x - radius} ${y}a${radius} ${radius} 0 1 0 0 -0.01z`;
+const cross =
+  (arm) =>
+  ([x, y]) =>
+    `M${x - arm} ${y}h${2 * arm}M${x} ${y - arm}v${2 * arm}`;
 const corners = ([left, top], [right, bottom]) =>
   `M${left} ${top + 36}v-36h36M${right - 36} ${top}h36v36M${right} ${bottom - 36}v36h-36M${left + 36} ${bottom}h-36v-36`;
 
@@ -72,7 +82,11 @@ function showAdvice(words, zoom) {
   const lines = advice.map((line) => element("li", { className: "warn" }, line));
   if (!lines.length) lines.push(element("li", { className: "good" }, "Well aimed. Ready to calibrate."));
   $("advice").replaceChildren(...lines);
-  offer($("zoom"), zoom && `More pixels on the eyes would allow smaller buttons. Bring the camera closer. If it cannot move, a Pi camera can zoom in ${zoom} times more: see "zoom" in its settings file.`);
+  offer(
+    $("zoom"),
+    zoom &&
+      `More pixels on the eyes would allow smaller buttons. Bring the camera closer. If it cannot move, a Pi camera can zoom in ${zoom} times more: see "zoom" in its settings file.`,
+  );
 }
 
 // An old picture would pass for a live one.
@@ -88,9 +102,20 @@ function showNoPicture() {
 }
 
 async function showPicture({ jpeg, left, right, advice, zoom, margin }) {
-  const [image, ...closeUps] = await Promise.all([decode(jpeg), left && decode(left.jpeg), right && decode(right.jpeg)]);
+  const [image, ...closeUps] = await Promise.all([
+    decode(jpeg),
+    left && decode(left.jpeg),
+    right && decode(right.jpeg),
+  ]);
   const stroke = paint($("picture"), image, 2);
-  stroke("#ffffffa0", [[margin, margin], [1 - margin, 1 - margin]], corners);
+  stroke(
+    "#ffffffa0",
+    [
+      [margin, margin],
+      [1 - margin, 1 - margin],
+    ],
+    corners,
+  );
   showEye("left", left, closeUps[0], stroke);
   showEye("right", right, closeUps[1], stroke);
   showAdvice(advice, zoom);

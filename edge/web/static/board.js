@@ -1,20 +1,20 @@
 // The board of buttons. It is open while the address ends in #board, so a reload or a boot brings it back.
 
 import { drawCells } from "./cells.js";
-import { $, element, offer, onChange } from "./dom.js";
+import { $, element, onChange } from "./dom.js";
+import "./dot.js";
 import { labelsIn, saveLabels } from "./labels.js";
 import { comeToFront, isAboutOurZones, isCovered, lay } from "./layer.js";
-import { CALL, MORE, REST, UNDO, WAKE, isTool, layout } from "./layout.js";
+import { CALL, MORE, UNDO, WAKE, isTool, layout } from "./layout.js";
 import { link } from "./link.js";
-import { reporting } from "./notice.js";
+import { notify, reporting } from "./notice.js";
 import { Scan } from "./scan.js";
-import { fillScreen, keepAwake, leaveFullScreen, place, toScreen, windowShare } from "./screen.js";
-import { beep, isMuted, sound, speak, voice } from "./sound.js";
+import { fillScreen, keepAwake, leaveFullScreen, toScreen, windowShare } from "./screen.js";
+import { beep, speak } from "./sound.js";
+import { isSoundWanted } from "./sound-switch.js";
 import { showStatus, status } from "./status.js";
 import { sentence } from "./words.js";
 
-const SILENT_KEY = "pupild.silent";
-const GAZE_STALE_MS = 500;
 const REOPENED_MS = 120; // A long blink is told this long after the eyes have opened.
 // A scanned board has nothing to look at, but its layer must still keep an app's zones from selecting.
 const OUT_OF_SIGHT = [{ name: "board/scan", x: -10, y: -10, width: 1, height: 1 }];
@@ -23,10 +23,11 @@ const scan = new Scan();
 
 let page = 0;
 let buttons = [];
-let staleTimer;
 
-const isEnabled = (cell, { mode, undo }) =>
-  mode === "resting" ? cell === WAKE || cell === CALL : mode === "active" && cell !== WAKE && (cell !== UNDO || undo.includes("recentre"));
+function isEnabled(cell, { mode, undo }) {
+  if (mode === "resting") return cell === WAKE || cell === CALL;
+  return mode === "active" && cell !== WAKE && (cell !== UNDO || undo.includes("recentre"));
+}
 
 const draw = onChange((plan, number) => {
   if (!plan) return;
@@ -48,14 +49,22 @@ function zoneOf({ cell, node }) {
   return { name: cell.name, role: cell.role, ...from, width: to.x - from.x, height: to.y - from.y };
 }
 
-const showScan = onChange((stepMs) => scan.start(buttons.filter(({ node }) => !node.disabled), stepMs));
-const showNotice = onChange((notice) => board.open && notice && tell(sentence(notice.text)));
+const showScan = onChange((stepMs) =>
+  scan.start(
+    buttons.filter(({ node }) => !node.disabled),
+    stepMs,
+  ),
+);
+const showNotice = onChange((notice) => {
+  if (board.open && notice) notify(sentence(notice.text), () => link.state.notice?.text === notice.text, "warn");
+});
 
 function show() {
   const { state } = link;
   showNotice(state?.notice);
   if (!board.open) return;
-  const standing = state && link.health === "up" && isCovered() ? ["bad", "Another screen or app has the buttons"] : status();
+  const standing =
+    state && link.health === "up" && isCovered() ? ["bad", "Another screen or app has the buttons"] : status();
   showStatus($("board-status"), standing);
   board.dataset.level = standing[0];
   if (!state) return;
@@ -71,24 +80,18 @@ function show() {
   if (link.health !== "up") showProgress(null);
 }
 
-function showSound() {
-  const wanted = $("speak").checked;
-  offer($("muted"), wanted && isMuted() && "Tap once for sound");
-  offer($("no-voice"), wanted && !voice() && "This browser has no offline voice in your language, so the buttons only beep.");
-}
+const press = (cell) => reporting(() => act(cell))();
 
-const tell = (text) => $("said").replaceChildren(element("span", { dir: "auto" }, text));
-
-function press(cell) {
+function act(cell) {
   if (!isEnabled(cell, link.state)) return;
   for (const each of buttons) each.node.classList.toggle("chosen", each.cell.name === cell.name && !isTool(cell));
-  if (cell.request) return link.request(...cell.request).then(() => tell(""), (error) => tell(sentence(error.message)));
+  if (cell.request) return link.request(...cell.request);
   if (cell === MORE) {
     page++;
     return show();
   }
-  tell(cell.label);
-  if ($("speak").checked) speak(cell.label);
+  $("said").replaceChildren(element("span", { dir: "auto" }, cell.label));
+  if (isSoundWanted()) speak(cell.label);
 }
 
 function showProgress(name, progress) {
@@ -99,7 +102,7 @@ function onEvent(event) {
   const { event_type: type, zone } = event;
   if (!board.open || document.hidden) return;
   // With the eyes shut, only a sound can say that opening them now will select.
-  if (type === "switch_armed" && $("speak").checked && !isCovered()) beep([660]);
+  if (type === "switch_armed" && isSoundWanted() && !isCovered()) beep([660]);
   if (!isAboutOurZones(event)) return;
   if (link.state.preferences.scan_ms) {
     const lit = type === "long_blink" && scan.litAt(link.timeOf(event) - event.duration_ms - REOPENED_MS);
@@ -110,53 +113,36 @@ function onEvent(event) {
   if ((type === "dwell" || type === "long_blink") && cell && !cell.role && !event.guessed) press(cell);
 }
 
-function showGaze(gaze) {
-  $("dot").hidden = !board.open || gaze?.x == null || Boolean(link.state?.preferences.scan_ms);
-  clearTimeout(staleTimer);
-  if ($("dot").hidden) return;
-  place($("dot"), gaze);
-  staleTimer = setTimeout(showGaze, GAZE_STALE_MS);
-}
-
 export function setBoardOpen(open) {
-  if (open === board.open) return;
-  if (open) {
-    page = 0;
-    tell("");
-    board.showModal();
-    board.focus();
-  } else {
-    board.close();
-    lay([]);
-    draw(null);
-    showScan(null);
-    leaveFullScreen();
-  }
+  if (!open) return board.close();
+  page = 0;
+  $("said").replaceChildren();
+  board.showModal();
+  board.focus();
   keepAwake();
-  show();
 }
 
+// Escape closes it too.
+board.addEventListener("close", () => {
+  if (board.open) return;
+  lay([]);
+  draw(null);
+  showScan(null);
+  leaveFullScreen();
+  keepAwake();
+  if (location.hash === "#board") location.replace("#try");
+});
 $("open-board").onclick = reporting(async () => {
-  await Promise.all([fillScreen(), saveLabels()]);
+  await saveLabels();
+  await fillScreen();
   location.hash = "board";
 });
-$("close-board").onclick = board.oncancel = (event) => {
-  event.preventDefault();
-  event.stopPropagation();
-  location.replace("#try");
-};
+$("close-board").onclick = () => board.close();
 board.onclick = () => {
+  if (!board.open) return;
   fillScreen();
   if (link.state && isCovered()) comeToFront();
 };
-$("speak").checked = !localStorage.getItem(SILENT_KEY);
-$("speak").onchange = () => {
-  localStorage.setItem(SILENT_KEY, $("speak").checked ? "" : "1");
-  showSound();
-};
 link.on("event", onEvent);
-link.on("gaze", showGaze);
 link.on("change", show);
 window.addEventListener("resize", show);
-sound.addEventListener("change", showSound);
-showSound();

@@ -13,8 +13,9 @@ export function calibrate(body) {
 
 function nameHint() {
   const name = typedName($("name"));
-  if (!name) return "With a new name, a fair result is saved with no hands.";
-  if (!link.state?.profiles.includes(name)) return "A new profile. A fair result is saved with no hands.";
+  if (!name) return "Give a new name, and the result is saved with no hands.";
+  if (!link.state?.profiles.includes(name))
+    return "A new profile. Unless the result is poor, it is saved with no hands.";
   return "This person has a profile. It stays as it is until you have seen the result.";
 }
 

@@ -6,7 +6,11 @@ import { link } from "./link.js";
 // A number field's `data-scale` turns what is typed into the device's unit. An empty one is null.
 function read(field) {
   if (field.type === "checkbox") return field.checked;
-  if (field.type === "textarea") return field.value.split("\n").map((line) => line.trim()).filter(Boolean);
+  if (field.type === "textarea")
+    return field.value
+      .split("\n")
+      .map((line) => line.trim())
+      .filter(Boolean);
   if (field.type === "select-one") return field.value;
   if (field.value === "") return null;
   return field.dataset.scale ? Math.round(field.valueAsNumber * field.dataset.scale) : Number(field.value);

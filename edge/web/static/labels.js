@@ -12,7 +12,7 @@ import { count } from "./words.js";
 
 const SAVE_AFTER_MS = 600;
 const [MOST_LABELS, LONGEST_LABEL] = [500, 200];
-// Release 0.1 kept one list in the browser. It serves a profile until that has its own.
+// These serve a profile until it has its own. The browser may hold a list from release 0.1.
 const FIRST_LABELS = (localStorage.getItem("pupild.labels") ?? "Yes\nNo\nThank you\nSomething to drink")
   .split("\n")
   .map((line) => [...line.trim()].slice(0, LONGEST_LABEL).join(""))
@@ -28,7 +28,8 @@ export async function saveLabels() {
   const { labels } = form.edits();
   if (!labels) return;
   if (labels.length > MOST_LABELS) throw new Error(`The board takes up to ${MOST_LABELS} labels`);
-  if (labels.some((label) => [...label].length > LONGEST_LABEL)) throw new Error(`A label takes up to ${LONGEST_LABEL} letters`);
+  if (labels.some((label) => [...label].length > LONGEST_LABEL))
+    throw new Error(`A label takes up to ${LONGEST_LABEL} letters`);
   await form.save();
 }
 
@@ -50,7 +51,10 @@ function show() {
   const plan = layout(labelsIn(state), state, screenSize());
   showPreview(plan, screenSize(), innerWidth, innerHeight);
   setText($("sizing"), sizing(plan, state));
-  setText($("labels-hint"), state.profile ? `They belong to ${state.profile}.` : "Only a profile keeps them through a restart.");
+  setText(
+    $("labels-hint"),
+    state.profile ? `They belong to ${state.profile}.` : "Only a profile keeps them through a restart.",
+  );
   offer($("undo-recentre"), state.undo.includes("recentre") && "Undo recentre");
 }
 

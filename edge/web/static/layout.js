@@ -19,7 +19,8 @@ export const isTool = (cell) => TOOLS.includes(cell);
 // The largest grid that the person can use. `share` is the part of the screen that the board has.
 function largestGrid({ grid, preferences }, { width, height }, share) {
   const supported = preferences.scan_ms ? SCANNED : (grid ?? UNMEASURED);
-  const most = (count, part, pixels) => Math.max(1, Math.min(Math.round(count * part), Math.floor(pixels / SMALLEST_SIDE_PX)));
+  const most = (count, part, pixels) =>
+    Math.max(1, Math.min(Math.round(count * part), Math.floor(pixels / SMALLEST_SIDE_PX)));
   const [columns, rows] = [most(supported.columns, share.x, width), most(supported.rows, share.y, height)];
   return columns * rows < LEAST_ROOM ? { columns: 2, rows: 2, cramped: true } : { columns, rows, cramped: false };
 }

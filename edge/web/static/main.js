@@ -38,10 +38,18 @@ function show() {
   $("pause").classList.toggle("primary", isPaused());
   const { problem, saved, notice } = link.state ?? {};
   $("problem").hidden = !problem && saved !== false;
-  setText($("problem-text"), saved ? "Something stored on the device needs attention." : "The last change is in use, but not saved: a restart would lose it. The device's storage may be full.");
+  setText(
+    $("problem-text"),
+    saved
+      ? "Something stored on the device needs attention."
+      : "The last change is in use, but not saved: a restart would lose it. The device's storage may be full.",
+  );
   offer($("problem-detail"), problem);
   const aboutRecentre = notice?.code.endsWith("recentred");
-  for (const [node, shown] of [[$("run-notice"), !aboutRecentre], [$("recentre-notice"), aboutRecentre]]) {
+  for (const [node, shown] of [
+    [$("run-notice"), !aboutRecentre],
+    [$("recentre-notice"), aboutRecentre],
+  ]) {
     setText(node, notice && shown ? sentence(notice.text) : "");
     node.dataset.level = NOTICE_LEVELS[notice?.code] ?? "warn";
   }

@@ -13,8 +13,10 @@ let isTrue = () => true;
 
 export function notify(text, lastsWhile = () => true, level = "good") {
   isTrue = lastsWhile;
-  $("notice").dataset.level = level;
-  setText($("notice"), isTrue() ? text : "");
+  for (const node of [$("notice"), $("board-notice")]) {
+    node.dataset.level = level;
+    setText(node, isTrue() ? text : "");
+  }
 }
 
 // Wraps an event's handler so that a failure is shown.

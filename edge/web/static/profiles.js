@@ -13,34 +13,45 @@ async function change(name, body) {
 
 const select = (profile) => change("profile/select", { profile });
 const remove = (profile) =>
-  confirm(`Delete ${profile}? Its calibration, settings and labels will be lost.`) && change("profile/delete", { profile });
+  confirm(`Delete ${profile}? Its calibration, settings and labels will be lost.`) &&
+  change("profile/delete", { profile });
 
 // The new person gets what was filled in for them, but nothing of the person in use.
 async function add() {
   if (!$("settings").reportValidity()) return;
-  const filledIn = link.state?.profile ? settings.edits() : settings.values();
-  const { profile } = await link.request("profile/set", { profile: typedName($("new-name")), create: "new", ...filledIn });
+  const filledIn = link.state?.profile ? settings.edits() : { ...settings.values(), labels: link.state?.labels };
+  const { profile } = await link.request("profile/set", {
+    profile: typedName($("new-name")),
+    create: "new",
+    ...filledIn,
+  });
   $("add").reset();
   await select(profile);
 }
 
 function row({ name, error, usable }, active) {
-  const action = (label, act) => element("button", { ariaLabel: `${label} ${name}`, onclick: reporting(() => act(name)) }, label);
+  const action = (label, act) =>
+    element("button", { ariaLabel: `${label} ${name}`, onclick: reporting(() => act(name)) }, label);
   const detail = error === null ? "Not calibrated" : usable ? "Calibrated" : "Calibrated with other camera settings";
+  const use = name === active ? element("span", { className: "badge" }, "In use") : action("Use", select);
   return element(
     "li",
     {},
     element("div", {}, element("strong", { dir: "auto" }, name), element("small", {}, detail)),
-    name === active ? element("span", { className: "badge" }, "In use") : action("Use", select),
-    action("Delete", remove),
+    element("div", { className: "row" }, use, action("Delete", remove)),
   );
 }
 
-const showRows = onChange((profiles, active) => $("profiles").replaceChildren(...profiles.map((each) => row(each, active))));
+const showRows = onChange((profiles, active) =>
+  $("profiles").replaceChildren(...profiles.map((each) => row(each, active))),
+);
 
 // `state` has the names alone. A list that fails is asked for again when the link is back.
 const list = onChange(() =>
-  link.request("profile/list").then(({ profiles, active }) => showRows(profiles, active), () => {}),
+  link.request("profile/list").then(
+    ({ profiles, active }) => showRows(profiles, active),
+    () => {},
+  ),
 );
 
 link.on("change", () => {

@@ -17,15 +17,23 @@ const showReport = onChange((id, report, checks, checkError, redo) => {
   const [level, word] = QUALITY[quality];
   $("result").dataset.level = level;
   setText($("result-title"), word);
-  const buttons = grid.columns * grid.rows > 1 ? `up to ${grid.columns} × ${grid.rows} buttons` : "no choice of buttons";
+  const buttons =
+    grid.columns * grid.rows > 1 ? `up to ${grid.columns} × ${grid.rows} buttons` : "no choice of buttons";
   setText($("supports"), `It supports ${buttons}.`);
   offer($("improve"), report.advice_text);
   const about = degrees === null ? "" : `, or about ${degrees.toFixed(1)}°`;
   const fresh = checkError === null ? "" : ` On fresh targets, drawn as squares, it was ${percent(checkError)}.`;
-  setText($("legend"), `Each line ends where a look fell. The usual miss is ${percent(error)} of the screen${about}.${fresh}`);
+  setText(
+    $("legend"),
+    `Each line ends where a look fell. The usual miss is ${percent(error)} of the screen${about}.${fresh}`,
+  );
   const marks = [...report.targets, ...checks.map((check) => ({ ...check, fresh: true }))];
   const isBad = (mark) => redo.some(([x, y]) => x === mark.x && y === mark.y);
-  drawChart($("errors"), marks.map((mark) => ({ ...mark, bad: isBad(mark) })), grid);
+  drawChart(
+    $("errors"),
+    marks.map((mark) => ({ ...mark, bad: isBad(mark) })),
+    grid,
+  );
   $("save-as").value = "";
 });
 

@@ -51,10 +51,10 @@ function close() {
   keepAwake();
 }
 
+// With the stage closed, `show` tells the device.
 function stop() {
-  if (!stage.open) return;
   close();
-  if (link.health === "up") tell("calibration/cancel");
+  show();
 }
 
 function sayShown(now = false) {
@@ -95,8 +95,8 @@ function show() {
     open({});
   }
   if (!run || !isOwn(run)) return finish();
-  // It was stopped while the link was down, or the page was reloaded.
-  if (!stage.open) return link.health === "up" && tell("calibration/cancel");
+  // It was stopped here, perhaps by a reload or while the link was down.
+  if (!stage.open) return tell("calibration/cancel");
   showStep(run.id, run.step, run.x, run.y, run.phase);
   $("target").classList.toggle("measuring", run.measuring);
   setText($("prompt"), prompt(run));
@@ -119,11 +119,13 @@ $("next").onclick = () => {
   sayShown(true);
 };
 $("skip").onclick = () => tell("calibration/skip", { step: link.state.run.step });
-$("stop").onclick = stage.oncancel = stop;
-for (const leaving of ["hashchange", "pagehide"]) window.addEventListener(leaving, stop);
+const stopIfOpen = () => stage.open && stop();
+$("stop").onclick = stop;
+stage.onclose = () => stage.open || stop(); // By Escape.
+for (const leaving of ["hashchange", "pagehide"]) window.addEventListener(leaving, stopIfOpen);
 // Either moves the dot from where the device thinks that it is.
-document.addEventListener("fullscreenchange", () => document.fullscreenElement || stop());
-document.addEventListener("visibilitychange", () => document.hidden && stop());
+document.addEventListener("fullscreenchange", () => document.fullscreenElement || stopIfOpen());
+document.addEventListener("visibilitychange", () => document.hidden && stopIfOpen());
 window.addEventListener("resize", () => stage.open && link.state.run && place($("target"), link.state.run));
 setInterval(sayShown, KEEP_ALIVE_MS);
 link.on("change", show);

@@ -9,8 +9,11 @@ export const settings = following($("settings"), (state) => state.preferences);
 
 async function save() {
   const { profile, preferences } = await settings.save();
-  const holds = ({ state }) => state.profile === profile && JSON.stringify(state.preferences) === JSON.stringify(preferences);
-  const text = profile ? `Settings saved for ${profile}.` : "Settings applied. Only a profile keeps them through a restart.";
+  const holds = ({ state }) =>
+    state.profile === profile && JSON.stringify(state.preferences) === JSON.stringify(preferences);
+  const text = profile
+    ? `Settings saved for ${profile}.`
+    : "Settings applied. Only a profile keeps them through a restart.";
   notify(text, () => holds(link) && link.state.saved);
 }
 

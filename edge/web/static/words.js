@@ -54,7 +54,8 @@ export const CALL = {
   camera_lost: "Call: the camera has been lost",
 };
 
-const unseen = (side) => `The ${side} eye is shut or hidden. Clear hair and glare, or follow the other eye, in Profiles.`;
+const unseen = (side) =>
+  `The ${side} eye is shut or hidden. Clear hair and glare, or follow the other eye, in Profiles.`;
 
 export const ADVICE = {
   no_face: "No face found. Point the camera at the eyes, from about an arm's length.",
