@@ -23,7 +23,7 @@ class Filmed:
     def __init__(self, data):
         from models.render import person
 
-        self.shot, self._tracker = person.Shot(position_mm=(0, 70, 550)), Tracker()
+        self.shot, self._tracker = person.Shot(position_mm=(0, 70, 550)), Tracker(live=True)
         taker, desk = person.Person(data), person.Desk(size_wh=(1280, 720))
         self._picture = cache(lambda shot: taker.take(replace(shot, noise=0), desk).image)
         self._rng = np.random.default_rng(0)
