@@ -38,6 +38,8 @@ def test_real_messages_fit(tmp_path, broker, subscriber, start_daemon):
     subscriber.request("zones/set", zones=[{"name": "all", "x": -9, "y": -9, "width": 19, "height": 19}])
     subscriber.wait("event", event_type="zone_enter")
     assert subscriber.request("calibration/collect", x=0.5, y=0.5)["status"] == "error"
+    actor.pose(closed=True)  # A face that never moves or blinks is a poster, and makes no visit.
+    subscriber.wait("pupils", lambda it: it["left"] and it["left"]["state"] == "closed", count=3)
     actor.pose(x=5)
     subscriber.wait("visit")
     subscriber.wait("stats")
