@@ -3,7 +3,9 @@
 import json
 import resource
 import shutil
+import time
 from contextlib import ExitStack
+from itertools import cycle
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -43,6 +45,13 @@ class Bedside(ExitStack):
         self.daemon = self.enter_context(started)
         self.callback(lambda: print(started.log))
         self.app.wait("state", lambda state: state["camera"] == "ok")
+        # The device takes a face that has never moved for a picture.
+        for x in cycle((0.2, 0.8)):
+            self.actor.look(x, 0.5)
+            time.sleep(0.3)
+            if self.state["present"] and self.state["blocked"] != "still_face":
+                break
+        self.actor.look(0.5, 0.5)
 
     def restart(self):
         self.daemon.stop()
