@@ -41,7 +41,7 @@ class Blink(NamedTuple):
 
 @cache
 def _tracker() -> Tracker:
-    return Tracker()
+    return Tracker(live=True)
 
 
 def tracked(frames: Iterable[tuple[Image, float]]) -> list[Sample]:

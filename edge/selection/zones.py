@@ -85,7 +85,7 @@ class ZoneMap:
         """The last listed zone that holds the point. Within `reach` of the screen, the edge's zones do."""
         x, y = point.real, point.imag
         hits = self._across.cover(x) & self._down.cover(y)
-        if not hits and not (_EDGE < x < 1 - _EDGE and _EDGE < y < 1 - _EDGE):
+        if not hits and self._zones and not (_EDGE < x < 1 - _EDGE and _EDGE < y < 1 - _EDGE):
             for inset in _INSETS:
                 hits = hits or (
                     self._across.cover_from_edge(x, reach.real, inset)
