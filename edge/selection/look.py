@@ -31,6 +31,9 @@ class Look:
         """Why the zone that was last looked at takes no dwell."""
         self._landing_s = self._stare_s = self._fixed_s = 0.0
         self._fixation = complex(math.inf)
+        self._first_fixation: complex | None = None
+        self.glanced = False
+        """Whether this person's calibrated gaze has moved from one place to another, as no picture's does."""
 
     @property
     def zone(self) -> Zone | None:
@@ -52,6 +55,11 @@ class Look:
         """The same for where it is next seen, unless it stays for `stare_s`."""
         self._landing_s, self._stare_s, self._aim = self._limits.landing_s, stare_s, None
 
+    def meet(self) -> None:
+        """A new person has the pointer."""
+        self._first_fixation, self.glanced = None, False
+        self.spend_next(self._limits.stare_s)
+
     def end(self) -> bool:
         """Close whatever was begun. Returns whether that gave up a dwell."""
         self._report(given_up := self.dwells.give_up())
@@ -70,7 +78,7 @@ class Look:
             )
             self._land(target, elapsed_s)
             self.veto = self._veto(aim, point, target, margin) if target else None
-            self._follow_fixation(point, elapsed_s)
+            self._follow_fixation(point, aim.calibrated, elapsed_s)
         self._follow_zone(zone, time_s, self._limits.grace_s if point is None else self._limits.settle_s)
         if point is not None and zone == self.zone:
             self._aim = aim
@@ -103,12 +111,17 @@ class Look:
         near = target.role != "anywhere" and is_near_border(target, point, margin, share)
         return "unsure" if near or not aim.sure else None
 
-    def _follow_fixation(self, point: complex, elapsed_s: float) -> None:
+    def _follow_fixation(self, point: complex, calibrated: bool, elapsed_s: float) -> None:
         if abs(point - self._fixation) > self._limits.fixation_radius:
             self._fixation, self._fixed_s = point, 0.0
         elif self._fixed_s < self._limits.fixation_s:
             self._fixed_s += elapsed_s
-            if self._fixed_s >= self._limits.fixation_s and not self._resting:
+            if self._fixed_s < self._limits.fixation_s:
+                return
+            if calibrated:
+                self._first_fixation = self._first_fixation or point
+                self.glanced |= abs(point - self._first_fixation) > self._limits.glance
+            if not self._resting:
                 self._events.append(Fixation(round(point.real, _DIGITS), round(point.imag, _DIGITS)))
 
     def _follow_zone(self, zone: Zone | None, time_s: float, hold_s: float) -> None:

@@ -178,7 +178,7 @@ class Selector:
         if last is None or sample.track_id != last.track_id:
             self._lose("no_face")
             if last is None or sample.person is None or sample.person != last.person:
-                self._look.spend_next(self._limits.stare_s)
+                self._look.meet()
         if sample.stranger:
             self._interrupt("stranger")
 
@@ -264,8 +264,11 @@ class Selector:
         """Why no zone takes a dwell, wherever the gaze is."""
         if self._lids.unseen:
             return self._lids.unseen
-        if self._face and (self._stranger or not self._face.alive):
-            return "stranger" if self._stranger else "still_face"
+        if self._stranger:
+            return "stranger"
+        alive = self._face.alive if self._face else None
+        if not (self._look.glanced if alive is None else alive):
+            return "still_face"
         return "calling" if self._gestures.calling else "asleep" if self._lids.asleep else None
 
     def _show(self, mode: Mode) -> None:

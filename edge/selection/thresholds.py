@@ -77,6 +77,8 @@ class Thresholds:
     """The gaze has entered or left a zone after this long."""
     fixation_s: float = 0.25
     fixation_radius: float = 0.06
+    glance: float = 0.15
+    """Fixations this far apart are a sign of life."""
     grace_s: float = 0.7
     """A dwell survives a blink, or any other doubt, of this length."""
     excursion_s: float = 0.4

@@ -136,7 +136,7 @@ def test_glances_add_up_for_someone_who_cannot_hold_a_look(seat, cumulative, apa
         (YES, {"aim": {"sure": False}}, "unsure"),
         ((0.34, 0.5), {}, "unsure"),
         ((0.27, 0.5), {"aim": {"doubt": 0.2 + 0.2j, "settled": False}}, "unsure"),
-        (YES, {"change": marked(alive=None)}, "still_face"),
+        (YES, {"change": marked(alive=False)}, "still_face"),
         (YES, {"change": marked(stranger=True)}, "stranger"),
         (YES, {"change": marked(repeated=True)}, "frozen"),
         (YES, {"change": marked(status="too_dark")}, "too_dark"),
@@ -149,6 +149,15 @@ def test_a_look_that_takes_no_dwell_is_told_why(seat, target, how, reason):
     assert set(told[stage.fps :]) == {reason}
     stage.look(YES, 1.7)
     assert stage.selected() == [("dwell", "yes")]
+
+
+def test_a_face_that_has_not_moved_selects_only_once_its_gaze_has():
+    stage, still = Stage(), marked(alive=None)
+    stage.leave(1)
+    stage.look(YES, 6, change=still)
+    assert (stage.selected(), stage.blocked) == ([], "still_face")
+    stage.look(NO, 1.5, change=still)
+    assert stage.selected() == [("dwell", "no")]
 
 
 def test_the_middle_of_a_zone_selects_however_great_the_doubt():
