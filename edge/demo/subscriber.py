@@ -67,7 +67,9 @@ def describe(name: str, payload: bytes) -> str | None:
             return None
         return f"{body['event_type']}  {_fields(body, *_EVENT_FIELDS)}".rstrip()
     if name == "state":
-        return _fields(body, "camera", "camera_detail", "present", "attending", "mode", "calibration", "blocked")
+        return _fields(
+            body, "camera", "camera_detail", "present", "attending", "mode", "calibration", "blocked"
+        )
     return _fields(body, "fps", "cpu_percent", "memory_mb")
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from aiohttp import WSMsgType, web
 from aiohttp.http import HttpProcessingError
 
-from edge.web.browsers import Browsers, Browser
+from edge.web.browsers import Browser, Browsers
 from edge.web.guard import guard
 from edge.web.listener import Listener
 

@@ -88,7 +88,7 @@ def test_the_right_pupils_come_out_and_offline_follows_sigkill(broker, subscribe
 
 
 def test_under_systemd_from_ready_to_a_clean_stop(tmp_path, start_daemon, frames):
-    """The password and the page's token are credentials, the broker comes late, and steady state writes nothing."""
+    """The secrets are credentials, the broker comes late, and steady state writes nothing."""
     broker = Broker(tmp_path / "broker", passwords={"eyes": "s3cret-word"})
     (tmp_path / "mqtt-password").write_text("s3cret-word\n")
     (tmp_path / "web-token").write_text("s3cret-token-0123456789\n")

@@ -12,6 +12,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
+from bench.rig.waiting import until
 from edge.protocol.messages import Conventions, Info
 from edge.protocol.responses import Response
 from edge.sample import Sample

@@ -1,1 +1,0 @@
-from bench.rig.broker import *  # noqa: F403

@@ -1,1 +1,0 @@
-from bench.rig.daemon import *  # noqa: F403

@@ -1,1 +1,0 @@
-from bench.rig.service import *  # noqa: F403

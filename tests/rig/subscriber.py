@@ -1,1 +1,0 @@
-from bench.rig.subscriber import *  # noqa: F403

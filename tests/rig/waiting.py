@@ -1,1 +1,0 @@
-from bench.rig.waiting import *  # noqa: F403
