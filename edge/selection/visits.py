@@ -120,7 +120,7 @@ class Visits:
         if self._hour is None or not self._hour.holds(unix_s):
             news += [self._hour.summary()] if self._hour else []
             self._hour = Hour(unix_s)
-        elapsed_s, self._time_s = time_s - self._time_s, time_s
+        last_s, self._time_s = self._time_s, time_s
         tracked = sample is not None and bool(sample.left or sample.right)
         # A face that has no number yet may be that of someone who is missing, so nobody departs meanwhile.
         unknown = sample is not None and tracked and sample.stranger and sample.person is None
@@ -131,10 +131,11 @@ class Visits:
             self._holder.attending.update(False, time_s, self._limits.look_away_s - self._limits.frame_gap_s)
         if sample is None:
             return news
-        if 0 < elapsed_s <= self._limits.others_gap_s:
-            self._hour.watched_s += elapsed_s
+        if 0 < time_s - last_s <= self._limits.others_gap_s:
+            self._hour.watched_s += time_s - last_s
         for other in sample.others:
-            news += self._see(other, unix_s + other.time_s - time_s, None, layout)
+            if other.time_s > last_s:
+                news += self._see(other, unix_s + other.time_s - time_s, None, layout)
         if tracked and not unknown:
             news += self._see(sample, unix_s, aim or Aim(None), layout)
             if not sample.stranger and (stay := self._stays.get(sample.person)):

@@ -48,6 +48,8 @@ class Finder:
         """Which of a face's (image-left, image-right) eyes it takes to acquire it."""
         self.too_far_s = -math.inf
         """When a face was last too small to take up."""
+        self.resting_until_s = -math.inf
+        """Until then it has no step to take."""
         self._steps: deque[Look | _Unconfirmed | Face] = deque()
         self._failures = 0
         self._schedule: Schedule | None = None
@@ -74,14 +76,17 @@ class Finder:
         return None
 
     def has_step(self, image: Image, time_s: float, known: Sequence[Place], *, idle: bool) -> bool:
-        """Whether there is a step to take on this frame of a video. `idle`: no living user is in view."""
+        """Whether there is a step to take on this frame of a video. `idle`: the user may be missing."""
         if not self._steps and (look := self._schedule_at(time_s).next_look(image, time_s, known, idle=idle)):
             self._steps.append(look)
+        resting = not (idle or self._steps)
+        self.resting_until_s = time_s + resting * self._limits.tracking_watch_every_s
         return bool(self._steps)
 
     def lost(self, face: Face, time_s: float, *, user: bool) -> None:
         """A face has slipped away from the follower: look for it before anything else."""
         schedule, roll = self._schedule_at(time_s), face.across / abs(face.across)
+        self.resting_until_s = time_s
         schedule.hurry(around(Place.of(face), roll, self._outer, self._limits.walk_look_sizes))
         if user:
             schedule.lost(roll)

@@ -35,13 +35,13 @@ def plan(area: Area, upright: complex, size_wh: tuple[int, int], thresholds: Thr
     scales = [whole]
     while scales[-1] < finest:
         scale = scales[-1] * (2 if len(scales) == 1 else 3)
-        scales.append(scale if scale < finest else 1.0)
+        scales.append(min(scale, finest))
 
     def tiled(scales: list[float], roll: complex, rarity: float) -> Iterator[Look]:
         tile_wh = size_wh if (roll * upright).real else size_wh[::-1]
         for scale in scales:
             columns, rows = (
-                _spans(start, length, side / scale, thresholds.tile_overlap_px / scale)
+                _spans(start, length, round(side / scale), thresholds.tile_overlap_px / scale)
                 for start, length, side in zip(area[:2], area[2:], tile_wh, strict=True)
             )
             for (top, height), (left, width) in product(rows, columns):
@@ -55,7 +55,7 @@ def plan(area: Area, upright: complex, size_wh: tuple[int, int], thresholds: Thr
     yield from tiled(scales[2:], 1, 8)
     yield from (Look(area, View(roll * upright), 8) for roll in _DIAGONALS)
     for roll in (*_SIDEWAYS, -1):
-        yield from tiled(scales[1:2], roll, 12)
+        yield from tiled(scales[1:-1][:1], roll, 12)
 
 
 def around(place: Place, roll: complex, within: Area, sizes: float) -> Look:
@@ -68,8 +68,8 @@ def around(place: Place, roll: complex, within: Area, sizes: float) -> Look:
     return Look(area, View(roll, zoom=min(1.0, max(area[2:]) / (2 * reach))))
 
 
-def _spans(start: int, length: int, tile: float, overlap: float) -> list[tuple[int, int]]:
+def _spans(start: int, length: int, tile: int, overlap: float) -> list[tuple[int, int]]:
     """The start and length of the fewest tiles that cover a side with this overlap."""
-    side = min(length, int(tile))
+    side = min(length, tile)
     count = 1 if side == length else math.ceil((length - overlap) / (side - overlap))
     return [(start + round(index * (length - side) / max(1, count - 1)), side) for index in range(count)]

@@ -32,6 +32,7 @@ class People:
             person.appearance = Appearance.of(image, face)
         if self.all:
             person.patch = Patch.of(image, person.place)
+            person.life.update(face, time_s, 0)
         self.all.append(person)
         if len(in_view := self.in_view) > self._limits.most_faces:
             self.all.remove(min(in_view[1:], key=lambda other: other.place.size))
@@ -43,7 +44,9 @@ class People:
         eyes = person.face.eyes[0] + shift, person.face.eyes[1] + shift
         # It takes more to get a face back than to hold on to one.
         face = (
-            self._follower.follow(image, eyes) if person.in_view else self._follower.confirm(image, eyes, ())
+            self._follower.follow(image, eyes, person.face, time_s)
+            if person.in_view
+            else self._follower.confirm(image, eyes, ())
         )
         if face is None or face.size < self._limits.held_size_px or self._is_anothers(face, person):
             person.in_view = False

@@ -23,9 +23,8 @@ class Person:
         self.place = self.seat = self._first_place = Place.of(face)
         """`seat` trails `place`, and so still tells where they were once they have walked off."""
         self.in_view = True
-        self.arrived_s = self.seen_s = self.tried_s = time_s
+        self.arrived_s = self.seen_s = self.tried_s = self._life_s = time_s
         self.life = Life(thresholds)
-        self.life.update(face, time_s, 0)
         self.walked = False
         self.patch: Patch | None = None
         self.likeness = Likeness(thresholds)
@@ -59,14 +58,17 @@ class Person:
     def see(self, face: Face, image: Image, time_s: float) -> bool:
         """Take in a new sight of the face. False if it has turned out to be someone else's."""
         limits = self._limits
-        due = not self.in_view or time_s - self._appearance_s >= limits.likeness_every_s
+        every_s = limits.likeness_every_s / (1 + self._odd)
+        due = not self.in_view or time_s - self._appearance_s >= every_s
         if due and not self._recognise(face, image, time_s):
             return False
-        elapsed_s = time_s - self.seen_s if self.in_view else 0.0
+        elapsed_s = time_s - self._life_s if self.in_view else 0.0
         self.face, self.place, self.sample = face, Place.of(face), None
         self.in_view, self.seen_s = True, time_s
-        self.life.update(face, time_s, elapsed_s)
-        self.seat = self.seat.toward(self.place, min(1.0, elapsed_s / limits.seat_follows_s))
+        if due or not self.life.stirred or elapsed_s >= limits.life_every_s:
+            self._life_s = time_s
+            self.life.update(face, time_s, elapsed_s)
+            self.seat = self.seat.toward(self.place, min(1.0, elapsed_s / limits.seat_follows_s))
         if due:
             self.walked |= not self._first_place.holds(self.place, limits.walked_sizes, limits.return_ratio)
             if time_s - self._bezel_s >= limits.bezel_every_s:
@@ -76,7 +78,7 @@ class Person:
     def resume(self, found: "Person") -> None:
         """Go on from a face that was taken for someone new."""
         self.face, self.place, self.track_id, self.sample = found.face, found.place, found.track_id, None
-        self.patch = found.patch
+        self.patch, self._life_s = found.patch, found.seen_s
         self.in_view, self.seen_s, self.steady, self._odd = True, found.seen_s, False, False
 
     def _recognise(self, face: Face, image: Image, time_s: float) -> bool:

@@ -3,30 +3,27 @@
 from edge.arrays import Image
 from edge.vision.place import Place
 
-_GRID_STEPS = 32
+_GRID_STEPS = 16
 _STEPS_A_SIZE = 24
 
 
 class Repeats:
     """It compares a sparse grid of the frame, and a dense one of the eyes, which may alone move."""
 
-    def __init__(self) -> None:
-        self._windows: list[tuple[slice, slice]] = []
-        self._pixels: list[bytes] = []
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self._grid = tuple(slice(None, None, max(1, side // _GRID_STEPS)) for side in shape[:2])
+        self._eyes = self._grid
+        self._grid_pixels = self._eye_pixels = b""
 
     def is_repeat(self, image: Image, eyes: Place | None) -> bool:
-        rows, columns = (slice(None, None, max(1, side // _GRID_STEPS)) for side in image.shape[:2])
-        windows = [(rows, columns)]
+        grid_pixels = image[self._grid].tobytes()
+        same = grid_pixels == self._grid_pixels and image[self._eyes].tobytes() == self._eye_pixels
         if eyes:
             x, y, size = int(eyes.centre.real), int(eyes.centre.imag), int(eyes.size)
-            step = max(1, size // _STEPS_A_SIZE)
-            windows.append(
-                (slice(max(0, y - size // 2), y + size // 2, step), slice(max(0, x - size), x + size, step))
+            step = 1 + size // _STEPS_A_SIZE
+            self._eyes = (
+                slice(max(0, y - size // 3), y + size // 3, step),
+                slice(max(0, x - size), x + size, step),
             )
-        pixels = [image[window].tobytes() for window in windows]
-        same = pixels[:1] == self._pixels[:1] and all(
-            image[window].tobytes() == before
-            for window, before in zip(self._windows[1:], self._pixels[1:], strict=True)
-        )
-        self._windows, self._pixels = windows, pixels
+        self._grid_pixels, self._eye_pixels = grid_pixels, image[self._eyes].tobytes()
         return same

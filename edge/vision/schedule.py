@@ -66,14 +66,14 @@ class Schedule:
         self._budget -= looks
 
     def next_look(self, image: Image, time_s: float, known: Sequence[Place], *, idle: bool) -> Look | None:
-        """The look that is due, if any. `idle` says that no living user is in view."""
+        """The look that is due, if any. `idle` says that the user may be missing."""
         limits = self._limits
         rate = limits.idle_looks_per_s if idle else limits.tracking_looks_per_s
         gap_s, self._time_s = time_s - self._time_s, time_s
         self._budget = min(limits.saved_looks, self._budget + rate * gap_s)
         usual_every_s = self._usual_every_s if idle else limits.usual_view_tracking_s
         usual_due = time_s + gap_s - self._usual_s > usual_every_s + limits.step_s / 2
-        if time_s - self._watched_s >= limits.watch_every_s * (1 if idle else limits.tracking_thrift):
+        if time_s - self._watched_s >= limits.watch_every_s:
             self._watch(image, time_s, known)
         elif not (usual_due and self._usual_changed):
             return None

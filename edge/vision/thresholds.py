@@ -29,15 +29,16 @@ class Thresholds:
     """Leads of one view that may prove false before the rest are dropped."""
     lead_cost: float = 0.4
     idle_looks_per_s: float = 10.0
-    tracking_looks_per_s: float = 1.3
+    tracking_looks_per_s: float = 1.1
     tracking_thrift: int = 2
-    """With the user in view, the picture is watched this much less, and rarity is raised to this power."""
+    """With the user in view, rarity is raised to this power."""
     saved_looks: float = 8.0
     usual_view_every_s: tuple[float, float] = (0.13, 0.4)
     usual_view_tracking_s: float = 1.2
     still_view_every_s: float = 10.0
     """The wait between looks at the whole frame while nothing changes. Rarer looks wait a multiple of it."""
     watch_every_s: float = 0.06
+    tracking_watch_every_s: float = 0.2
     change_levels: float = 12
     step_s: float = 1 / 30
     most_steps: int = 4
@@ -61,7 +62,7 @@ class Thresholds:
     """How long a face may take to prove that it is someone just lost, before it counts as new."""
 
     # Likeness, as correlations.
-    likeness_every_s: float = 0.25
+    likeness_every_s: float = 0.35
     likeness_views: int = 24
     new_view: float = 0.9
     same: float = 0.77
@@ -71,6 +72,8 @@ class Thresholds:
     like_pose_deg: float = 16.0
 
     # Signs of life.
+    life_every_s: float = 0.09
+    """Once there has been a sign. Until then every frame is watched, so as to miss no blink."""
     moved_sizes: float = 0.03
     moved_px: float = 1.0
     glanced_sizes: float = 0.02

@@ -85,7 +85,7 @@ class Tracker:
             if self.follower
             else Unrefined(self._finder, self._tracks, limits)
         )
-        self._repeats = Repeats()
+        self._repeats = Repeats(orientation.source_hw)
         self._in_hand: Person | None = None
         self._time_s = -math.inf
         self._others_s = -math.inf
@@ -112,7 +112,8 @@ class Tracker:
                 people.add(face, frame, time_s)
         else:
             self._follow_closely(people, frame)
-            self._do_chores(people, frame, gap_s)
+            if time_s >= self._finder.resting_until_s or len(people.all) > 1:
+                self._do_chores(people, frame, gap_s)
         if people.settle(time_s, self._choice.remembered):
             self._choice.forget_faces(people.all)
         person = self._choice.choose(people.in_view, time_s)
@@ -120,10 +121,14 @@ class Tracker:
             self._follow(people, person, frame)
         self._in_hand = person = person if person and person.in_view else None
         repeated = self._repeats.is_repeat(frame, person.place if person else None)
-        others = tuple(
-            other.sample or self._keep_sample(other)
-            for other in people.in_view
-            if other is not person and other.number
+        others = (
+            ()
+            if people.all == [person]
+            else tuple(
+                other.sample or self._keep_sample(other)
+                for other in people.in_view
+                if other is not person and other.number
+            )
         )
         if person is None:
             return self._without_face(frame, repeated, others)
@@ -160,7 +165,7 @@ class Tracker:
 
     def _do_chores(self, people: People, frame: Image, gap_s: float) -> None:
         """Follow one other face now and then, and take steps of the search on the rest."""
-        limits, time_s, user = self._limits, self._time_s, self._choice.user
+        limits, time_s = self._limits, self._time_s
         steps = max(1, round(min(gap_s / limits.step_s, limits.most_steps)))
         if time_s - self._others_s > max(limits.others_turn_s, 1.5 * gap_s) and (
             other := people.next_to_follow(time_s)
@@ -170,9 +175,7 @@ class Tracker:
             steps -= 1
         for _ in range(steps):
             known = [person.place for person in people.all if person.in_view]
-            if not self._finder.has_step(
-                frame, time_s, known, idle=not (user and user.in_view and user.alive)
-            ):
+            if not self._finder.has_step(frame, time_s, known, idle=self._choice.is_in_doubt(time_s)):
                 break
             if face := self._finder.step(frame, time_s, known):
                 people.add(face, frame, time_s)

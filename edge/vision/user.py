@@ -32,6 +32,13 @@ class UserChoice:
         """Who is not to be forgotten, however long they are away."""
         return (self.user, self._former) if self.named else ()
 
+    def is_in_doubt(self, time_s: float) -> bool:
+        """Whether the true user may be someone who has not been found yet."""
+        user = self.user
+        if not (user and user.in_view and user.alive):
+            return True
+        return bool(self._former) and not self._settled and time_s - self._since_s < self._limits.stand_in_s
+
     def is_at_known_place(self, place: Place) -> bool:
         return any(self._is_at(known, place) for known in self.places)
 
@@ -46,10 +53,7 @@ class UserChoice:
         """The face to report: the user's if it is in view, else that of whoever may come next."""
         user = self.user
         if user and user.in_view:
-            if not self._settled:
-                self._settled = self.is_at_known_place(user.place) and user.alive is True
-            if user.life.closures and not user.on_screen:
-                self._settled = True
+            self._settled = self._settled or self._has_proved_right(user)
             if user.on_screen and user.life.closures >= self._limits.claim_closures:
                 self.claim(user, time_s)
             for rival in in_view:
@@ -85,6 +89,13 @@ class UserChoice:
         self.user, self._since_s, self._settled = person, time_s, False
         return person
 
+    def _has_proved_right(self, user: Person) -> bool:
+        """By being at a known place, or by a deliberate closure from no further back than is usual."""
+        if not user.alive:
+            return False
+        least_px = max(self._distant_px, self._former.seat.size / self._limits.nearer if self._former else 0)
+        return self.is_at_known_place(user.place) or bool(user.life.closures and user.place.size >= least_px)
+
     def _rank(self, person: Person) -> tuple[bool, bool, float]:
         at_seat = self.user is not None and self._is_at(self.user.seat, person.place)
         return person.alive is not False, at_seat or self.is_at_known_place(person.place), person.place.size
@@ -105,14 +116,13 @@ class UserChoice:
         still_s = limits.rival_stays_s if ratio < limits.nearer else limits.nearer_rival_stays_s
         if user.alive is None and rival.alive and user.life.still_s >= still_s:
             return True
-        if time_s - rival.arrived_s < limits.rival_stays_s:
-            return rival is self._former and rival.alive is True
-        if user.place.size < self._distant_px and ratio >= limits.much_nearer:
+        stayed = time_s - rival.arrived_s >= limits.rival_stays_s
+        if stayed and user.place.size < self._distant_px and ratio >= limits.much_nearer:
             return True
-        lately = time_s - self._since_s < limits.stand_in_s
-        if self.is_at_known_place(rival.place) or rival is self._former:
-            return lately and rival.alive is True
-        if self._former and not user.walked and self._is_at(self._former.seat, rival.place):
+        lately, former = time_s - self._since_s < limits.stand_in_s, self._former
+        if rival is former or self.is_at_known_place(rival.place):
+            return (lately or (self.named and rival is former)) and rival.alive is True
+        if former and not user.walked and self._is_at(former.seat, rival.place):
             return rival.arrived_s > self._since_s and (lately or ratio >= limits.nearer)
         return False
 

@@ -104,6 +104,15 @@ def test_a_poster_makes_no_visit_and_is_not_present_for_long():
     assert (kiosk.visits.present, kiosk.show(4).told(Visit)) == (False, [])
 
 
+def test_a_sight_from_before_a_pause_begins_no_visit_after_it():
+    kiosk = Kiosk().show(2, face(1), others=[face(2)])
+    kiosk.visits.interrupt()
+    for time_s, seen_s in ((60, 2), (60.1, 60.1), (60.5, 60.5)):
+        sample = replace(NOBODY, time_s=time_s, others=(face(2, time_s=seen_s),))
+        kiosk.visits.step(sample, time_s, HOUR + time_s, None, HALVES)
+    assert [visit.duration_ms for visit in kiosk.visits.interrupt()] == [400]
+
+
 def test_a_stop_keeps_the_open_visits():
     news = Kiosk().show(2, face(1), others=[face(2)]).visits.close()
     assert sorted(type(one).__name__ for one in news) == ["Departed", "Summary", "Visit", "Visit"]
