@@ -1,68 +1,106 @@
-// A walk-up kiosk over MQTT websockets: it calibrates each visitor, then offers three choices.
+// A walk-up kiosk: each visitor looks at one dot, or at none if the device has `column_dwell`, and chooses.
 // Open index.html#broker=ws://HOST:9001&device=ID&user=tablet&password=PASSWORD
 
-import { Heartbeat } from "./heartbeat.js";
+import { Device, sleep } from "./device.js";
+import { HINTS, WORDS } from "./words.js";
 
-const TARGETS = [[0.5, 0.5], [0.1, 0.1], [0.9, 0.1], [0.9, 0.9], [0.1, 0.9], [0.5, 0.1]];
+const READ_MS = 1500; // Reading the words is a look too, so they come before the zones.
+const FIND_DOT_MS = 600;
+const CHOICE_STAYS_MS = 10000;
+const LAYER = { layer: "kiosk", lease_s: 6 };
+const RENEW_MS = 2000;
+
 const given = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-const root = `pupild/${given.device}`;
 const [menu, dot, caption] = ["main", "#dot", "p"].map((selector) => document.querySelector(selector));
 const choices = [...menu.children];
-const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
-const heartbeat = new Heartbeat();
-const waiting = new Map();
-let state, revision, text;
+const width = 1 / choices.length;
+const zones = choices.map(({ id }, index) => ({ name: id, x: index * width, y: 0, width, height: 1 }));
 
-const client = mqtt.connect(given.broker, { username: given.user, password: given.password, keepalive: 5, queueQoSZero: false });
-client.subscribe(["state", "event", "response/#"].map((name) => `${root}/${name}`));
-client.on("message", (topic, payload) => {
-  const body = JSON.parse(payload);
-  if (topic === `${root}/state`) state = body;
-  else if (topic !== `${root}/event`) waiting.get(body.transaction)?.(body);
-  else if (heartbeat.isTimely(body) && revision && body.zones_revision === revision) {
-    for (const choice of choices) choice.style.setProperty("--progress", (choice.id === body.zone && body.progress) || 0);
-    if (body.event_type === "dwell") text = `You chose ${body.zone}`;
-  }
-});
+let screen = "welcome";
+let departures = 0;
+let revision = null;
+let choice = null;
 
-async function request(name, body) {
-  const transaction = Math.random().toString(36);
-  client.publish(`${root}/request/${name}`, JSON.stringify({ ...body, transaction }), () => {});
-  const answer = await Promise.race([new Promise((done) => waiting.set(transaction, done)), sleep(15000)]);
-  waiting.delete(transaction);
-  if (answer?.status !== "ok") throw new Error(answer?.error ?? "No answer");
-  return answer.data;
+const device = given.broker && given.device ? new Device(given, onEvent) : null;
+
+function onEvent({ event_type: type, zones_revision, zone, progress }, timely) {
+  if (type === "departed") departures++;
+  if (!timely || zones_revision !== revision || choice) return;
+  for (const button of choices) button.style.setProperty("--progress", (button.id === zone && progress) || 0);
+  if (type === "dwell") choice = zone;
+}
+
+// Why nobody can use the kiosk, if that is so.
+function trouble() {
+  if (!device) return WORDS.notSetUp;
+  if (!device.linked) return device.loginRefused ? WORDS.loginRefused : WORDS.noLink;
+  const { mode, camera } = device.state;
+  if (mode === "paused") return WORDS.paused;
+  if (camera === "ok") return null;
+  return { starting: WORDS.noLink, covered: WORDS.covered }[camera] ?? WORDS.noCamera;
+}
+
+function draw() {
+  const why = trouble();
+  const hint = screen === "choose" && revision !== null && HINTS[device.state?.blocked];
+  const text = why || hint || (screen === "chosen" ? WORDS.chosen(choice) : WORDS[screen]);
+  if (caption.textContent !== text) caption.textContent = text;
+  menu.hidden = Boolean(why) || screen !== "choose" || revision === null;
+  dot.hidden = Boolean(why) || screen !== "dot";
+}
+
+async function waitWhile(condition, ms = Infinity) {
+  const end = performance.now() + ms;
+  while (condition() && performance.now() < end) await sleep(50);
 }
 
 // With no profile named, the calibration ends when the visitor leaves.
-async function welcome() {
-  text = "Look at the dot";
-  await request("calibration/start");
-  for (const [x, y] of TARGETS) {
-    Object.assign(dot.style, { left: `${100 * x}%`, top: `${100 * y}%` });
-    dot.hidden = false;
-    await sleep(700);
-    await request("calibration/collect", { x, y });
-  }
-  await request("calibration/finish");
-  const width = 1 / choices.length;
-  const zones = choices.map(({ id }, index) => ({ name: id, x: index * width, y: 0, width, height: 1 }));
-  ({ revision } = await request("zones/set", { zones }));
-  text = "Hold your gaze on your choice";
+async function calibrate() {
+  screen = "dot";
+  const done =
+    (await device.request("calibration/start")) &&
+    (await sleep(FIND_DOT_MS).then(() => device.request("calibration/collect", { x: 0.5, y: 0.5 }))) &&
+    (await device.request("calibration/finish"));
+  if (!done) device.request("calibration/cancel");
+  return done;
 }
 
-setInterval(() => (caption.textContent = heartbeat.isAlive() ? text : "Link down"), 200);
-for (;;) {
-  text = "Step up to begin";
-  while (!(heartbeat.isAlive() && state?.present)) await sleep(200);
-  try {
-    await welcome();
-    [dot.hidden, menu.hidden] = [true, false];
-    await sleep(1000); // The state may follow the answer.
-    while (state.present && state.calibration === "calibrated") await sleep(200);
-  } catch (error) {
-    text = error.message;
-    await Promise.allSettled([request("calibration/cancel"), sleep(2000)]);
+// The zones lie in a layer, so that they end with the page and leave other apps' zones alone.
+async function offer(isHere) {
+  screen = "choose";
+  await waitWhile(isHere, READ_MS);
+  for (const button of choices) button.style.removeProperty("--progress");
+  while (isHere() && !choice) {
+    device.request("zones/set", { zones, ...LAYER }).then((answer) => {
+      if (answer && screen === "choose") ({ revision } = answer);
+    });
+    await waitWhile(() => isHere() && !choice, RENEW_MS);
   }
-  [dot.hidden, menu.hidden, revision] = [true, true, null];
+  revision = null;
+  device.request("zones/set", { zones: [], ...LAYER });
+}
+
+async function serve() {
+  const visitor = departures;
+  const isHere = () => !trouble() && device.state.present && departures === visitor;
+  while (isHere() && !device.state.preferences.column_dwell && !(await calibrate())) {
+    screen = "again";
+    await waitWhile(isHere, READ_MS);
+  }
+  while (isHere()) {
+    await offer(isHere);
+    if (!choice) return;
+    screen = "chosen"; // An app acts on `choice` here.
+    await sleep(READ_MS);
+    await waitWhile(isHere, CHOICE_STAYS_MS);
+    [screen, choice] = ["welcome", null];
+  }
+}
+
+setInterval(draw, 50);
+for (;;) {
+  screen = "welcome";
+  await waitWhile(() => trouble() || !device.state.present);
+  await serve();
+  await sleep(50);
 }
