@@ -27,6 +27,12 @@ SOURCES = {
     "phone": Source(
         "Manan1801/EyeGazeTracking", "6a2362f9fd5b6b5faf6db844fdc8c900e69256c5", "dataset", "phone/dataset"
     ),
+    "phone-test": Source(
+        "Manan1801/EyeGazeTracking",
+        "6a2362f9fd5b6b5faf6db844fdc8c900e69256c5",
+        "test_dataset",
+        "phone/test_dataset",
+    ),
     "tablet": Source(
         "jamiekoe/Geometric-Gaze-Estimation",
         "a250839185d2a3d2210321fa257bf14c16512cb4",
