@@ -37,7 +37,7 @@ class Example:
 
     @classmethod
     def photographed(cls, image: Image, face: Face) -> Self:
-        points = np.concatenate([face.pupils[:, None], face.lids[:, [0, 8, 4, 12]]], axis=1)
+        points = np.concatenate([face.pupils[:, None], face.lids[:, [0, 8, 4, 12]]], axis=1, dtype=np.float64)
         shut = np.array(face.shut)
         # The labeller leaves a shut eye's lids a little apart.
         points[shut == SHUT, 3:] = points[shut == SHUT, 3:].mean(axis=1, keepdims=True)

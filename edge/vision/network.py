@@ -73,7 +73,8 @@ class Network:
         border = rows * block % 8 // 2
         self.size_wh: tuple[int, int] = columns * block - 2 * border, rows * block - 2 * border
         pixels = np.zeros((count, rows * block, columns * block), np.int8)
-        self._images = list(pixels[:, border : border + self.size_wh[1], border : border + self.size_wh[0]])
+        inside = pixels[:, border : border + self.size_wh[1], border : border + self.size_wh[0]]
+        self._images: list[NDArray[np.int8]] = list(inside)
         # Each row of a block moves as one wider integer, which is quicker than its bytes.
         self._blocks = pixels.view(f"u{block}").reshape(count, rows, block, columns).swapaxes(2, 3)
         self._input = self._interpreter.tensor(source["index"])

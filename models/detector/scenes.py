@@ -8,7 +8,7 @@ import numpy as np
 from edge.arrays import Image
 from models.faces import Face, FaceSet, background_patch, similarity
 from models.paint.camera import degrade, relight
-from models.paint.canvas import Rng, log_uniform
+from models.paint.canvas import Rng, Wearer, log_uniform
 from models.paint.cover import cover_lower_face
 from models.paint.glasses import draw_glasses
 
@@ -16,7 +16,7 @@ MAX_ROLL = np.radians(38)
 _USUAL_SIZES = (28, 64)
 
 
-def disguise(rng: Rng, image: Image, face: Face, backgrounds: Sequence[Image]) -> None:
+def disguise(rng: Rng, image: Image, face: Wearer, backgrounds: Sequence[Image]) -> None:
     """At random, put on glasses and cover the lower face, in place."""
     if rng.random() < 0.15:
         draw_glasses(rng, image, face)

@@ -44,10 +44,11 @@ def taught(folder: Path, faces: FaceSet) -> list[Floats]:
     """
     networks = [trial_network(folder, name).to(memory_format=torch.channels_last) for name in WIDTHS]  # type: ignore[call-overload]
     examples = list(map(Example.photographed, faces.images, faces.faces))
-    answers = np.concatenate(
-        [_mean_answer(networks, examples[at : at + 16]) for at in range(0, len(examples), 16)]
+    answers = np.vstack(
+        [_mean_answer(networks, examples[at : at + 16]) for at in range(0, len(examples), 16)],
+        dtype=np.float64,
     )
-    labelled = np.array([example.head_deg for example in examples])
+    labelled = np.array([example.head_deg for example in examples], np.float64)
     # A calibration from the labeller's angles then keeps its zero.
     answers[:, 2:] += np.median(labelled - answers[:, 2:], axis=0)
     answers[:, 2:] += np.interp(abs(labelled[:, :1]), _MOST_YAW_DEG, (0, 1)) * (labelled - answers[:, 2:])

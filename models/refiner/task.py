@@ -46,7 +46,8 @@ def _trust(eye: Example) -> Floats:
     """In each landmark's label. A render knows where a pupil is behind the lid, but nobody could see that."""
     exact = eye.gaze is not None
     pupil = (3 if eye.shut[0] == OPEN else 0.1) if exact else (0.6 if eye.shut[0] == SHUT else 2)
-    return np.array([pupil * (1 - 0.7 * eye.hidden[0]), 0.7, 0.7, 0.7, 0.5]) * (1 - 0.5 * eye.hidden[0])
+    hidden = float(eye.hidden[0])
+    return np.array([pupil * (1 - 0.7 * hidden), 0.7, 0.7, 0.7, 0.5], np.float64) * (1 - 0.5 * hidden)
 
 
 @dataclass(frozen=True)

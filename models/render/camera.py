@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edge.arrays import Floats
-from models.render.maths import Vector, along, compiled, dot, minus, row, unit
+from models.render.maths import Vector, along, compiled, dot, minus, row, unit, vector
 
 
 class Camera(NamedTuple):
@@ -17,6 +17,11 @@ class Camera(NamedTuple):
     """The focal length in pixels, turned by the picture's roll."""
     centre: complex = 0j
     """The pixel that the axis passes through."""
+
+
+def camera_at(origin: Floats, axes: Floats) -> Camera:
+    right, up, back = map(vector, axes)
+    return Camera(vector(origin), right, up, back)
 
 
 def head_axes(yaw: float, pitch: float) -> Floats:

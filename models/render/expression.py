@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from edge.arrays import Floats
 from models.paint.canvas import Rng
@@ -85,7 +86,9 @@ def express(
     return vertices, mesh.on_upper_lid * lowered.clip(0, 1)[(mesh.vertices[:, 0] > 0).astype(int)]
 
 
-def _seal(vertices: Floats, fall: Floats, upper: Floats, lower: Floats, share: float) -> None:
+def _seal(
+    vertices: Floats, fall: Floats, upper: NDArray[np.int64], lower: NDArray[np.int64], share: float
+) -> None:
     """The blink shape suits one outline of eye. Bring this one's lids together along their whole length."""
     upper, lower = (edge[np.argsort(vertices[edge, 0])] for edge in (upper, lower))
     moving = np.flatnonzero(fall < -0.3)

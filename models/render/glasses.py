@@ -39,7 +39,11 @@ class Glasses(NamedTuple):
 def random_glasses(rng: Rng, eyes: Floats) -> Glasses:
     _, y, z = eyes.mean(axis=0).tolist()
     return Glasses(
-        lens=(np.ptp(eyes[:, 0]) / 2 + rng.uniform(-0.5, 4), y + rng.uniform(-9, 0), z + rng.uniform(23, 31)),
+        lens=(
+            float(eyes[1, 0] - eyes[0, 0]) / 2 + rng.uniform(-0.5, 4),
+            y + rng.uniform(-9, 0),
+            z + rng.uniform(23, 31),
+        ),
         half_width=rng.uniform(22, 27),
         half_height=rng.uniform(12, 24),
         squareness=rng.uniform(2, 4.5),

@@ -66,7 +66,7 @@ class Mesh:
             triangles[~is_lash],
             triangles[is_lash],
             uv[kept],
-            np.array([shape(f"identity{index:03d}") for index in range(_IDENTITIES)]),
+            np.array([shape(f"identity{index:03d}") for index in range(_IDENTITIES)], np.float32),
             np.array([[shape(f"{name}_{side}") for side in "RL"] for name in EXPRESSIONS]),
             number[np.array(_LIDS)],
             number[np.array(_BRIDGE_NOSE_LIPS)],
@@ -113,4 +113,4 @@ class Mesh:
 def _vertices(path: Path) -> Floats:
     text = path.read_text()
     centimetres = text[text.index("\nv ") : text.index("\nvt ")].replace("v", "").split()
-    return np.array(centimetres, float).reshape(-1, 3) * 10
+    return np.array(centimetres, np.float64).reshape(-1, 3) * 10

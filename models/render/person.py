@@ -12,7 +12,7 @@ import numpy as np
 from edge.arrays import Floats, Image, Point
 from models.faces import HELD_OUT, read_faces
 from models.paint.camera import smear
-from models.render.camera import Camera, head_axes, pixels_of
+from models.render.camera import camera_at, head_axes, pixels_of
 from models.render.expression import Expression, Habits, express, squeezed
 from models.render.eyeball import in_infrared
 from models.render.glasses import random_glasses
@@ -117,7 +117,7 @@ class Person:
         focal_px = max(desk.size_wh) / 2 / math.tan(math.radians(desk.fov_deg) / 2)
         px_per_mm = max(_LEAST_PX_PER_MM, focal_px / distance)
         centre = complex(_CANVAS_MM[0] / 2, _EYES_DOWN_MM) * px_per_mm
-        camera = Camera(vector(origin), *map(vector, axes), roll * px_per_mm * distance, centre)
+        camera = camera_at(origin, axes)._replace(scale=roll * px_per_mm * distance, centre=centre)
         target_mm = -np.subtract(shot.look, desk.camera) * desk.screen_mm
         angles = sight_angles(head, origin + to_head[:, :2] @ target_mm)
         expression = Expression(shot.droop, shot.closure, squeezed(rng, shot.squeeze))

@@ -103,11 +103,13 @@ def draw(mesh: Mesh, scene: Scene, backdrop: Floats) -> Drawn:
         areas.append(
             draw_eye(picture, depths, box, ball, edge, scene.eyes, camera, light, shadows, scene.room)
         )
-    lashes = rasterise(np.column_stack([seen, mesh.lash_uv]), mesh.lashes, width, height)
+    lashes = rasterise(np.hstack([seen, mesh.lash_uv], dtype=np.float64), mesh.lashes, width, height)
     _draw_lashes(picture, depths, lashes, 0.05 * head.skin_tone, looks, scene.eyes.seed)
 
     irises = pixels_of(camera, head.eye_centres + axes * (scene.eyes.radius - _IRIS_SEEN_INSIDE_MM))
-    points = np.concatenate([irises[:, None], seen[mesh.lids[:, [0, 8, 4, 12]], :2]], axis=1)
+    points = np.concatenate(
+        [irises[:, None], seen[mesh.lids[:, [0, 8, 4, 12]], :2]], axis=1, dtype=np.float64
+    )
     veil = np.zeros_like(picture)
     if scene.glasses:
         draw_glasses(picture, veil, scene.glasses, head.skin_tone, camera, light, scene.room)

@@ -10,14 +10,13 @@ from numpy.typing import NDArray
 from edge.arrays import Floats, Image
 from models.faces import FaceSet, background_patch
 from models.paint.canvas import Rng, log_uniform
-from models.render.camera import Camera, head_axes, pixels_of
+from models.render.camera import camera_at, head_axes, pixels_of
 from models.render.expression import Expression, express, random_habits, squeezed
 from models.render.eyeball import in_infrared
 from models.render.glasses import random_glasses
 from models.render.hand import random_hand
 from models.render.head import Head, fit_head
 from models.render.light import ROOM_PX, infrared_light, random_light
-from models.render.maths import vector
 from models.render.mesh import Mesh
 from models.render.scene import Complexion, Scene, draw, sight_angles
 
@@ -88,7 +87,7 @@ def views_of(rng: Rng, mesh: Mesh, head: Head, rooms: Sequence[Image]) -> Iterat
         expression = _random_expression(rng, droop)
         vertices, lowered = express(mesh, head, habits, expression, angles)
 
-        camera = Camera(vector(origin), *map(vector, axes))
+        camera = camera_at(origin, axes)
         first, second = pixels_of(camera, vertices[mesh.lids[:, [0, 8]]]).mean(axis=1) @ (1, 1j)
         scale = APART_PX * _OVERSAMPLING / (second - first)
         centre = (_MIDDLE + 0.5 + 0.5j) * _OVERSAMPLING - 0.5 - 0.5j - scale * (first + second) / 2
