@@ -23,6 +23,7 @@ ROWS: Rows = {
     "thirds": error.thirds,
     "motion": motion.head_movement,
     "pixels": error.pixels,
+    "covered": error.covered,
     "real-days": stories.real_days,
     "day": stories.day,
     "head": stories.head,

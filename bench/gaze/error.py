@@ -42,9 +42,10 @@ def held_out(sittings: list[Sitting], fit: Fit[Model]) -> Floats:
     return np.array([_miss(model.point(sample), target) for model, sample, target in trials])
 
 
-def later(sittings: list[Sitting], fit: Fit[Model]) -> Floats:
-    """The (x, y) miss of each sample, calibrated on each of the person's other sittings."""
-    fitted = [(sitting, fit(sitting.samples, sitting.targets)) for sitting in sittings]
+def later(sittings: list[Sitting], fit: Fit[Model], calibrated: list[Sitting] | None = None) -> Floats:
+    """The (x, y) miss of each sample, fitted to each other sitting of the person's, as in `calibrated`."""
+    models = [fit(it.samples, it.targets) for it in calibrated or sittings]
+    fitted = zip(sittings, models, strict=True)
     return np.array(
         [
             _miss(model.point(sample), target)
@@ -63,13 +64,15 @@ def without_network(samples: list[Sample], targets: list[Point]) -> Calibration:
     return Calibration.fit([replace(sample, gaze=None) for sample in samples], targets)
 
 
+_CUES: dict[str, Fit[Calibration]] = {"Calibration": Calibration.fit, "eye points alone": without_network}
+
+
 def phone(sets: Sets) -> str:
     """Two people, head free, 9 dots on a phone in each of 16 sittings over three days."""
-    fits: dict[str, Fit[Calibration]] = {"Calibration": Calibration.fit, "eye points alone": without_network}
     rows = [
         _row(name, mapping, measure(sets.phone, fit))
         for name, measure in (("a later sitting", later), ("within a sitting", held_out))
-        for mapping, fit in fits.items()
+        for mapping, fit in _CUES.items()
     ]
     return table(("Tested in", *_HEADER[1:]), rows)
 
@@ -123,6 +126,18 @@ def pixels(sets: Sets) -> str:
     return table(("Pixels", "Within a sitting", "In a later one"), rows)
 
 
+def covered(sets: Sets) -> str:
+    """The phone set with a patch painted over the left eye, tested in a later sitting."""
+    open_samples = (sample for sitting in sets.phone for sample in sitting.samples)
+    patched = sets.photographed("phone", lambda image: _patched(image, next(open_samples)), "right")
+    rows = [
+        _row(name, mapping, later(patched, fit, calibrated))
+        for name, calibrated in (("with the patch", patched), ("with both eyes", sets.phone))
+        for mapping, fit in _CUES.items()
+    ]
+    return table(("Calibrated", *_HEADER[1:]), rows)
+
+
 def thirds(sets: Sets) -> str:
     """With no calibration, how often one frame names the right third of the screen.
 
@@ -169,6 +184,13 @@ def _across(sittings: list[Sitting], settings: GazeSettings) -> Floats:
 def _apart_px(sample: Sample) -> float:
     assert sample.left and sample.right
     return math.dist((sample.left.x, sample.left.y), (sample.right.x, sample.right.y))
+
+
+def _patched(image: Image, sample: Sample) -> Image:
+    if sample.left and sample.right:
+        centre, radius = (round(sample.left.x), round(sample.left.y)), round(0.36 * _apart_px(sample))
+        cv2.circle(image, centre, radius, cv2.mean(image), cv2.FILLED)
+    return image
 
 
 def _smaller(scale: float, rng: np.random.Generator, image: Image) -> Image:

@@ -17,7 +17,7 @@ from bench.peer import Peer
 from edge import Tracker
 from edge.arrays import Floats, Image, Point
 from edge.errors import PupildError
-from edge.sample import Eye, Head, Outline, Sample
+from edge.sample import Eye, EyeChoice, Head, Outline, Sample
 from edge.sources.files import read_video
 from models import mesh
 
@@ -52,9 +52,9 @@ def track(images: Iterable[Image], times_s: Iterable[float], tracker: Tracker | 
     return [tracker.process(image, time_s) for image, time_s in zip(images, times_s, strict=False)]
 
 
-def stills(images: Iterable[Image]) -> list[Sample]:
+def stills(images: Iterable[Image], eye: EyeChoice = "auto") -> list[Sample]:
     """Each picture is tracked afresh."""
-    tracker = Tracker()
+    tracker = Tracker(eye=eye)
     return [track([image], [0.0], tracker)[0] for image in images]
 
 
@@ -89,7 +89,9 @@ class Sets:
     def tablet(self) -> list[Sitting]:
         return self.photographed("tablet")
 
-    def photographed(self, name: str, change: Callable[[Image], Image] = np.asarray) -> list[Sitting]:
+    def photographed(
+        self, name: str, change: Callable[[Image], Image] = np.asarray, eye: EyeChoice = "auto"
+    ) -> list[Sitting]:
         """The sittings of gaze/NAME.csv in the order that they were made, with each picture changed first."""
         paths: dict[tuple[str, str], dict[Point, list[Path]]] = {}
         folder = _existing(self.data / name, "--data")
@@ -104,7 +106,7 @@ class Sets:
                 for path in burst[:: max(len(burst) // _MOST_FRAMES, 1)][:_MOST_FRAMES]
             ]
             images = (change(read_colour(path)) for _, path in shots)
-            sittings.append(Sitting(person, stills(images), [target for target, _ in shots]))
+            sittings.append(Sitting(person, stills(images, eye), [target for target, _ in shots]))
         return sittings
 
     @cached_property

@@ -169,6 +169,10 @@ class Calibration:
         trusted = face.gaze is not None and (eyes == "both" or not (face.left and face.right))
         return self._maps.get((eyes, trusted)) or self._maps[eyes, False]
 
+    def error_alone(self, eyes: Eyes) -> float:
+        """With no help from the other eye, which the network may have had."""
+        return self._maps[eyes, False].error
+
     def shift(self, pose: Pose) -> ScreenPoint:
         """What recentres and other sittings add in this pose, each by how near it is."""
         if len(self._shifts) == 1:

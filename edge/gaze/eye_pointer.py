@@ -163,7 +163,7 @@ class Calibrated(Guess):
             sure = clear and calibration.eye_pair.disagreement_mm(face) < THRESHOLDS.squint_mm
         else:
             worst = max(THRESHOLDS.weak_eye_errors * calibration.error, THRESHOLDS.weak_eye_error)
-            sure = clear and mapping.error <= worst
+            sure = clear and calibration.error_alone(eyes) <= worst
         point += self._shift
         if sure:
             # This clock stops in a blink, so that a long one teaches the look that came before it.

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from itertools import compress
+from itertools import chain, compress
 from operator import mul
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,12 @@ _Mask: TypeAlias = NDArray[np.bool_]
 _TINY = 0.03 + 0.03j
 """Of a direction, so that a spread of 0 can be divided by."""
 _NO_NETWORK = (0.0,) * (2 + len(BENDS))
+
+
+class _Fit(NamedTuple):
+    weights: _Directions
+    """The intercept is last."""
+    held_out: _Directions
 
 
 class Mapping:
@@ -60,16 +66,23 @@ class Mapping:
         while True:
             self.screen = _as_seen(screen, list(compress(seen, used)), beliefs)
             wanted = self._wanted(seen)
-            self._nearby, held_out = _fit(nearby, rows, wanted, used)
-            strays = _strays(held_out - wanted, used, THRESHOLDS.stray_span * float(wanted.std()))[:spare]
+            near = _fit(nearby, rows, wanted, used)
+            strays = _strays(near.held_out - wanted, used, wanted)[:spare]
             if not len(strays):
                 break
             used[strays] = False
             spare -= len(strays)
-        if moving:
-            self._nearby = self._pooled(nearby, rows[used], wanted[used], [moving])
-        more = [it for it in (moving, *others) if it]
-        self._anywhere = self._pooled(beliefs.anywhere, rows[used], wanted[used], more)
+        far = _fit(beliefs.anywhere, rows, wanted, used)
+        trust, trusts = 1 + 1j, np.full(len(seen), 1 + 1j)
+        if beliefs.hedged:
+            trust, trusts = _trust(near.held_out - wanted, far.held_out - wanted, used)
+        held_out = _mixed(far.held_out, near.held_out, trusts)
+        taught = [moving] if moving else []
+        self._nearby: list[complex] = _mixed(
+            self._pooled(far, beliefs.anywhere, taught), self._pooled(near, nearby, taught), trust
+        ).tolist()
+        more = taught + [it for it in others if it]
+        self._anywhere: list[complex] = self._pooled(far, beliefs.anywhere, more).tolist()
         spreads = rows[used, -len(HEAD) :].std(axis=0)
         self._reach: list[float] = (1 / np.hypot(3 * spreads, THRESHOLDS.head_slack)).tolist()
         if self.full:
@@ -108,29 +121,25 @@ class Mapping:
         return np.array([self.screen.direction(target, sight.pose) for target, sight in seen])
 
     def _pooled(
-        self,
-        beliefs: tuple[Belief, Belief],
-        rows: Floats,
-        wanted: _Directions,
-        others: Sequence[Fixations],
-    ) -> list[complex]:
+        self, alone: _Fit, beliefs: tuple[Belief, Belief], others: Sequence[Fixations]
+    ) -> _Directions:
         """The weights over every sitting, unless the others contradict this one."""
-        alone, held_out = _fit(beliefs, rows, wanted, np.ones(len(rows), bool))
         if not others:
-            return alone
-        parts = [(rows, wanted)]
+            return alone.weights
+        own = list(compress(self.seen, self.used))
+        wanted = self._wanted(own)
+        parts = [own]
         for seen in others:
-            their_rows, their_wanted = self._rows(seen), self._wanted(seen)
-            misses = their_rows @ alone[:-1] - their_wanted
-            misses -= middle(misses.tolist())
-            least = THRESHOLDS.stray_span * float(wanted.std())
-            kept = np.abs(misses) <= max(THRESHOLDS.stray_misses * float(np.median(np.abs(misses))), least)
-            parts.append((their_rows[kept], their_wanted[kept]))
-        sittings = np.repeat(np.eye(len(parts)), [len(part) for part, _ in parts], axis=0)
-        all_rows, all_wanted = (np.concatenate(column) for column in zip(*parts, strict=True))
-        pooled, together = _fit(beliefs, all_rows, all_wanted, np.ones(len(all_rows), bool), sittings)
-        before, after = (np.median(np.abs(it[: len(rows)] - wanted)) for it in (held_out, together))
-        return pooled if after < THRESHOLDS.pooled_errors * before else alone
+            misses = self._rows(seen) @ alone.weights[:-1] - self._wanted(seen)
+            lengths = np.abs(misses - middle(misses.tolist()))
+            parts.append(list(compress(seen, lengths <= _stray_limit(lengths, wanted))))
+        sittings = np.repeat(np.eye(len(parts)), list(map(len, parts)), axis=0)
+        seen = list(chain.from_iterable(parts))
+        pooled = _fit(beliefs, self._rows(seen), self._wanted(seen), np.ones(len(seen), bool), sittings)
+        before, after = (
+            np.median(np.abs(it - wanted)) for it in (alone.held_out[self.used], pooled.held_out[: len(own)])
+        )
+        return pooled.weights if after < THRESHOLDS.pooled_errors * before else alone.weights
 
 
 def movement(seen: Fixations) -> float:
@@ -167,11 +176,8 @@ def _fit(
     wanted: _Directions,
     used: _Mask,
     sittings: Floats | None = None,
-) -> tuple[list[complex], _Directions]:
-    """The weights, intercept last, and each row's held-out direction.
-
-    `sittings` marks each row's. Each gets an offset of its own, and the weights are for a new one.
-    """
+) -> _Fit:
+    """`sittings` marks each row's. Each gets an offset of its own, and the weights are for a new one."""
     extra = np.empty((len(rows), 0)) if sittings is None else sittings
     design = np.column_stack([rows, extra])[used].astype(float)
     x, y = (
@@ -191,11 +197,32 @@ def _fit(
     weights = np.append((x.weights + 1j * y.weights)[: rows.shape[1]], complex(x.intercept, y.intercept))
     held_out = rows @ weights[:-1] + weights[-1]
     held_out[used] = x.held_out + 1j * y.held_out
-    return weights.tolist(), held_out
+    return _Fit(weights, held_out)
 
 
-def _strays(misses: _Directions, used: _Mask, least: float) -> NDArray[np.intp]:
+def _trust(near_misses: _Directions, far_misses: _Directions, used: _Mask) -> tuple[PerAxis, _Directions]:
+    """The share that habits get on each axis, by how much better they predict than the geometry does.
+
+    Also that share as judged without each row, which keeps the held-out points honest.
+    """
+    lengths = np.abs([(it.real, it.imag) for it in (near_misses, far_misses)]) * used
+    near, far = lengths.sum(axis=2, keepdims=True) - np.pad(lengths, ((0, 0), (0, 0), (1, 0))) + 1e-9
+    x, y = np.clip(THRESHOLDS.habit_share + THRESHOLDS.habit_gain * (1 - near / far), 0, 1)
+    return complex(x[0], y[0]), x[1:] + 1j * y[1:]
+
+
+def _mixed(far: _Directions, near: _Directions, share: PerAxis | _Directions) -> _Directions:
+    return far + share.real * (near - far).real + 1j * share.imag * (near - far).imag
+
+
+def _strays(misses: _Directions, used: _Mask, wanted: _Directions) -> NDArray[np.intp]:
     """The worst of the rows that miss by far more than the rest, worst first."""
     lengths = np.abs(misses) * used
-    limit = max(THRESHOLDS.stray_misses * float(np.median(lengths[used])), least, 0.7 * lengths.max())
+    limit = max(_stray_limit(lengths[used], wanted), 0.7 * lengths.max())
     return np.argsort(-lengths)[: np.count_nonzero(lengths > limit)]
+
+
+def _stray_limit(lengths: Floats, wanted: _Directions) -> float:
+    return max(
+        THRESHOLDS.stray_misses * float(np.median(lengths)), THRESHOLDS.stray_span * float(wanted.std())
+    )

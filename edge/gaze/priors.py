@@ -58,7 +58,7 @@ class Belief(NamedTuple):
     """The share of the span that each of `BENDS` may account for, as one more belief."""
 
     def priors(self, rows: Floats, span: float) -> list[Prior]:
-        """This belief, and a less likely one for a camera that is turned or mirrored unannounced."""
+        """This belief, and less likely ones: for a camera that is turned or mirrored, or a cue that fails."""
         mean, per_span = _by_cue(self.mean) / _UNITS, span / (rows.std(axis=0) + 0.002 * _UNITS)
         alone = np.hypot(_by_cue(self.spread) / _UNITS, _by_cue(self.spans) * per_span)
         together = np.column_stack(
@@ -73,6 +73,9 @@ class Belief(NamedTuple):
             priors.append(
                 Prior(mean, np.column_stack([np.diag(np.hypot(alone, self.wider * per_span)), together]))
             )
+        if self.trade:
+            traded = np.column_stack([np.diag(alone), together, mean * _FOR_NETWORK])
+            priors.append(Prior(mean, traded, _LOOSE_LOG_ODDS))
         if self.bends:
             bent = np.hypot(alone, self.bends * per_span * _OF_BEND)
             priors.append(Prior(mean, np.column_stack([np.diag(bent), together])))
@@ -88,6 +91,8 @@ class Beliefs(NamedTuple):
     """The screen's stated shape is kept unless the eyes show one that differs by more, as a logarithm."""
     slanted: bool
     """As in `Screen`. The beliefs hold only for the geometry that they were tuned with."""
+    hedged: bool
+    """Whether `nearby` is mixed with `anywhere` even at the calibrated pose."""
 
 
 def _by_cue(values: dict[str, float]) -> Floats:
@@ -141,57 +146,59 @@ EYE_POINTS = Beliefs(
     ),
     shape_slack=math.inf,
     slanted=False,
+    hedged=False,
 )
 
 WITH_NETWORK = Beliefs(
     anywhere=(
         Belief(
-            mean={"pupil_x": 0.53, "gaze_x": 0.45, "facing_x": 0.28, "lids_x": 0.26},
-            spread={"pupil_y": 0.07, "lids_x": 0.3, "facing_x": 0.06, "xx": 0.19, "xy": 0.24},
-            gain_spread=0.18,
-            eye_gain_spread=0.11,
+            mean={"pupil_x": 0.55, "gaze_x": 0.5, "facing_x": 0.32, "lids_x": 0.24},
+            spread={"pupil_y": 0.06, "lids_x": 0.24, "facing_x": 0.04, "xx": 0.15, "xy": 0.3},
+            gain_spread=0.22,
+            eye_gain_spread=0.1,
             spans={},
             trade=0.1,
         ),
         Belief(
-            mean={"pupil_y": 1.37, "gaze_y": 0.55, "upper_y": 0.16, "facing_y": 0.27},
+            mean={"pupil_y": 1.38, "gaze_y": 0.54, "upper_y": 0.19, "facing_y": 0.31},
             spread={
                 "pupil_x": 0.03,
-                "upper_y": 0.12,
-                "lower_y": 0.16,
-                "facing_y": 0.09,
-                "xx": 0.09,
-                "yy": 0.17,
+                "upper_y": 0.09,
+                "lower_y": 0.14,
+                "facing_y": 0.06,
+                "xx": 0.1,
+                "yy": 0.13,
             },
-            gain_spread=0.49,
-            eye_gain_spread=0.09,
+            gain_spread=0.57,
+            eye_gain_spread=0.07,
             spans={},
-            trade=0.09,
+            trade=0.08,
         ),
     ),
     nearby=(
         Belief(
-            mean={"pupil_x": 0.57, "gaze_x": 0.49, "facing_x": 0.21, "shift_x": 0.05},
-            spread=dict.fromkeys(_FOR_ALL, 0.04) | {"lids_x": 0.28, "xx": 0.2, "roll": 0.38},
-            gain_spread=0.18,
+            mean={"pupil_x": 0.64, "gaze_x": 0.55, "facing_x": 0.19, "shift_x": 0.05},
+            spread=dict.fromkeys(_FOR_ALL, 0.37) | {"lids_x": 0.35, "xx": 0.2, "roll": 0.28},
+            gain_spread=0.3,
             eye_gain_spread=0.1,
-            spans={"facing_x": 0.03, "shift_x": 0.03},
-            wider=0.03,
-            trade=0.33,
-            bends=0.15,
+            spans={"facing_x": 0.03, "shift_x": 0.04},
+            wider=0.08,
+            trade=0.53,
+            bends=0.17,
         ),
         Belief(
-            mean={"pupil_y": 0.52, "gaze_y": 0.17, "upper_y": 0.2, "facing_y": 0.24, "shift_y": 0.05},
-            spread=dict.fromkeys(_FOR_ALL, 0.17)
-            | {"pupil_x": 0.07, "gaze_x": 0.05, "facing_x": 0.06, "facing_y": 0.05, "roll": 0.43, "yy": 0.37},
-            gain_spread=0.28,
-            eye_gain_spread=0.2,
-            spans={"pupil_y": 0.1, "upper_y": 0.09, "facing_y": 0.05, "shift_y": 0.07},
+            mean={"pupil_y": 0.58, "gaze_y": 0.37, "upper_y": 0.24, "facing_y": 0.03, "shift_y": 0.16},
+            spread=dict.fromkeys(_FOR_ALL, 0.4)
+            | {"pupil_x": 0.05, "gaze_x": 0.04, "facing_x": 0.06, "facing_y": 0.05, "roll": 1.18, "yy": 0.23},
+            gain_spread=0.42,
+            eye_gain_spread=0.21,
+            spans={"pupil_y": 0.12, "upper_y": 0.11, "facing_y": 0.04, "shift_y": 0.11},
             wider=0.1,
-            trade=0.55,
-            bends=0.1,
+            trade=0.54,
+            bends=0.07,
         ),
     ),
-    shape_slack=0.44,
+    shape_slack=0.43,
     slanted=True,
+    hedged=True,
 )

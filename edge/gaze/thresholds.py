@@ -43,6 +43,9 @@ class Thresholds:
     few_targets_error: PerAxis = 0.03 + 0.05j
     head_slack: Cues = (0.12, 0.12, 0.12, 0.12, 0.06, 0.09)
     """How far the head may move, beyond its spread in the calibration, and still be nearby."""
+    habit_share: float = 0.45
+    habit_gain: float = 1.5
+    """Habits get this share if they only match the geometry, and more by this gain as they beat it."""
     bend_spreads: float = 3.0
     """The bends level off this many standard deviations of the targets from their middle."""
     network_errors: float = 1.5
