@@ -30,8 +30,10 @@ class Spec:
     """Whether boxes are averaged: those that NMS removes into the one it keeps, and the cells into P."""
 
 
+_DEFAULT = Spec(len(Region), 0.5, 0.5, 0.3, pupil_box_follows_face=True, votes=True)
 SPECS = {
-    "default": Spec(len(Region), 0.5, 0.5, 0.3, pupil_box_follows_face=True, votes=True),
+    "default": _DEFAULT,
+    "glimpse": _DEFAULT,  # The same weights, on a picture of half the width.
     "paper": Spec(3, 0.25, 0.625, 0.875, pupil_box_follows_face=False, votes=False),
 }
 
