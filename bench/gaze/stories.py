@@ -42,7 +42,7 @@ def real_days(sets: Sets) -> str:
             name,
             f"{columns}×{lines}",
             "on" if learn else "off",
-            *shares(_days(sittings, grid(columns, lines), learn)),
+            *shares(days(sittings, grid(columns, lines), learn)),
         )
         for name, sittings, columns, lines in (
             ("phone", sets.phone, 3, 3),
@@ -53,7 +53,7 @@ def real_days(sets: Sets) -> str:
     return table(("Set", "Buttons", "Learning", *HEADER), rows)
 
 
-def _days(sittings: list[Sitting], zones: tuple[Zone, ...], learn: bool) -> Counter[str]:
+def days(sittings: list[Sitting], zones: tuple[Zone, ...], learn: bool) -> Counter[str]:
     results: Counter[str] = Counter()
     rng = np.random.default_rng(0)
     for first in (it for it in sittings if len(set(it.targets)) >= 9):

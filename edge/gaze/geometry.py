@@ -11,6 +11,7 @@ import math
 from operator import add, sub
 from typing import Literal, NamedTuple, TypeAlias
 
+from edge.gaze.axes import times
 from edge.gaze.thresholds import THRESHOLDS
 from edge.sample import Eye, EyeChoice, Head, Sample
 
@@ -178,9 +179,17 @@ def typical_direction(sight: Sight) -> Direction:
     return complex(x + HEAD_SHARE.real * pose.facing.real, y + HEAD_SHARE.imag * pose.facing.imag)
 
 
-def guessed_direction(sight: Sight) -> Direction:
-    """The best that can be said with no calibration."""
+def mean_direction(sight: Sight) -> Direction:
+    """Of the two cues, which follows a change of gaze best."""
     typical = typical_direction(sight)
-    if sight.gaze is None:
-        return typical
-    return typical + THRESHOLDS.guess_network_share * (sight.gaze - typical)
+    return typical if sight.gaze is None else (typical + sight.gaze) / 2
+
+
+def guessed_direction(sight: Sight) -> Direction:
+    """The best that can be said with no calibration. Up and down, the network has the larger offset."""
+    typical = typical_direction(sight)
+    return (
+        typical
+        if sight.gaze is None
+        else typical + times(THRESHOLDS.guess_network_share, sight.gaze - typical)
+    )

@@ -14,7 +14,7 @@ from edge.gaze import priors
 from edge.gaze.aim import ScreenPoint
 from edge.gaze.axes import middle, over, pair, sizes
 from edge.gaze.fixations import Fixations, count_targets
-from edge.gaze.geometry import PUPIL_TRAVEL_MM, Pose, Sight, guessed_direction
+from edge.gaze.geometry import PUPIL_TRAVEL_MM, Pose, Sight, mean_direction
 from edge.gaze.posture import head_cues
 from edge.gaze.priors import BENDS, HEAD, NOISES, Belief, Beliefs
 from edge.gaze.regression import regress
@@ -57,7 +57,7 @@ class Mapping:
         beliefs = priors.WITH_NETWORK if self._network else priors.EYE_POINTS
         nearby = beliefs.nearby if self.full else beliefs.anywhere
         self._rest = complex(*np.mean([it.sight.shape[:2] for it in seen], axis=0))
-        directions = np.array([guessed_direction(it.sight) for it in seen])
+        directions = np.array([mean_direction(it.sight) for it in seen])
         self._middle = complex(directions.mean())
         self._extent = THRESHOLDS.bend_spreads * complex(directions.real.std(), directions.imag.std()) + _TINY
         rows = self._rows(seen)
@@ -110,7 +110,7 @@ class Mapping:
         y = (shape.pupil_y - self._rest.imag) / PUPIL_TRAVEL_MM.imag
         if gaze is None or not self._network:
             return (*shape, *skew, x * x, x * y, y * y, *_NO_NETWORK, *head)
-        u, v = map(math.tanh, pair(over(guessed_direction(sight) - self._middle, self._extent)))
+        u, v = map(math.tanh, pair(over(mean_direction(sight) - self._middle, self._extent)))
         bends = u, v, u * u, u * v, v * v, u * u * v, u * v * v
         return (*shape, *skew, x * x, x * y, y * y, gaze.real, gaze.imag, *bends, *head)
 
@@ -144,7 +144,7 @@ class Mapping:
 
 def movement(seen: Fixations) -> float:
     """How widely the eyes moved from target to target, in radians."""
-    return _span(np.array([guessed_direction(it.sight) for it in seen]))
+    return _span(np.array([mean_direction(it.sight) for it in seen]))
 
 
 def _span(directions: _Directions) -> float:
@@ -157,7 +157,7 @@ def _as_seen(screen: Screen, seen: Fixations, beliefs: Beliefs) -> Screen:
     screen = screen._replace(slanted=False)
     targets = np.array([it.target for it in seen])
     if min(targets.real.std(), targets.imag.std()) > 0.1:
-        offsets_mm = np.array([guessed_direction(sight) * screen.reach_mm(sight.pose) for _, sight in seen])
+        offsets_mm = np.array([mean_direction(sight) * screen.reach_mm(sight.pose) for _, sight in seen])
         shown = complex(
             offsets_mm.real.std() / targets.real.std(), offsets_mm.imag.std() / targets.imag.std()
         )

@@ -114,7 +114,7 @@ class Thresholds:
 
     # No calibration
     guess_error: PerAxis = 0.08 + 0.16j
-    guess_network_share: float = 0.5
+    guess_network_share: PerAxis = 0.6 + 0.1j
 
     # Collecting a look
     reaction_s: float = 0.3

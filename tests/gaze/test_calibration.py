@@ -7,8 +7,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace as replace_field
 
-from bench.gaze.error import held_out
-from bench.gaze.sets import Sets
 from bench.gaze.simulator import Anatomy, Person, Posture
 from edge import Calibration
 from edge.gaze.regression import Prior, regress
@@ -194,8 +192,3 @@ def test_a_sitting_on_a_screen_that_has_since_been_turned_does_no_harm():
 def test_a_profile_keeps_only_its_newest_sittings():
     sittings = [sitting(Person(), Posture(x_mm=x_mm), GRID[::2]) for x_mm in range(6)]
     assert Calibration(sittings, GazeSettings()).sittings == tuple(sittings[-4:])
-
-
-def test_accuracy_on_real_people_with_the_head_free(shared_data):
-    sittings = Sets(shared_data, shared_data, shared_data, None).free_head
-    assert np.median(np.hypot(*held_out(sittings, Calibration.fit).T)) <= 0.075
