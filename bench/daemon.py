@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
         Subscriber(broker.port) as subscriber,
     ):
         _cpu_and_latency(broker, subscriber, args.seconds, args.rounds)
-        _pi_estimate(_apart(daemon_cpu.daemon, broker.url, "pi camera", args.seconds))
+        _pi_estimate(broker, args.seconds)
         sources = _sources(Path(folder))
         if args.mediapipe:
             _against_mediapipe(Path(folder), broker, subscriber, args.video or sources["a video"], args)
@@ -103,22 +103,29 @@ def _cpu_and_latency(broker: Broker, subscriber: Subscriber, seconds: float, rou
     _row("Capture to subscriber: p50, p95, p99", ", ".join(f"{each:.1f}" for each in percentiles) + " ms")
 
 
-def _pi_estimate(cost: Cost) -> None:
+def _pi_estimate(broker: Broker, seconds: float) -> None:
+    """Two ends of a range. Frames back to back are how `bench time` estimates the tracker alone.
+
+    At the camera's pace each frame finds this machine's caches cold, and the slowdown multiplies that too.
+    """
+    size = "{}×{}".format(*daemon_cpu.PI_CAMERA_WH)
+    for timing, paced in (("back to back", False), (f"at {FPS} FPS", True)):
+        frames_ms = _pi_frames_ms(_apart(daemon_cpu.daemon, broker.url, "pi camera", seconds, paced))
+        mean_ms = fmean(frames_ms)
+        _row(
+            f"Pi 4 estimate with {size} capture, from frames timed {timing}",
+            f"{mean_ms:.1f} ms a frame; {mean_ms * FPS / 10:.0f}% of a core at {FPS} FPS; "
+            f"{1000 / mean_ms:.0f} FPS in one core; p99 {np.percentile(frames_ms, 99):.0f} ms, "
+            f"slowest {max(frames_ms):.0f}",
+            "50%; (60 FPS); 33 ms",
+        )
+
+
+def _pi_frames_ms(cost: Cost) -> list[float]:
     """The networks by their multiply-accumulates, and all else as a multiple of its time here."""
     rest_ms = (cost.total_ms - cost.tracker_ms) * PI_SLOWDOWN + PI_CAMERA_STACK_MS
-    frames_ms = [
-        each.mmac / PI_GMAC_PER_CORE["default"] + each.other_ms * PI_SLOWDOWN + rest_ms
-        for each in cost.frames
-    ]
-    mean_ms, title = fmean(frames_ms), "Pi 4 estimate at {}×{}, with capture".format(*daemon_cpu.PI_CAMERA_WH)
-    _row(f"{title}: CPU a frame", f"{mean_ms:.1f} ms, of which {rest_ms:.1f} outside the tracker")
-    _row(f"{title}: share of one core at {FPS} FPS", f"{mean_ms * FPS / 10:.0f}%", "50%")
-    _row(f"{title}: FPS in one core", f"{1000 / mean_ms:.0f}", "(60)")
-    _row(
-        f"{title}: p99 and slowest frame",
-        f"{np.percentile(frames_ms, 99):.0f}, {max(frames_ms):.0f} ms",
-        "33 ms",
-    )
+    gmac_per_s = PI_GMAC_PER_CORE["default"]
+    return [frame.mmac / gmac_per_s + frame.other_ms * PI_SLOWDOWN + rest_ms for frame in cost.frames]
 
 
 def _against_mediapipe(

@@ -2,9 +2,9 @@
 
 import socket
 import tempfile
+import threading
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
 from statistics import fmean
@@ -74,22 +74,38 @@ def clip(scene: Scene) -> list[Image]:
     return [face.render(face.pose_at(seq / FPS)).image for seq in range(CLIP_S * FPS * (scene == "face"))]
 
 
-@dataclass(frozen=True)
-class _Replay:
-    """Frames that are in memory already. Each is copied, as it is from a Pi camera's buffer."""
+class Replay:
+    """Frames that are in memory already. Each is copied, as it is from a Pi camera's buffer.
 
-    images: Sequence[Image]
+    Unless `paced`, their 30 FPS clock runs as fast as `take` is called.
+    """
+
+    def __init__(self, images: Sequence[Image], *, paced: bool) -> None:
+        self._images, self._paced = images, paced
+        self._wanted = threading.Semaphore()
+        self.taken = 0
 
     def frames(self) -> Iterator[Frame]:
-        if not self.images:
+        if not self._images:
             raise PupildError("no camera")
-        return in_real_time(Frame(each.copy(), seq, seq / FPS) for seq, each in enumerate(cycle(self.images)))
+        return in_real_time(self._frames()) if self._paced else self._frames()
+
+    def take(self) -> None:
+        self.taken += 1
+        self._wanted.release()
+
+    def _frames(self) -> Iterator[Frame]:
+        start_s = time.monotonic()
+        for seq, image in enumerate(cycle(self._images)):
+            if not self._paced:
+                self._wanted.acquire(timeout=1)
+            yield Frame(image.copy(), seq, start_s + seq / FPS)
 
 
-def daemon(broker_url: str, scene: Scene, seconds: float) -> Cost:
+def daemon(broker_url: str, scene: Scene, seconds: float, paced: bool = True) -> Cost:
     """The whole service on its defaults, with Home Assistant on and the page listening."""
     mmac_of = {network.name: macs(network.name, padded=True) / 1e6 for network in Tracker().networks}
-    frames: list[FrameWork] = []
+    source, frames = Replay(clip(scene), paced=paced), list[FrameWork]()
     networks_s, mmac, process, run = 0.0, 0.0, Tracker.process, Network.run
 
     def timed_run(network: Network) -> object:
@@ -104,13 +120,14 @@ def daemon(broker_url: str, scene: Scene, seconds: float) -> Cost:
         networks_s, mmac, before_s = 0.0, 0.0, time.thread_time()
         sample = process(tracker, image, time_s)
         frames.append(FrameWork(networks_s * 1000, (time.thread_time() - before_s - networks_s) * 1000, mmac))
+        source.take()
         return sample
 
     with (
         tempfile.TemporaryDirectory() as folder,
         patch.object(Tracker, "process", timed_process),
         patch.object(Network, "run", timed_run),
-        Service(Path(folder), broker_url, _Replay(clip(scene)), {"mqtt.home_assistant": True}),
+        Service(Path(folder), broker_url, source, {"mqtt.home_assistant": True}),
     ):
         time.sleep(WARM_UP_S)
         frames.clear()

@@ -4,12 +4,9 @@ import argparse
 import logging
 import re
 import tempfile
-import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from itertools import count
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import NamedTuple
@@ -19,7 +16,7 @@ import numpy as np
 from msgspec.json import encode
 from msgspec.structs import replace
 
-from bench.daemon_cpu import FPS, clip
+from bench.daemon_cpu import FPS, Replay, clip
 from bench.rig.broker import Broker
 from bench.rig.service import Service
 from bench.rig.subscriber import DEVICE_ID, Subscriber
@@ -32,32 +29,12 @@ from edge.mqtt.settings import MqttSettings
 from edge.mqtt.spool import Spool
 from edge.protocol import messages
 from edge.sample import Sample
-from edge.sources.frame import Frame
 
 RESTARTS = 10
 OUTAGE_S = 1.0
 ABSENCE_S = 4
 MAX_GROWTH_MB = 5.0
 MAX_RESUME_S = 3.0
-
-
-class _Visitors:
-    """People come and go, on a 30 FPS clock that runs as fast as the tracker takes the frames."""
-
-    def __init__(self) -> None:
-        self._images = clip("face") + clip("nobody")[: ABSENCE_S * FPS]
-        self._taken = threading.Semaphore()
-        self.tracked = 0
-
-    def frames(self) -> Iterator[Frame]:
-        start_s = time.monotonic()
-        for seq in count():
-            self._taken.acquire(timeout=1)
-            yield Frame(self._images[seq % len(self._images)], seq, start_s + seq / FPS)
-
-    def take(self) -> None:
-        self.tracked += 1
-        self._taken.release()
 
 
 class _Reading(NamedTuple):
@@ -100,7 +77,9 @@ def _await_pupils(broker: Broker) -> None:
 
 
 def _endure(folder: Path, broker: Broker, frames: int) -> dict[str, bool]:
-    visitors, process, log = _Visitors(), Tracker.process, BufferingHandler(10**9)
+    """People come and go, as fast as the tracker takes the frames."""
+    visitors = Replay(clip("face") + clip("nobody")[: ABSENCE_S * FPS], paced=False)
+    process, log = Tracker.process, BufferingHandler(10**9)
     logging.basicConfig(handlers=[log], level=logging.INFO)
 
     def counted(tracker: Tracker, image: Image, time_s: float) -> Sample:
@@ -119,10 +98,10 @@ def _endure(folder: Path, broker: Broker, frames: int) -> dict[str, bool]:
             _await_pupils(broker)
             resumes_s.append(time.monotonic() - restarted_s)
             before = _read(log)
-            while visitors.tracked < frames * (stretch + 1) / (RESTARTS + 1) and not service.ended.done():
+            while visitors.taken < frames * (stretch + 1) / (RESTARTS + 1) and not service.ended.done():
                 time.sleep(0.5)
             stretches.append((before, _read(log)))
-            print(f"{visitors.tracked:>9,} frames: {stretches[-1][1].memory_mb} MB", flush=True)
+            print(f"{visitors.taken:>9,} frames: {stretches[-1][1].memory_mb} MB", flush=True)
     ends = [end for _, end in stretches]
     growth_mb = ends[-1].memory_mb - ends[0].memory_mb
     threads, descriptors = {end.threads for end in ends}, {end.descriptors for end in ends}
@@ -130,7 +109,7 @@ def _endure(folder: Path, broker: Broker, frames: int) -> dict[str, bool]:
     lines = sum(end.log_lines - start.log_lines for start, end in stretches)
     files = sum(bool(file.stat().st_size) for file in service.config.state_dir.iterdir())
     return {
-        f"{visitors.tracked:,} frames, {RESTARTS} broker restarts": visitors.tracked >= frames,
+        f"{visitors.taken:,} frames, {RESTARTS} broker restarts": visitors.taken >= frames,
         f"publishing again within {max(resumes_s[1:]):.2f} s": max(resumes_s[1:]) <= MAX_RESUME_S,
         f"memory grew {growth_mb:.1f} MB after the first stretch": growth_mb < MAX_GROWTH_MB,
         f"threads {sorted(threads)}, descriptors {sorted(descriptors)}": len(threads)
