@@ -18,12 +18,12 @@ class Inbox:
         self._wake = wake
         self._modes: deque[tuple[str, bytes, Reply]] = deque()
         self._others: deque[tuple[str, bytes, Reply]] = deque()
-        self.between_frames = threading.Event()
-        """While it is clear, `submit` waits a moment, so a flood does not fight a frame for the GIL."""
-        self.between_frames.set()
+        self.quiet = threading.Lock()
+        """While this is held `submit` waits a moment, so that a flood does not fight a frame for the GIL."""
 
     def submit(self, name: str, body: bytes, reply: Reply) -> None:
-        self.between_frames.wait(GIVE_WAY_S)
+        if self.quiet.acquire(timeout=GIVE_WAY_S):
+            self.quiet.release()
         if name == "mode/set":
             self._modes.append((name, body, reply))
         elif len(self._others) < MAX_WAITING:

@@ -45,9 +45,8 @@ class Loop:
                 frame = self.feed.next(max(0.0, due_s - monotonic()))
                 self._answer()
                 if frame is not None or monotonic() >= due_s:
-                    self.inbox.between_frames.clear()
-                    self._step(frame)
-                    self.inbox.between_frames.set()
+                    with self.inbox.quiet:
+                        self._step(frame)
                     now_s = monotonic()
                     self._supervise(now_s)
                     due_s = now_s + FRAME_WAIT_S
