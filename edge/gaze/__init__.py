@@ -1,1 +1,1 @@
-"""Samples to gaze points, events and visits. Nothing here touches a clock, thread, socket or file."""
+"""Samples to a point on the screen. Nothing here touches a clock, thread or socket."""

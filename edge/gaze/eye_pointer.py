@@ -32,6 +32,7 @@ from edge.sample import EyeChoice, Sample
 
 _SIDES = {"left": -1.0, "both": 0.0, "right": 1.0}
 """Going by other eyes counts as another posture."""
+_MOST_FRAMES = 256
 _PLACE = slice(2, 5)
 """The part of a posture that says where the face is."""
 
@@ -120,7 +121,7 @@ class Calibrated(Guess):
 
     def reset(self) -> None:
         super().reset()
-        self._looks: deque[tuple[float, ScreenPoint]] = deque()
+        self._looks: deque[tuple[float, ScreenPoint]] = deque(maxlen=_MOST_FRAMES)
         self._pose: Pose | None = None
         self._posture: Cues = ()
         self._correction: Correction | None = None

@@ -188,8 +188,6 @@ def mean_direction(sight: Sight) -> Direction:
 def guessed_direction(sight: Sight) -> Direction:
     """The best that can be said with no calibration. Up and down, the network has the larger offset."""
     typical = typical_direction(sight)
-    return (
-        typical
-        if sight.gaze is None
-        else typical + times(THRESHOLDS.guess_network_share, sight.gaze - typical)
-    )
+    if sight.gaze is None:
+        return typical
+    return typical + times(THRESHOLDS.guess_network_share, sight.gaze - typical)
