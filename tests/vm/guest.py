@@ -153,7 +153,7 @@ def upgrade_keeps_config_and_profiles():
     token = pairing.TOKEN.read_text()
     sh("rm /etc/mosquitto/conf.d/pupild.conf")
     broker_files = sh("find /etc/mosquitto -type f -exec md5sum {} +")
-    sh(altered_checkout("edge/errors.py", "UPGRADED = True\n"))
+    usb.install(altered_checkout("edge/errors.py", "UPGRADED = True\n"))
     sh(f"{CURRENT}/bin/python -c 'from edge.errors import UPGRADED'")
     assert CONFIG.read_text() == config and pairing.TOKEN.read_text() == token and not release.exists()
     assert "anna" in json.dumps(request("profile/list"))
@@ -223,7 +223,7 @@ CHECKS = [
     pairing.the_page_asks_a_local_account_for_its_token,
     pairing.pairs_renews_and_revokes,
     pairing.a_pairing_whose_restart_fails_is_undone,
-    usb.installs_the_usb_bridge_for_the_next_boot,
+    usb.the_bridge_is_installed_for_the_next_boot,
     usb.points_and_clicks_once_for_each_dwell,
     usb.keeps_no_click_while_unplugged,
     usb.holds_nothing_after_kill_9,

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from computer import ENTER, LEFT_BUTTON, Computer, input_files
-from machine import CHECKOUT, camera_becomes, configure, hear, request, sh, unit, until
+from machine import camera_becomes, configure, hear, request, sh, unit, until
 
 BRIDGE = "pupild-usb"
 BOOT_CONFIG = Path("/boot/firmware/config.txt")
@@ -42,10 +42,14 @@ def bridge_is_working():
     until(lambda: "working" in sh(log))
 
 
-def installs_the_usb_bridge_for_the_next_boot():
+def install(installer):
+    """As on a Pi whose port is not yet a device."""
     BOOT_CONFIG.parent.mkdir(exist_ok=True)
     BOOT_CONFIG.write_text(BOOT_LINES)
-    assert "Reboot" in sh(f"{CHECKOUT}/deploy/install.sh --usb")
+    assert "Reboot" in sh(f"{installer} --usb")
+
+
+def the_bridge_is_installed_for_the_next_boot():
     assert BOOT_CONFIG.read_text().startswith(f"{BOOT_LINES}\n[all]\n")
     assert BOOT_CONFIG.read_text().endswith("\ndtoverlay=dwc2,dr_mode=peripheral\n")
     assert unit("UnitFileState", BRIDGE) == "enabled"
