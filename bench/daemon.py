@@ -197,7 +197,9 @@ def _start_and_memory(folder: Path, broker: Broker, subscriber: Subscriber, name
         subscriber.wait("availability", "offline".__eq__)
     peak_kib = int(re.findall(r"VmHWM:\s*(\d+)", status)[0])
     _row(f"`pupild run` to its first `pupils`, from {name}", f"{median(starts_s):.2f} s", "1 s (0.5)")
-    _row(f"Peak resident memory, from {name}", f"{peak_kib * 1024 / 1e6:.0f} MB", "95 MB (75)")
+    _row(
+        f"Peak resident memory in the first 5 s, from {name}", f"{peak_kib * 1024 / 1e6:.0f} MB", "95 MB (75)"
+    )
 
 
 def _requests(folder: Path, broker: Broker, subscriber: Subscriber, source: Path) -> None:

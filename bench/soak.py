@@ -32,6 +32,8 @@ from edge.sample import Sample
 
 RESTARTS = 10
 OUTAGE_S = 1.0
+SETTLE_S = 0.2
+"""The log lines of a start or a reconnect may follow its first message."""
 ABSENCE_S = 4
 MAX_GROWTH_MB = 5.0
 MAX_RESUME_S = 3.0
@@ -97,6 +99,7 @@ def _endure(folder: Path, broker: Broker, frames: int) -> dict[str, bool]:
             restarted_s = time.monotonic()
             _await_pupils(broker)
             resumes_s.append(time.monotonic() - restarted_s)
+            time.sleep(SETTLE_S)
             before = _read(log)
             while visitors.taken < frames * (stretch + 1) / (RESTARTS + 1) and not service.ended.done():
                 time.sleep(0.5)
