@@ -24,8 +24,8 @@ class Cost(NamedTuple):
     """Of each network, on each frame."""
 
 
-def measure(frames: Iterable[tuple[Image, float]], settle_s: float = _SETTLE_S) -> Cost:
-    tracker = Tracker(live=True)
+def measure(frames: Iterable[tuple[Image, float]], settle_s: float = _SETTLE_S, *, live: bool = True) -> Cost:
+    tracker = Tracker(live=live)
     cost = Cost([], {network.name: [] for network in tracker.networks})
     ran: list[str] = []
     for network in tracker.networks:

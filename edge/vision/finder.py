@@ -6,6 +6,8 @@ A step is one run of the detector, or the confirming of one lead, so that no fra
 import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from operator import sub
 from typing import NamedTuple
 
 from edge.arrays import Image
@@ -15,7 +17,7 @@ from edge.vision.looks import Look, around, plan
 from edge.vision.orientation import Orientation
 from edge.vision.place import Place
 from edge.vision.schedule import Schedule
-from edge.vision.search import Lead, find_leads
+from edge.vision.search import Lead, View, find_leads
 from edge.vision.settings import Region
 from edge.vision.thresholds import Thresholds
 
@@ -35,6 +37,7 @@ class Finder:
     def __init__(
         self,
         detector: Detector,
+        glimpse: Detector | None,
         follower: Follower | None,
         orientation: Orientation,
         region: Region | None,
@@ -42,6 +45,7 @@ class Finder:
         thresholds: Thresholds,
     ) -> None:
         self._detector, self._follower, self._orientation = detector, follower, orientation
+        self._glimpse = glimpse or detector
         self._favoured, self._limits = favoured, thresholds
         self._inner, self._outer = (orientation.area(region, edge) for edge in (0, thresholds.region_margin))
         self.needed: tuple[int, ...] = (0, 1)
@@ -63,12 +67,15 @@ class Finder:
         def claim(lead: Lead) -> tuple[bool, bool, float]:
             return all(lead.pupils[index] for index in self.needed), self._favoured(Place.of(lead)), lead.size
 
-        leads = find_leads(self._detector, image, look.area, look.view, known)
+        leads = find_leads(
+            self._glimpse if look.glimpse else self._detector, image, look.area, look.view, known
+        )
         return sorted((one for one in leads if self._inner.holds(Place.of(one).centre)), key=claim)[::-1]
 
     def search_still(self, image: Image, time_s: float) -> Face | None:
         """The best face of the first look that has any. Its other leads wait for later frames."""
-        for look in self.looks():
+        glimpse = Look(self._outer, View(1 / self._orientation.turn), glimpse=True)
+        for look in chain([glimpse], self.looks()):
             self._steps.append(look)
             while self._steps:
                 if face := self.step(image, time_s, ()):
@@ -99,7 +106,10 @@ class Finder:
         step = self._steps.popleft()
         if isinstance(step, Look):
             doubtful, self._failures = step.rarity > 1 and step.view.zoom == 1, 0
-            self._steps += (_Unconfirmed(lead.eyes, doubtful) for lead in self.leads(image, step, known))
+            leads = self.leads(image, step, known)
+            self._steps += (
+                _Unconfirmed(one.eyes, doubtful) for one in leads if self._is_sure(one) or not step.glimpse
+            )
             face = None
         elif isinstance(step, Face):
             face = step if self._second_opinion(image, step) else None
@@ -122,10 +132,10 @@ class Finder:
             self._failures += 1
         elif face.size < self._limits.least_size_px:
             self.too_far_s = time_s
-        elif lead.doubtful:
-            self._steps.appendleft(face)
-        else:
+        elif not lead.doubtful:
             return face
+        elif max(eye.eye_logit for eye in face.readings if eye) >= self._limits.plain_eye_logit:
+            self._steps.appendleft(face)
         return None
 
     def _is_part_of_a_face(self, face: Face) -> bool:
@@ -144,14 +154,13 @@ class Finder:
         limits = self._limits
         look = around(Place.of(face), face.across / abs(face.across), self._outer, limits.close_look_sizes)
         return any(
-            all(
-                (pupil := lead.pupils[index])
-                and pupil.confidence >= limits.second_opinion_confidence
-                and abs(pupil.point - face.eyes[index]) < _SAME_EYE_SIZES * face.size
-                for index in self.needed
-            )
-            for lead in find_leads(self._detector, image, look.area, look.view)
+            self._is_sure(lead)
+            and max(map(abs, map(sub, lead.eyes, face.eyes))) < _SAME_EYE_SIZES * face.size
+            for lead in find_leads(self._glimpse, image, look.area, look.view)
         )
+
+    def _is_sure(self, lead: Lead) -> bool:
+        return lead.is_sure(self.needed, self._limits.sure_confidence)
 
     def _spend(self, looks: float) -> None:
         if self._schedule:

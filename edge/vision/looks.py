@@ -24,6 +24,8 @@ class Look(NamedTuple):
     view: View
     rarity: float = 1
     """How much less likely it is to hold a face than the whole upright frame."""
+    glimpse: bool = False
+    """Whether the face would be large enough for the detector's small input."""
 
 
 def plan(area: Area, upright: complex, size_wh: tuple[int, int], thresholds: Thresholds) -> Iterator[Look]:
@@ -65,7 +67,7 @@ def around(place: Place, roll: complex, within: Area, sizes: float) -> Look:
     left, right = np.clip((x - reach, x + reach), within.left, within.left + within.width - 1).astype(int)
     top, bottom = np.clip((y - reach, y + reach), within.top, within.top + within.height - 1).astype(int)
     area = Area(int(left), int(top), int(right - left) + 1, int(bottom - top) + 1)
-    return Look(area, View(roll, zoom=min(1.0, max(area[2:]) / (2 * reach))))
+    return Look(area, View(roll, zoom=min(1.0, max(area[2:]) / (2 * reach))), glimpse=True)
 
 
 def _spans(start: int, length: int, tile: int, overlap: float) -> list[tuple[int, int]]:

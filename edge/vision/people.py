@@ -110,12 +110,14 @@ class People:
             verdict = lost.likeness.compare(found.appearance) if found.appearance else Verdict.UNSURE
             found.verdict = max(verdict, found.verdict)
             # The shorter the gap and the way, the less likeness it takes.
-            same = verdict is Verdict.SAME
-            if recent and found.number is None and lost.place.sizes_to(found.place) < limits.walked_sizes:
+            near = any(place.sizes_to(found.place) < limits.walked_sizes for place in places)
+            # A face elsewhere must show life, since it may be their photograph.
+            same = verdict is Verdict.SAME and (near or found.alive is True or gap_s < limits.identify_s)
+            if recent and found.number is None and near:
                 same |= gap_s < limits.identify_s and not (lost.steady and verdict is Verdict.UNLIKE)
                 same |= not lost.likeness or (waited and found.verdict is Verdict.UNSURE)
             if same:
-                lost.resume(found)
+                lost.resume(found, elsewhere=not near)
                 self.all.remove(found)
                 return
         if found.number is None and not undecided:

@@ -26,6 +26,8 @@ class Person:
         self.arrived_s = self.seen_s = self.tried_s = self._life_s = time_s
         self.life = Life(thresholds)
         self.walked = False
+        self.relocated = False
+        """Whether they have been known again by their likeness alone, which can be wrong."""
         self.patch: Patch | None = None
         self.likeness = Likeness(thresholds)
         self.appearance: Appearance | None = None
@@ -47,6 +49,9 @@ class Person:
     @property
     def alive(self) -> bool | None:
         return False if self.on_screen else self.life.alive
+
+    def resembles(self, other: "Person") -> bool:
+        return other.appearance is not None and self.likeness.compare(other.appearance) is Verdict.SAME
 
     def vouch(self) -> None:
         """They are known to be no picture on a screen."""
@@ -75,8 +80,9 @@ class Person:
                 self._look_for_bezel(image, time_s)
         return True
 
-    def resume(self, found: "Person") -> None:
+    def resume(self, found: "Person", *, elsewhere: bool) -> None:
         """Go on from a face that was taken for someone new."""
+        self.relocated |= elsewhere
         self.face, self.place, self.track_id, self.sample = found.face, found.place, found.track_id, None
         self.patch, self._life_s = found.patch, found.seen_s
         self.in_view, self.seen_s, self.steady, self._odd = True, found.seen_s, False, False

@@ -29,6 +29,9 @@ class Lead(NamedTuple):
     pupils: tuple[Pupil | None, Pupil | None]
     size: float
 
+    def is_sure(self, needed: tuple[int, ...], least_confidence: float) -> bool:
+        return all((pupil := self.pupils[index]) and pupil.confidence >= least_confidence for index in needed)
+
 
 def shrink(image: Image, size_wh: tuple[int, int]) -> Image:
     """The image in grey at another size, at a cost that depends on that size alone."""

@@ -11,10 +11,10 @@ class Thresholds:
     """A face that is being followed may shrink to this."""
     too_far_for_s: float = 3.0
     dark_level: float = 20
-    unconfirmed_confidence: float = 0.9
-    """What each pupil needs when there is no refiner to confirm it."""
-    second_opinion_confidence: float = 0.9
-    """What each pupil needs in a view centred on it, when a finer or turned view found the face."""
+    sure_confidence: float = 0.9
+    """What the detector must give each pupil in a glimpse, in a second opinion, or with no refiner."""
+    plain_eye_logit: float = 4.5
+    """What one eye must reach when a finer or turned look found the face."""
     weak_eye_logit: float = 1.5
     widest_eye_sizes: float = 0.47
     """Beside a weak eye, the other may be no wider than this."""

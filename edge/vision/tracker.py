@@ -55,13 +55,15 @@ class Tracker:
         self._live, self._limits = live, Thresholds()
         self.detector = Detector(model, threads or ((os.cpu_count() or 1) if model == "paper" else 1))
         self.follower = Follower() if refine and model != "paper" else None
+        self._glimpse = Detector("glimpse", 1) if self.follower else None
         self._orientation = Orientation((0, 0), rotation)
         self._tracks, self._numbers = count(1), count(1)
         self.reset()
 
     @property
     def networks(self) -> list[Network]:
-        return [self.detector.network, *(self.follower.networks if self.follower else ())]
+        detectors = [detector.network for detector in (self.detector, self._glimpse) if detector]
+        return [*detectors, *(self.follower.networks if self.follower else ())]
 
     @property
     def models(self) -> dict[str, str]:
@@ -74,6 +76,7 @@ class Tracker:
         self._choice = UserChoice(min(orientation.source_hw), limits)
         self._finder = Finder(
             self.detector,
+            self._glimpse,
             self.follower,
             orientation,
             self._settings.region,
@@ -94,9 +97,10 @@ class Tracker:
     def expect(self, user: Expected) -> None:
         """Say what is known of the user. It is cheap enough to call before every frame."""
         if user != self._expected:
-            if user.claims != self._expected.claims:
-                self._choice.claim(self._in_hand, self._time_s)
+            claimed = user.claims != self._expected.claims
             self._apply(user)
+            if claimed:
+                self._choice.claim(self._in_hand, self._time_s)
 
     def process(self, frame: Image, time_s: float) -> Sample:
         """Track one uint8 frame, grey or BGR. A new size, or time that runs backwards, resets."""

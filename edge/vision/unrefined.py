@@ -21,14 +21,8 @@ class Unrefined:
 
     def find(self, image: Image, time_s: float) -> Lead | None:
         finder, limits = self._finder, self._limits
-        sure = [
-            lead
-            for lead in finder.leads(image, next(finder.looks()))
-            if all(
-                (pupil := lead.pupils[index]) and pupil.confidence >= limits.unconfirmed_confidence
-                for index in finder.needed
-            )
-        ]
+        leads = finder.leads(image, next(finder.looks()))
+        sure = [lead for lead in leads if lead.is_sure(finder.needed, limits.sure_confidence)]
         held = [
             lead
             for lead in sure

@@ -45,7 +45,7 @@ class UserChoice:
     def claim(self, person: Person | None, time_s: float) -> None:
         """Make this person the user on someone's word, or with None whoever comes next."""
         self.user, self._since_s, self._former = person, time_s, None
-        self._settled = person is not None and person.alive is True
+        self._settled = person is not None and person.alive is True and not (self.named or self.places)
         if person:
             person.vouch()
 
@@ -64,7 +64,8 @@ class UserChoice:
         if user is None:
             return self._pass_to(ranked[0], time_s) if ranked else None
         for person in ranked:
-            if person.life.closures >= self._limits.claim_closures and person.arrived_s > user.seen_s:
+            may_claim = person.arrived_s > user.seen_s or self._is_in_place(person)
+            if may_claim and person.life.closures >= self._limits.claim_closures:
                 self.claim(person, time_s)
                 return person
             if person.number and time_s >= self._turn_s(person, user):
@@ -81,7 +82,7 @@ class UserChoice:
     def _pass_to(self, person: Person, time_s: float) -> Person:
         """The user who is passed over becomes the former one, if that may prove to be a mistake."""
         earlier, former = self.user, self._former
-        if earlier and (self._settled or former is None or not self.named):
+        if earlier and (self._settled or former is None or (earlier.walked and not self.named)):
             beaten = earlier.alive is False or (earlier.in_view and earlier.alive)
             former = None if beaten else earlier
         returned = self._former and not self.named and self._is_at(self._former.seat, person.place)
@@ -97,8 +98,11 @@ class UserChoice:
         return self.is_at_known_place(user.place) or bool(user.life.closures and user.place.size >= least_px)
 
     def _rank(self, person: Person) -> tuple[bool, bool, float]:
+        return person.alive is not False, self._is_in_place(person), person.place.size
+
+    def _is_in_place(self, person: Person) -> bool:
         at_seat = self.user is not None and self._is_at(self.user.seat, person.place)
-        return person.alive is not False, at_seat or self.is_at_known_place(person.place), person.place.size
+        return at_seat or self.is_at_known_place(person.place)
 
     def _is_at(self, known: Place, place: Place) -> bool:
         return known.holds(place, self._limits.same_place_sizes, self._limits.same_place_ratio)
@@ -111,17 +115,20 @@ class UserChoice:
             return rival.alive is True or user.on_screen or ratio >= limits.nearer
         if rival.alive is False:
             return False
+        if user.relocated and self.is_at_known_place(rival.place) and not self.is_at_known_place(user.place):
+            return rival.alive is True and user.resembles(rival)
         if self._settled or (self.is_at_known_place(user.place) and rival is not self._former):
             return False
         still_s = limits.rival_stays_s if ratio < limits.nearer else limits.nearer_rival_stays_s
-        if user.alive is None and rival.alive and user.life.still_s >= still_s:
+        passed_over = rival.arrived_s < user.arrived_s or ratio < limits.behind
+        if user.alive is None and rival.alive and user.life.still_s >= still_s and not passed_over:
             return True
         stayed = time_s - rival.arrived_s >= limits.rival_stays_s
         if stayed and user.place.size < self._distant_px and ratio >= limits.much_nearer:
             return True
         lately, former = time_s - self._since_s < limits.stand_in_s, self._former
-        if rival is former or self.is_at_known_place(rival.place):
-            return (lately or (self.named and rival is former)) and rival.alive is True
+        if self.is_at_known_place(rival.place) or (rival is former and (lately or self.named)):
+            return rival.alive is True
         if former and not user.walked and self._is_at(former.seat, rival.place):
             return rival.arrived_s > self._since_s and (lately or ratio >= limits.nearer)
         return False
@@ -134,17 +141,20 @@ class UserChoice:
             return math.inf
         if user.alive is False or person is self._former:
             return user.seen_s + limits.coast_s
-        in_place = self._is_at(user.seat, person.place) or self.is_at_known_place(person.place)
+        in_place = self._is_in_place(person)
+        # A named person's device does not wait for someone who never proved to be them.
+        named = self.named and (self._settled or self._former is not None)
         ratio = person.place.size / user.seat.size
         if ratio < limits.behind and not in_place:
             if together or (person.place.size < self._distant_px and not person.walked):
                 return math.inf
-            return person.arrived_s + (limits.named_unlike_s if self.named else limits.vacant_for_others_s)
-        if self.named:
+            return person.arrived_s + (limits.named_unlike_s if named else limits.vacant_for_others_s)
+        if named:
             if together:
                 return user.seen_s + limits.named_unlike_s if in_place else math.inf
             waits_s = {Verdict.UNLIKE: limits.named_unlike_s, Verdict.DIFFERENT: limits.named_different_s}
             return person.arrived_s + waits_s.get(person.verdict, limits.named_unsure_s)
-        if ratio >= limits.nearer and person.arrived_s < user.seen_s + limits.identify_s:
+        returning = self._former is not None and self._is_at(self._former.seat, person.place)
+        if ratio >= limits.nearer and person.arrived_s < user.seen_s + limits.identify_s and not returning:
             return user.seen_s + limits.vacant_for_carer_s
         return user.seen_s + (limits.vacant_for_others_s if together and not in_place else limits.vacant_s)

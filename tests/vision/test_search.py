@@ -29,7 +29,7 @@ def test_some_upright_look_holds_any_pair_of_eyes_at_a_size_that_the_detector_se
         and 13.9 <= size * min(320 / area.width, 256 / area.height, 2) <= 170
         and area.holds(complex(left, top))
         and area.holds(complex(left + 1.5 * size - 1, top + size - 1))
-        for area, view, _ in plan(Area(0, 0, width, height), 1, (320, 256), Thresholds())
+        for area, view, *_ in plan(Area(0, 0, width, height), 1, (320, 256), Thresholds())
     )
 
 
@@ -53,19 +53,16 @@ def test_a_still_is_found_on_its_side(roll_deg):
     assert abs((sample.head.roll_deg - roll_deg + 180) % 360 - 180) < 8
 
 
-def test_a_plain_still_takes_one_look(monkeypatch):
-    tracker, runs = Tracker(), []
-    run = tracker.detector.network.run
-    monkeypatch.setattr(tracker.detector.network, "run", lambda: runs.append(1) or run())
-    assert FACE.is_in(tracker.process(draw(wall(), [FACE]), 0))
-    assert len(runs) == 1
+def test_a_plain_still_takes_one_glimpse():
+    runs = cost.measure([(draw(wall(), [replace(FACE, size=80)]), 0)], settle_s=0, live=False).runs
+    assert (runs["glimpse"], runs["default"]) == ([1], [0])
 
 
 def test_no_frame_of_a_live_video_runs_the_detector_twice_or_beside_more_than_one_face():
     texture = cv2.resize(np.random.default_rng(0).integers(0, 256, (24, 32), np.uint8), (640, 480))
     for frames in (cost.crowd([demo_portrait()] * 8, wall(), 4), cost.panning(texture, 4)):
-        runs = list(cost.measure(frames, settle_s=0.01).runs.values())
-        detector, last = np.array(runs[0]), np.array(runs[-1])
+        runs = cost.measure(frames, settle_s=0.01).runs
+        detector, last = np.add(runs["default"], runs["glimpse"]), np.array(runs["gaze"])
         assert detector.max() == 1
         assert last[detector == 1].max() <= 1
         assert detector.mean() < 0.4

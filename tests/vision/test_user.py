@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from bench.faces.stage import Figure, demo_portrait, film, london, track, wall
 from edge import Tracker
@@ -13,6 +15,17 @@ from edge.sample import Expected
 USER = Figure(demo_portrait(), 190, 230, 64)
 BESIDE = replace(USER, x=470)
 HOME = ((USER.x, USER.y, USER.size),)
+PARTS = [
+    (USER, True),
+    (replace(USER, hidden=True), True),
+    (replace(USER, size=90), True),
+    (BESIDE, False),
+    (BESIDE, True),
+    (replace(BESIDE, size=90), True),
+    (replace(BESIDE, size=36), True),
+    (replace(BESIDE, size=40, on_screen=True), True),
+]
+"""Each figure, and whether it moves."""
 
 
 def play(script, seconds, *, fps=15, **expected):
@@ -158,6 +171,23 @@ def test_the_user_at_their_known_place_is_chosen_over_a_nearer_face():
     assert has_the_pointer(USER, during(samples, 0.3))
 
 
+@pytest.mark.parametrize("places", [HOME, ()], ids=["calibrated", "switch only"])
+def test_a_carer_who_sets_the_device_up_before_the_user_is_there_does_not_keep_it(places):
+    tracker = Tracker(live=True)
+    frames = list(film(lambda t: [*[BESIDE.swaying(t)] * (t < 5), *[USER.swaying(t)] * (t > 2)], 10, wall()))
+    track(frames[:15], tracker)
+    tracker.expect(Expected(places=places, named=True, claims=1))
+    assert has_the_pointer(USER, during(track(frames[15:], tracker), 4.5 if places else 9.2))
+
+
+def test_a_photograph_of_a_named_user_is_not_taken_for_them_while_they_are_away():
+    samples = play(
+        lambda t: [BESIDE] * (t > 6) + [USER.swaying(t)] * (not 2 < t < 10), 12, places=HOME, named=True
+    )
+    assert not any(sample.alive for sample in during(samples, 6.5, 10))
+    assert has_the_pointer(USER, during(samples, 11.5))
+
+
 def test_a_visitor_who_waited_behind_has_the_pointer_once_they_step_up():
     def script(t):
         share = np.clip(t - 3.5, 0, 1)
@@ -188,6 +218,21 @@ def test_another_face_in_the_same_chair_is_a_kiosks_next_visitor_or_a_named_user
     assert {can_select(sample) for sample in during(samples, 4.5, 9)} == {not named}
     assert 1 not in {sample.person for sample in during(samples, 3, 9)}
     assert samples[-1].person == (1 if named else 3)
+
+
+@settings(max_examples=12)
+@given(
+    st.lists(st.lists(st.sampled_from(PARTS), max_size=2, unique_by=lambda part: part[0].x), max_size=4),
+    st.booleans(),
+)
+def test_whoever_came_and_went_the_user_back_in_their_place_soon_has_the_pointer(scenes, named):
+    def script(t):
+        cast = [[(USER, True)], *scenes][int(t / 3)] if t < end_s else [(USER, True)]
+        return [figure.swaying(t) if lively else figure for figure, lively in cast]
+
+    end_s = 3 * (1 + len(scenes))
+    samples = play(script, end_s + 5, fps=10, places=HOME * named, named=named)
+    assert has_the_pointer(USER, during(samples, end_s + 4.5))
 
 
 def test_a_light_on_every_other_frame_does_not_break_the_track():
