@@ -43,7 +43,7 @@ $(VENV)/.test: pyproject.toml | packages
 	touch $@
 
 $(VENV)/.lint: $(VENV)/.test
-	$(VENV)/bin/pip install --quiet --editable '.[lint,train]' torch==2.13.0
+	$(VENV)/bin/pip install --quiet --editable '.[test,lint,train]' torch==2.13.0
 	touch $@
 
 # What the tests run, and what systemd-python compiles against. apt is called only if something is missing.
