@@ -15,7 +15,7 @@ from models.faces import FaceSet, load_backgrounds
 from models.lookalikes import Lookalikes
 
 MANIFEST = Path(__file__).with_name("manifest.toml")
-_NOT_FACES = ("backgrounds", "mesh", "strips", "gaze-trial")
+_NOT_FACES = ("backgrounds", "mesh", "strips", "gaze-trial", "starts")
 
 
 @dataclass(frozen=True)

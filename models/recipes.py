@@ -1,7 +1,7 @@
 """Each model's network, data and schedule."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,8 @@ from models.refiner.task import RefinerTask
 
 
 class Stage(NamedTuple):
+    """Each warms its rate up, and brings it down to 0."""
+
     steps: int
     rate: float
 
@@ -33,8 +35,11 @@ class Recipe:
     network: Callable[[Material], nn.Module]
     task: Callable[[Material], Task]
     input_nhw: tuple[int, int, int]
-    stages: tuple[Stage, ...]
-    """Each warms its rate up and brings it down to 0."""
+    first: Stage | None
+    """From random weights."""
+    start: str | None = None
+    """The model in the manifest's `starts` that has had the first stage, and stands in for it."""
+    later: tuple[Stage, ...] = ()
 
 
 def _default_task(material: Material) -> Task:
@@ -69,15 +74,18 @@ def _paper_task(material: Material) -> Task:
     )
 
 
-RECIPES = {
-    "default": Recipe(
-        lambda _: TinyYolo(
-            (16, 16, 32, 32, 64, 96, 128), (64, 96, 32, 64), len(Region), BOX_FIELDS, strided=True
-        ),
-        _default_task,
-        (1, 256, 320),
-        (Stage(26000, 4e-3),),
+_DEFAULT = Recipe(
+    lambda _: TinyYolo(
+        (16, 16, 32, 32, 64, 96, 128), (64, 96, 32, 64), len(Region), BOX_FIELDS, strided=True
     ),
+    _default_task,
+    (1, 256, 320),
+    Stage(26000, 4e-3),
+    "default",
+)
+RECIPES = {
+    "default": _DEFAULT,
+    "glimpse": replace(_DEFAULT, input_nhw=(1, 128, 160)),
     "paper": Recipe(
         lambda _: TinyYolo(
             (16, 32, 64, 128, 256, 512, 1024),
@@ -88,20 +96,35 @@ RECIPES = {
         ),
         _paper_task,
         (1, 416, 416),
-        (Stage(4000, 2e-3),),
+        Stage(4000, 2e-3),
     ),
-    "refiner": Recipe(lambda _: MiniUNet(), RefinerTask, (2, *refiner.CROP_WH[::-1]), (Stage(36000, 2e-3),)),
-    "head": Recipe(lambda _: HeadNet(), HeadTask, (1, *head.CROP_WH[::-1]), (Stage(12000, 2e-3),)),
+    "refiner": Recipe(
+        lambda _: MiniUNet(),
+        RefinerTask,
+        (2, *refiner.CROP_WH[::-1]),
+        Stage(88000, 4e-3),
+        "refiner",
+        (Stage(16000, 1e-3),),
+    ),
+    "head": Recipe(
+        lambda _: HeadNet(),
+        HeadTask,
+        (1, *head.CROP_WH[::-1]),
+        Stage(27000, 4e-3),
+        "head",
+        (Stage(9000, 2e-3),),
+    ),
     "gaze": Recipe(
         lambda material: trial_network(material.path("gaze-trial"), "tiny"),
         GazeTask,
         (1, *gaze.STRIP_WH[::-1]),
-        (Stage(6000, 1.2e-3),),
+        None,
+        later=(Stage(14000, 7e-4),),
     ),
     "paper-unet": Recipe(
         lambda _: PaperUNet(),
         lambda material: PaperUNetTask(material.faces),
         (1, SIDE, SIDE),
-        (Stage(1000, 3e-3),),
+        Stage(1000, 3e-3),
     ),
 }

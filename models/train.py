@@ -14,16 +14,20 @@ from models.recipes import RECIPES
 from models.starts import from_int8
 
 
-def build(name: str, material: Material, out: Path, *, start: Path | None, seed: int) -> None:
+def build(name: str, material: Material, out: Path, *, from_scratch: bool, seed: int) -> None:
     """Run each stage of the recipe that has not ended yet, and write the int8 model in `out`."""
     torch.manual_seed(seed)
     recipe = RECIPES[name]
     network, task = recipe.network(material), recipe.task(material)
-    if start:
-        from_int8(network, start, torch.from_numpy(task.batch(np.random.default_rng(0))[0]))
+    stages = list(recipe.later)
+    if recipe.start and not from_scratch:
+        images = torch.from_numpy(task.batch(np.random.default_rng(0))[0])
+        from_int8(network, material.path("starts") / f"{recipe.start}.tflite", images)
+    elif recipe.first:
+        stages.insert(0, recipe.first)
     out.mkdir(parents=True, exist_ok=True)
-    for index, (steps, rate) in enumerate(recipe.stages):
-        train(network, task, out / f"{name}-{index + 1}.pt", steps=steps, rate=rate, seed=seed + index)
+    for index, (steps, rate) in enumerate(stages):
+        train(network, task, out / f"{name}-{steps}.pt", steps=steps, rate=rate, seed=seed + index)
 
     from models.export import export  # Its libraries take a while to load.
 
@@ -35,7 +39,7 @@ def main() -> None:
     parser.add_argument("name", choices=RECIPES)
     parser.add_argument("--data", type=Path, required=True, help="the folder of the manifest's sets")
     parser.add_argument("--manifest", type=Path, default=MANIFEST, help="another list, to add your own faces")
-    parser.add_argument("--start", type=Path, help="an int8 model to begin from; see the model card")
+    parser.add_argument("--from-scratch", action="store_true", help="run the first stage too")
     parser.add_argument("--out", type=Path, default=Path("runs"), help="for checkpoints and the int8 model")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--alpha", type=float, default=3, help="the size of a detector's pupil box")
@@ -44,7 +48,7 @@ def main() -> None:
     cv2.setNumThreads(0)
     try:
         material = Material(args.data, args.manifest, args.alpha, args.beta)
-        build(args.name, material, args.out, start=args.start, seed=args.seed)
+        build(args.name, material, args.out, from_scratch=args.from_scratch, seed=args.seed)
     except PupildError as error:
         parser.error(str(error))
 

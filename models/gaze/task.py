@@ -1,8 +1,9 @@
 """Batches and loss for the gaze network.
 
 Each rendered person comes in several sittings, and most of the loss is on the differences between
-those, since a calibration takes out the rest. Each photograph comes twice, cut and lit differently,
-and its two answers must agree: most of a plain network's noise is from where the crop happens to fall.
+those, since a calibration takes out the rest. Each photograph comes twice, cut and lit differently
+and often with its irises slid a little, and its two answers must differ by just that: most of a plain
+network's noise is from where the crop happens to fall.
 """
 
 from collections.abc import Sequence
@@ -26,8 +27,9 @@ from models.paint.glasses import draw_glasses
 from models.views import photograph
 
 _PEOPLE, _VIEWS, _PHOTOGRAPHS = 9, 4, 26
-GLANCE = 0.6
 _RENDERS = _PEOPLE * _VIEWS
+_FIRST_VIEW, _SECOND_VIEW, _RENDERED_VIEW = 0.25, 0.7, 1.0
+"""How harsh each is."""
 _PATCH_WH = (136, 88)
 _LANDMARK_GAIN_PX = 20.0
 _TYPICAL_LANDMARKS = np.array([(0, -2), (-14, 0), (14, 0), (-1, -6), (0, 3)]) * np.array(
@@ -46,12 +48,16 @@ class GazeTask:
         strips, faces, shown = self._material.strips, self._material.faces, []
         for person in rng.integers(len(strips), size=_PEOPLE):
             mirror = rng.random() < 0.5
-            shown += [self._view(rng, Example.rendered(view), mirror, 1) for view in strips[person]]
+            shown += [
+                self._view(rng, Example.rendered(view), mirror, _RENDERED_VIEW) for view in strips[person]
+            ]
         for _ in range(_PHOTOGRAPHS):
             index = faces.pick_index(rng, sharp=0.8, turned=0.03, shut=0.02)
             example = Example.photographed(faces.images[index], faces.faces[index])
             example = replace(example, gaze=self._taught[index][:2], head_deg=self._taught[index][2:])
-            shown += [self._view(rng, example, rng.random() < 0.5, harsh) for harsh in (0.25, 0.7)]
+            shown += [
+                self._view(rng, example, rng.random() < 0.5, harsh) for harsh in (_FIRST_VIEW, _SECOND_VIEW)
+            ]
         crops, *targets = (np.array(column, np.float32) for column in zip(*shown, strict=True))
         return crops[:, None], *targets
 
@@ -59,7 +65,7 @@ class GazeTask:
         """The strip; its answers; their signs before mirroring; its landmarks; and whether the gaze shows."""
         middle = 1j * EYES_ABOVE_MIDDLE_PX / APART_PX
         example = example.levelled(middle, apart_px=APART_PX, size_wh=_PATCH_WH, mirror=mirror)
-        if 0.5 < harsh < 1 and SHUT not in example.shut and rng.random() < GLANCE:
+        if harsh == _SECOND_VIEW and SHUT not in example.shut and rng.random() < 0.6:
             example = glance(rng, example, eyes=(0, 1))
         example = self._disturbed(rng, example, harsh)
         slip = rng.normal(0, 0.008, (2, 2)) + rng.normal(0, (0.012, 0.014))
@@ -96,7 +102,7 @@ class GazeTask:
             return replace(example, covered=example.covered | (np.arange(2) == eye))
         elif draw < 0.19:
             return example.dazzled(rng)
-        elif draw < 0.4 and harsh < 1:
+        elif draw < 0.4 and harsh != _RENDERED_VIEW:
             draw_glasses(rng, example.image, example)
         return example
 

@@ -1,9 +1,12 @@
 """The Mini U-Net: three encoder blocks, a bottleneck and a decoder with skips."""
 
+import torch
 from torch import Tensor, nn
 
-from edge.vision.refiner import CROP_WH, FLAGS, LANDMARKS
+from edge.vision.refiner import CELLS, CROP_WH, FLAGS, LANDMARKS, LOGIT_GAIN, OFFSET_GAIN_PX
 from models.layers import conv, stem
+
+CELL_CENTRES = torch.from_numpy(CELLS).float()
 
 
 class MiniUNet(nn.Module):
@@ -34,3 +37,12 @@ class MiniUNet(nn.Module):
         bottom = self.bottleneck(eighth)
         eighth = self.up_eighth(eighth + self.lift_eighth(bottom))
         return self.maps(self.up_quarter(quarter + self.lift_quarter(eighth))), self.flags(bottom)
+
+
+def landmarks(maps: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """What `Refiner` makes of the maps; then each cell's log weight, and its vote."""
+    maps = maps.flatten(2).clamp(-1, 1)
+    log_weights = (maps[:, :LANDMARKS] * LOGIT_GAIN).log_softmax(2)
+    offsets = maps[:, LANDMARKS:].reshape(len(maps), LANDMARKS, 2, -1).transpose(2, 3)
+    votes = offsets * OFFSET_GAIN_PX + CELL_CENTRES
+    return (log_weights.exp()[..., None] * votes).sum(2), log_weights, votes

@@ -8,7 +8,7 @@ alone, which teaches the answer not to jitter.
 
 import cmath
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -18,7 +18,7 @@ from torch.nn import functional
 
 from edge.arrays import Floats, Image
 from edge.vision.crop import Window, cut
-from edge.vision.refiner import CELL_PX, CELLS, CROP_WH, LANDMARKS, LOGIT_GAIN, OFFSET_GAIN_PX, eye_window
+from edge.vision.refiner import CELL_PX, CROP_WH, LANDMARKS, LOGIT_GAIN, eye_window
 from models.examples import Example
 from models.faces import OPEN, SHUT, background_patch
 from models.losses import length, robust
@@ -27,14 +27,16 @@ from models.paint.canvas import Rng, log_uniform
 from models.paint.cover import cover_eye, cover_lower_face
 from models.paint.glance import glance
 from models.paint.glasses import draw_glasses
+from models.refiner.network import CELL_CENTRES, landmarks
+from models.refiner.relabel import relabelled
 from models.views import as_points, photograph
 
 _REAL_PAIRS, _RENDERED_PAIRS, _TWINS, _NON_EYES = 19, 9, 5, 6
 _APART_PX = 80
 _PATCH_WH = (96, 80)
 _MISLABELLED_PX = 5
+_AGREED = _MISLABELLED_PX / _APART_PX
 _GUESS_CONFIDENCE = 0.6
-_CELLS = torch.from_numpy(CELLS).float()
 
 
 def _around_eye(example: Example, mirror: bool, shift: complex = 0) -> Example:
@@ -45,14 +47,18 @@ def _around_eye(example: Example, mirror: bool, shift: complex = 0) -> Example:
 def _trust(eye: Example) -> Floats:
     """In each landmark's label. A render knows where a pupil is behind the lid, but nobody could see that."""
     exact = eye.gaze is not None
-    pupil = (3 if eye.shut[0] == OPEN else 0.1) if exact else (0.6 if eye.shut[0] == SHUT else 2)
+    pupil = (2 if eye.shut[0] == OPEN else 0.1) if exact else (1 if eye.shut[0] == SHUT else 2.5)
     hidden = float(eye.hidden[0])
-    return np.array([pupil * (1 - 0.7 * hidden), 0.7, 0.7, 0.7, 0.5], np.float64) * (1 - 0.5 * hidden)
+    rest = 0.3 if exact else 1.1
+    return np.array([pupil * (1 - 0.7 * hidden), rest, rest, rest, 0.7 * rest], np.float64) * (
+        1 - 0.5 * hidden
+    )
 
 
-@dataclass(frozen=True)
 class RefinerTask:
-    material: Material
+    def __init__(self, material: Material) -> None:
+        self.material = material
+        self._points = relabelled(material.path("starts") / "refiner.tflite", material.faces)
 
     def batch(self, rng: Rng) -> tuple[Floats, ...]:
         shown = [view for _ in range(_REAL_PAIRS) for view in self._real_pair(rng)]
@@ -75,8 +81,13 @@ class RefinerTask:
         )
 
     def _photograph(self, rng: Rng, shift: complex = 0) -> Example:
-        picked = self.material.faces.pick(rng, sharp=0.62, shut=0.15, narrow=0.06, hard=0.09)
-        return _around_eye(Example.photographed(*picked), rng.random() < 0.5, shift)
+        faces = self.material.faces
+        index = faces.pick_index(rng, sharp=0.6, shut=0.16, narrow=0.06, hard=0.09)
+        face = Example.photographed(faces.images[index], faces.faces[index])
+        # Where the two sets of labels are far apart, both are guesses, and the loss is left to find that out.
+        agreed = np.linalg.norm(self._points[index] - face.points, axis=2).mean(axis=1) < _AGREED * face.size
+        points = np.where(agreed[:, None, None], self._points[index], face.points)
+        return _around_eye(replace(face, points=points), rng.random() < 0.5, shift)
 
     def _texture(self, rng: Rng) -> Image:
         return background_patch(rng, self.material.backgrounds, _PATCH_WH)
@@ -138,35 +149,30 @@ class RefinerTask:
     def loss(self, outputs: tuple[Tensor, ...], targets: Sequence[Tensor]) -> dict[str, Tensor]:
         points, steps, trust, states = targets
         eyes, (closed, hidden) = len(points), states.T
-        raw = outputs[0][: eyes + _TWINS].flatten(2)
-        maps = raw.clamp(-1, 1)
-        log_weights = (maps[:, :LANDMARKS] * LOGIT_GAIN).log_softmax(2)
-        votes = (
-            maps[:, LANDMARKS:].reshape(len(maps), LANDMARKS, 2, -1).transpose(2, 3) * OFFSET_GAIN_PX + _CELLS
-        )
-        found = (log_weights.exp()[..., None] * votes).sum(2)
+        maps = outputs[0][: eyes + _TWINS]
+        found, log_weights, votes = landmarks(maps)
         jitter = found[eyes:] - found[: 2 * _TWINS : 2]
         error, log_weights, votes = found[:eyes] - points, log_weights[:eyes], votes[:eyes]
-        near = (-(_CELLS - points[:, :, None]).square().sum(3) / (2 * (0.6 * CELL_PX) ** 2)).softmax(2)
+        near = (-(CELL_CENTRES - points[:, :, None]).square().sum(3) / (2 * (0.6 * CELL_PX) ** 2)).softmax(2)
         in_patch = torch.view_as_complex(error) * torch.view_as_complex(steps)[:, None]
         first, second = torch.view_as_real(in_patch).reshape(-1, 2, LANDMARKS, 2).unbind(1)
         is_real = (torch.arange(len(first)) < _REAL_PAIRS).float()
         # A photograph's harsh view learns from its plain one more than the other way round.
         apart = robust(second - first.lerp(first.detach(), 0.7 * is_real[:, None, None]), 0.05, 1)
-        both_trusted = torch.minimum(trust[::2], trust[1::2]).clamp(max=2)
+        both_trusted = torch.minimum(trust[::2], trust[1::2]).minimum(torch.tensor([2, 0.7, 0.7, 0.7, 0.5]))
         flags = torch.cat([outputs[1][:eyes], outputs[1][-_NON_EYES:]]).flatten(1) * LOGIT_GAIN
         # Where even the plain view is far from its labels, they were a guess at a hidden eye.
         guessed = (is_real * (error[::2].norm(dim=2).mean(1) > _MISLABELLED_PX)).repeat_interleave(2)
         seen = 1 - (1 - _GUESS_CONFIDENCE) * torch.maximum(guessed, 0.5 * hidden)
         odds = functional.binary_cross_entropy_with_logits
         return {
-            "points": (robust(error, 0.3, 1.5) * trust).mean(),
+            "points": (robust(error, 0.15, 1.5) * trust).mean(),
             "agree": 1.5 * (apart * both_trusted * torch.tensor([1, 2.3, 2.3, 1, 1.3])).mean(),
             # Each point by itself: a loss on the pupil's offset would just tie the corners to the pupil.
             "still": (robust(jitter, 0.02, 1) * torch.tensor([1.3, 2.3, 2.3, 0.7, 0.7])).mean(),
-            "maps": 0.15 * -((near * log_weights).sum(2) * (trust > 0.15)).mean()
+            "maps": 0.15 * -((near * log_weights).sum(2) * (trust > 0.1)).mean()
             + 0.1 * (near * length(votes - points[:, :, None], 0.5)).sum(2).mean()
-            + (raw - maps).square().mean(),
+            + (maps - maps.clamp(-1, 1)).square().mean(),
             "seen": 2 * odds(flags[:, 0], functional.pad(seen, (0, _NON_EYES))),
             # However hidden, an open eye must not pass for a shut one; the reverse does less harm.
             "closed": 3
@@ -193,5 +199,5 @@ def _misplaced(rng: Rng, eye: Example) -> Window:
     window = eye_window(eye.eyes, 0)
     rough = 1 if rng.random() < 0.2 else 0.3
     shift = complex(*(rng.normal(0, (7, 5.5)).clip(-15, 15) * rough))
-    twist = cmath.exp(complex(*rng.normal(0, 0.05 + 0.08 * rough, 2)))
+    twist = cmath.exp(complex(*rng.normal(0, 0.045 + 0.12 * rough, 2)))
     return window._replace(centre=window.centre + shift, step=window.step * twist)

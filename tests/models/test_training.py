@@ -27,6 +27,7 @@ faces = {path = ".", count = 1}
 backgrounds = {path = ".", count = 1}
 strips = {path = "strips.npy", count = 2}
 gaze-trial = {path = "."}
+starts = {path = "starts"}
 """
 
 
@@ -56,6 +57,7 @@ def material(tmp_path_factory):
         layers = GazeNet(widths).layers.state_dict()
         outputs = {"out.weight": torch.randn(52, widths[-1]) / 50, "out.bias": torch.randn(52) / 5}
         torch.save(layers | outputs, folder / f"{name}.pt")
+    (folder / "starts").symlink_to(WEIGHTS)
     (folder / "manifest.toml").write_text(MANIFEST)
     return Material(folder, folder / "manifest.toml")
 
