@@ -71,8 +71,8 @@ def groups(data: Path) -> str:
     return table(("Group", "Both eyes found", f"Of faces turned by under {_FACING_DEG}°"), rows)
 
 
-def shut_eyes(data: Path) -> str:
-    """FairFace val shrunk to small, tight crops, split by the labeller's lid gap."""
+def read_as_closed(data: Path) -> tuple[dict[bool, list[bool]], dict[bool, list[bool]]]:
+    """FairFace val shrunk to small, tight crops: the faces found and the eyes closed, by whether shut."""
     tracker = Tracker()
     found: dict[bool, list[bool]] = {True: [], False: []}
     closed: dict[bool, list[bool]] = {True: [], False: []}
@@ -82,6 +82,11 @@ def shut_eyes(data: Path) -> str:
             sample = still(tracker, np.asarray(small, np.uint8))
             found[gap <= _SHUT_GAP].append(sample.status == "tracking")
             closed[gap <= _SHUT_GAP] += [eye.state == "closed" for eye in (sample.left, sample.right) if eye]
+    return found, closed
+
+
+def shut_eyes(data: Path) -> str:
+    found, closed = read_as_closed(data)
     rows = (
         (name, _percent(found[shut]), _percent(closed[shut]))
         for name, shut in (("Shut", True), ("Open", False))

@@ -10,7 +10,7 @@ from edge.vision.orientation import Orientation
 from edge.vision.refiner import Reading
 
 _OPEN_GAP = 1 / 3
-_CLOSED_LOGIT = 1.0
+_CLOSED_LOGIT = 0.5
 _MOST_HINT_LOGIT = 1.5
 
 

@@ -1,20 +1,26 @@
 """Fails if accuracy drops on the measuring sets."""
 
+import cv2
 import numpy as np
 import pytest
 
 from bench.accuracy.labels import read_labels
 from bench.accuracy.methods import still
 from bench.accuracy.score import e_max, pupils_of, shares
-from bench.robustness.stills import found_by_group
+from bench.robustness.stills import found_by_group, read_as_closed
 from edge import Tracker
 from edge.sources.files import list_folder, read_image, read_video
+
+
+SHORT = pytest.mark.xfail(strict=True, reason="see docs/benchmarks.md")
+"""Marks a bar that is not yet met. A floor stands beside it."""
 
 
 @pytest.mark.parametrize(
     ("options", "floors"),
     [
         ({}, (80, 98, 99.6, 99.6)),
+        pytest.param({}, (83, 98.5, 99.6, 99.6), marks=SHORT),
         ({"refine": False}, (0, 85, 98, 99.3)),
         ({"model": "paper"}, (0, 0, 95, 95)),
     ],
@@ -32,10 +38,45 @@ def test_empty_rooms_have_no_eyes(shared_data):
     assert sum(sample.status == "tracking" for sample in samples) <= 1
 
 
-def test_no_group_of_faces_is_found_less_often_than_it_was(shared_data):
-    for group, (every, facing) in found_by_group(shared_data).items():
+@pytest.fixture(scope="module")
+def groups(shared_data):
+    return found_by_group(shared_data)
+
+
+def test_no_group_of_faces_is_found_less_often_than_it_was(groups):
+    for group, (every, facing) in groups.items():
         assert np.mean(every) >= 0.94, group
-        assert np.mean(facing) >= 0.97, group
+        assert np.mean(facing) >= 0.98, group
+
+
+@SHORT
+def test_the_groups_are_found_within_two_points_of_each_other(groups):
+    assert np.ptp([np.mean(every) for every, _ in groups.values()]) <= 0.02
+
+
+@pytest.fixture(scope="module")
+def closed(shared_data):
+    return read_as_closed(shared_data)[1]
+
+
+@pytest.mark.parametrize("bar", [0.92, pytest.param(0.95, marks=SHORT)])
+def test_shut_eyes_are_read_as_closed_and_open_ones_are_not(closed, bar):
+    assert np.mean(closed[False]) <= 0.01
+    assert np.mean(closed[True]) >= bar
+
+
+def test_eyes_behind_glare_are_tracked_as_guesses_and_never_closed(shared_data):
+    tracker = Tracker()
+    for label in read_labels(shared_data / "london/pupils.csv")[::3]:
+        image, apart = read_image(label.path), abs(label.pupils[1] - label.pupils[0])
+        glare, axes = image.copy(), (round(0.2 * apart), round(0.12 * apart))
+        for pupil in label.pupils:
+            cv2.ellipse(glare, (round(pupil.real), round(pupil.imag)), axes, 0, 0, 360, 255, -1)
+        still(tracker, image)
+        sample = tracker.process(cv2.addWeighted(glare, 0.85, image, 0.15, 0), 0.03)
+        assert [(eye.state, eye.confidence < 0.5) for eye in (sample.left, sample.right)] == [
+            ("open", True)
+        ] * 2
 
 
 @pytest.mark.parametrize("clip", ["two_people.gif", "three_people.gif"])
