@@ -16,7 +16,7 @@ from edge.gaze.aim import ScreenPoint
 from edge.gaze.axes import middle, pair
 from edge.gaze.eyes import EyePair, drooping, eye_widths
 from edge.gaze.fixations import Measured, count_targets, fixations, measured
-from edge.gaze.geometry import Eyes, Features, Pose, Sight, eyes_for, measure
+from edge.gaze.geometry import Direction, Eyes, Features, Pose, Sight, eyes_for, measure
 from edge.gaze.mapping import Mapping
 from edge.gaze.posture import middle_pose, postures_apart
 from edge.gaze.records import Look, Sitting, StoredCalibration
@@ -168,6 +168,11 @@ class Calibration:
         """The network reads every eye in view, so it is left out when one of those is not trusted."""
         trusted = face.gaze is not None and (eyes == "both" or not (face.left and face.right))
         return self._maps.get((eyes, trusted)) or self._maps[eyes, False]
+
+    def unfamiliarity(self, gaze: Direction | None) -> float:
+        """In postures. A `gaze`, when the last sitting had none, shows that the models have changed."""
+        known = gaze is None or any(it.gaze for look in self.sittings[-1] for it in look.samples)
+        return 0.0 if known else THRESHOLDS.other_models
 
     def error_alone(self, eyes: Eyes) -> float:
         """With no help from the other eye, which the network may have had."""

@@ -31,7 +31,7 @@ from edge.protocol.zones import Zone
 from edge.sample import EyeChoice, Sample
 
 _SIDES = {"left": -1.0, "both": 0.0, "right": 1.0}
-"""Going by other eyes counts as another posture."""
+"""Going by other eyes, or other models, counts as another posture."""
 _MOST_FRAMES = 256
 _PLACE = slice(2, 5)
 """The part of a posture that says where the face is."""
@@ -127,8 +127,8 @@ class Calibrated(Guess):
         self._correction: Correction | None = None
         self._corrected_s, self._shift = -math.inf, 0j
 
-    def posture(self, pose: Pose, eyes: Eyes) -> Cues:
-        return *posture(pose, self._calibration.mapping.home), _SIDES[eyes]
+    def posture(self, pose: Pose, eyes: Eyes, unfamiliarity: float = 0.0) -> Cues:
+        return *posture(pose, self._calibration.mapping.home), _SIDES[eyes] + unfamiliarity
 
     def has_selected_from(self, pose: Pose) -> bool:
         here = self.posture(pose, "both")[_PLACE]
@@ -158,7 +158,7 @@ class Calibrated(Guess):
 
     def _estimate(self, point: ScreenPoint, eyes: Eyes, face: Features, clear: bool) -> Estimate:
         calibration, looks = self._calibration, self._looks
-        correction = self._correct(face.pose, eyes)
+        correction = self._correct(face, eyes)
         mapping = calibration.mapping_for(eyes, face)
         if eyes == "both":
             sure = clear and calibration.eye_pair.disagreement_mm(face) < THRESHOLDS.squint_mm
@@ -177,15 +177,16 @@ class Calibrated(Guess):
         doubt = clipped(doubt, THRESHOLDS.most_doubt[correction.settled] * errors + THRESHOLDS.head_error)
         return Estimate(point + correction.at(point), sure, doubt, correction.settled)
 
-    def _correct(self, pose: Pose, eyes: Eyes) -> Correction:
+    def _correct(self, face: Features, eyes: Eyes) -> Correction:
         """Posture changes slowly, so this is worked out only a few times a second."""
         elapsed_s = abs(self._time_s - self._corrected_s)
         if self._correction is None or elapsed_s >= THRESHOLDS.posture_every_s:
             step = share(THRESHOLDS.posture_cutoff_hz, elapsed_s)
             self._pose = Pose._make(
-                old + step * (new - old) for old, new in zip(self._pose or pose, pose, strict=True)
+                old + step * (new - old) for old, new in zip(self._pose or face.pose, face.pose, strict=True)
             )
-            self._posture, self._corrected_s = self.posture(self._pose, eyes), self._time_s
+            self._posture = self.posture(self._pose, eyes, self._calibration.unfamiliarity(face.gaze))
+            self._corrected_s = self._time_s
             self._shift = self._calibration.shift(self._pose)
             self._correction = self.drift.correction(self._posture, self._time_s)
         return self._correction

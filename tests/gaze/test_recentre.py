@@ -7,7 +7,7 @@ from bench.gaze.simulator import Person, Posture
 from edge.gaze.calibration import Calibration
 from edge.gaze.recentre import RecentreRefusedError
 from edge.gaze.thresholds import THRESHOLDS
-from tests.gaze.stage import MIDDLE, YES, Stage, calibration, drifted, error, look_at
+from tests.gaze.stage import MIDDLE, YES, Stage, calibration, drifted, error, look_at, measurements
 
 ELSEWHERE = {"x_mm": 220, "yaw_deg": -15}
 
@@ -48,6 +48,13 @@ def test_the_person_can_recentre_alone_when_far_off():
     assert stage.miss(YES) > 0.35
     stage.pointer.recentre(look_at(stage.person), alone=True)
     assert stage.miss(YES) < 0.06
+
+
+def test_a_profile_made_with_other_models_is_unsettled_until_it_is_recentred():
+    stage = Stage(fitted=Calibration.fit(*measurements(Person(network=False))))
+    assert not stage.aim.settled
+    stage.pointer.recentre(look_at(stage.person))
+    assert stage.look(MIDDLE, 0.5)[-1].settled
 
 
 def test_every_place_where_they_have_worked_counts_with_its_own_shift():
