@@ -31,10 +31,11 @@ from machine import (
 
 INSTALL = CHECKOUT / "deploy/install.sh"
 HAS_VIRTUAL_CAMERA = platform.freedesktop_os_release()["VERSION_CODENAME"] == "trixie"
-CAMERA = '[camera]\nfps = 5\nsource = "{}"\n'.format("picamera" if HAS_VIRTUAL_CAMERA else "/srv/frames")
+# The virtual camera repeats each picture, and at a lower rate it would count as frozen.
+CAMERA = '[camera]\nfps = 10\nsource = "{}"\n'.format("picamera" if HAS_VIRTUAL_CAMERA else "/srv/frames")
 VIRTUAL_CAMERA = """
 Virtual0:
-  supported_formats: [{width: 1280, height: 960, frame_rates: [5, 5]}]
+  supported_formats: [{width: 1280, height: 960, frame_rates: [10, 10]}]
   frames: {path: /srv/frames}
   model: faces
 """
