@@ -18,9 +18,9 @@ class Thresholds:
     memory_s: float = 3.0
     expected_share: float = 0.4
     """An eye is missed if it was seen for this share of about the last `memory_s`."""
-    dip: float = 0.8
+    dip: float = 0.83
     deep_dip: float = 0.65
-    dip_each: float = 0.9
+    dip_each: float = 0.92
     dip_cutoff_hz: float = 0.5
     """Lids may be in mid-blink below `dip` of their recent gap, and give no gaze below `deep_dip`.
     Each must be below `dip_each`."""
