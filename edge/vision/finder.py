@@ -6,7 +6,7 @@ A step is one run of the detector, or the confirming of one lead, so that no fra
 import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from operator import sub
 from typing import NamedTuple
 
@@ -72,10 +72,11 @@ class Finder:
         )
         return sorted((one for one in leads if self._inner.holds(Place.of(one).centre)), key=claim)[::-1]
 
-    def search_still(self, image: Image, time_s: float) -> Face | None:
-        """The best face of the first look that has any. Its other leads wait for later frames."""
+    def search_now(self, image: Image, time_s: float, most_looks: int | None) -> Face | None:
+        """The best face of a glimpse, or of the first look that has any. Other leads wait."""
         glimpse = Look(self._outer, View(1 / self._orientation.turn), glimpse=True)
-        for look in chain([glimpse], self.looks()):
+        self._steps.clear()
+        for look in chain([glimpse], islice(self.looks(), most_looks)):
             self._steps.append(look)
             while self._steps:
                 if face := self.step(image, time_s, ()):
@@ -83,7 +84,7 @@ class Finder:
         return None
 
     def has_step(self, image: Image, time_s: float, known: Sequence[Place], *, idle: bool) -> bool:
-        """Whether there is a step to take on this frame of a video. `idle`: the user may be missing."""
+        """Whether there is a step to take on this frame of a video. `idle`: someone may be missing."""
         if not self._steps and (look := self._schedule_at(time_s).next_look(image, time_s, known, idle=idle)):
             self._steps.append(look)
         resting = not (idle or self._steps)

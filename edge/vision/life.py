@@ -1,9 +1,11 @@
 """Signs that a face is a person's: it moves, glances or blinks, and no screen surrounds it."""
 
 import math
-from itertools import chain
+from collections.abc import Sequence
+from statistics import fmean
 
 import cv2
+import numpy as np
 
 from edge.arrays import Image
 from edge.vision.follower import Face
@@ -23,7 +25,7 @@ class Life:
         self.still_s = 0.0
         """How long the open eyes have been watched since the last sign."""
         self.closures = 0
-        """Deliberate closures in the latest run of them."""
+        """Deliberate closures in the run of them that is under way."""
         self._rest: tuple[complex, complex, complex] | None = None
         self._move = self._moved_s = 0.0
         self._shut: bool | None = None
@@ -35,17 +37,21 @@ class Life:
             return self.still_s < self._limits.lifeless_again_s
         return None if self.still_s < self._limits.lifeless_s else False
 
+    def stir(self) -> None:
+        self.stirred, self.still_s = True, 0.0
+
     def update(self, face: Face, time_s: float, elapsed_s: float) -> None:
         limits = self._limits
         eyes = [eye for eye in face.readings if eye and eye.eye_logit > limits.placed_logit]
         if not eyes:
             return
-        closed_logit = min((eye.closed_logit for eye in eyes if eye.clear), default=0)
+        closed_logit = fmean([eye.closed_logit for eye in eyes if eye.clear] or [0])
         if closed_logit > limits.shut_logit or closed_logit < limits.open_logit:
             self._follow_lids(closed_logit > 0, time_s)
-        if self._shut:
-            self.still_s *= not self.stirred
-        self.still_s += elapsed_s
+        if not self._shut and time_s - self._reopened_s > limits.claim_gap_s:
+            self.closures = 0
+        asleep = self._shut and self.stirred
+        self.still_s = 0.0 if asleep else self.still_s + elapsed_s
         # One eye stands for both while the other is unseen.
         now = eyes[0].centre, eyes[-1].centre, sum(eye.pupil - eye.centre for eye in eyes) / len(eyes)
         if self._rest is None or (now[0] == now[1]) != (self._rest[0] == self._rest[1]):
@@ -60,19 +66,19 @@ class Life:
         self._moved_s = self._moved_s + elapsed_s * min(move, self._move, _MOST_MOVE) if move > 1 else 0.0
         self._move = move if move > 1 else 0.0
         if self._moved_s >= limits.moved_for_s:
-            self.stirred, self.still_s, self._rest, self._moved_s = True, 0.0, now, 0.0
+            self.stir()
+            self._rest, self._moved_s = now, 0.0
 
     def _follow_lids(self, shut: bool, time_s: float) -> None:
         was_shut, self._shut = self._shut, shut
         if was_shut is None or shut == was_shut:
             return
-        self.stirred, self.still_s = True, 0.0
+        self.stir()
         shortest_s, longest_s = self._limits.claim_closure_s
         if shut:
             self._shut_s = time_s
         elif shortest_s <= time_s - self._shut_s <= longest_s:
-            in_run = self._shut_s - self._reopened_s < self._limits.claim_gap_s
-            self.closures, self._reopened_s = self.closures * in_run + 1, time_s
+            self.closures, self._reopened_s = self.closures + 1, time_s
 
 
 def find_bezel(image: Image, place: Place, thresholds: Thresholds) -> complex | None:
@@ -81,17 +87,25 @@ def find_bezel(image: Image, place: Place, thresholds: Thresholds) -> complex | 
     scale = min(1.0, _BEZEL_PICTURE_PX / max(height, width))
     small = shrink(image, (max(1, round(width * scale)), max(1, round(height * scale))))
     eyes, least_px = place.centre * scale, 2.5 * place.size * scale
-    masks = (cv2.threshold(small, level, 1, cv2.THRESH_BINARY_INV)[1] for level in thresholds.bezel_levels)
-    outlines = (cv2.findContours(dark, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0] for dark in masks)
-    for outline in chain.from_iterable(outlines):
-        left, top, across, down = cv2.boundingRect(outline)
-        if (
-            min(across, down) > least_px
-            and 0 < left < small.shape[1] - across
-            and 0 < top < small.shape[0] - down
-            and cv2.pointPolygonTest(outline, (eyes.real, eyes.imag), False) > 0
-        ):
-            middle, sides, _ = cv2.minAreaRect(outline)
-            if cv2.contourArea(outline) > thresholds.bezel_fill * sides[0] * sides[1]:
-                return complex(*middle) / scale
+    for level in thresholds.bezel_levels:
+        dark = (small <= level).view(np.uint8)
+        for outline in cv2.findContours(dark, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+            left, top, across, down = box = cv2.boundingRect(outline)
+            if (
+                min(across, down) > least_px
+                and 0 < left < small.shape[1] - across
+                and 0 < top < small.shape[0] - down
+                and cv2.pointPolygonTest(outline, (eyes.real, eyes.imag), False) > 0
+                and _share_around(dark, box, round(place.size * scale)) < thresholds.bezel_surround
+            ):
+                middle, sides, _ = cv2.minAreaRect(outline)
+                if cv2.contourArea(outline) > thresholds.bezel_fill * sides[0] * sides[1]:
+                    return complex(*middle) / scale
     return None
+
+
+def _share_around(mask: Image, box: Sequence[int], margin: int) -> float:
+    """How much of the line that runs `margin` outside a box is set."""
+    left, top, width, height = box
+    wider = mask[max(0, top - margin) : top + height + margin, max(0, left - margin) : left + width + margin]
+    return float(np.concatenate([wider[0], wider[-1], wider[:, 0], wider[:, -1]]).mean())

@@ -4,6 +4,7 @@ A view is the face's fine shading at 36×36 pixels, which light hardly changes a
 does. Views stay in memory, and nothing that is made from them leaves the tracker.
 """
 
+import math
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -26,7 +27,7 @@ class Verdict(IntEnum):
     """In order of how much it says for a match."""
 
     UNSURE = 0
-    """No view has this pose, so a poor match says little."""
+    """No view is near this pose, so a poor match says little."""
     UNLIKE = 1
     """Far from every view, though one has this pose."""
     DIFFERENT = 2
@@ -78,9 +79,12 @@ class Likeness:
             best_whole, best_half = max(best_whole, (upper + lower) / 2), max(best_half, upper, lower)
             if best_whole >= limits.same or best_half >= limits.same_half:
                 return Verdict.SAME
-        if all(abs(view.pose_deg - seen.pose_deg) > limits.like_pose_deg for view in self._views):
+        turn_deg = min((abs(view.pose_deg - seen.pose_deg) for view in self._views), default=math.inf)
+        if turn_deg > limits.like_pose_deg:
             return Verdict.UNSURE
-        unlike = best_whole < limits.unlike and best_half < limits.unlike_half
+        unlike = (
+            turn_deg < limits.same_pose_deg and best_whole < limits.unlike and best_half < limits.unlike_half
+        )
         return Verdict.UNLIKE if unlike else Verdict.DIFFERENT
 
     def learn(self, seen: Appearance) -> None:

@@ -26,6 +26,11 @@ class People:
     def in_view(self) -> list[Person]:
         return [person for person in self.all if person.in_view]
 
+    def is_anyone_missing(self, time_s: float) -> bool:
+        return any(
+            not one.in_view and one.alive and time_s - one.seen_s < self._limits.forget_s for one in self.all
+        )
+
     def add(self, face: Face, image: Image, time_s: float) -> None:
         person = Person(face, time_s, next(self._tracks), self._limits)
         if any(not other.in_view for other in self.all):
@@ -35,7 +40,8 @@ class People:
             person.life.update(face, time_s, 0)
         self.all.append(person)
         if len(in_view := self.in_view) > self._limits.most_faces:
-            self.all.remove(min(in_view[1:], key=lambda other: other.place.size))
+            others = (other for other in in_view if other.patch)
+            self.all.remove(min(others, key=lambda other: other.place.size))
 
     def follow(self, person: Person, image: Image, time_s: float, *, seldom: bool) -> None:
         """Look for a person where they last were. `seldom` says that the next look will be long in coming."""
@@ -112,9 +118,9 @@ class People:
             # The shorter the gap and the way, the less likeness it takes.
             near = any(place.sizes_to(found.place) < limits.walked_sizes for place in places)
             # A face elsewhere must show life, since it may be their photograph.
-            same = verdict is Verdict.SAME and (near or found.alive is True or gap_s < limits.identify_s)
+            same = verdict is Verdict.SAME and (near or found.alive is True or gap_s < limits.short_gap_s)
             if recent and found.number is None and near:
-                same |= gap_s < limits.identify_s and not (lost.steady and verdict is Verdict.UNLIKE)
+                same |= gap_s < limits.short_gap_s and not (lost.steady and verdict is Verdict.UNLIKE)
                 same |= not lost.likeness or (waited and found.verdict is Verdict.UNSURE)
             if same:
                 lost.resume(found, elsewhere=not near)

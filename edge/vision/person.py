@@ -23,7 +23,7 @@ class Person:
         self.place = self.seat = self._first_place = Place.of(face)
         """`seat` trails `place`, and so still tells where they were once they have walked off."""
         self.in_view = True
-        self.arrived_s = self.seen_s = self.tried_s = self._life_s = time_s
+        self.arrived_s = self.found_s = self.seen_s = self.tried_s = self._life_s = time_s
         self.life = Life(thresholds)
         self.walked = False
         self.relocated = False
@@ -63,17 +63,20 @@ class Person:
     def see(self, face: Face, image: Image, time_s: float) -> bool:
         """Take in a new sight of the face. False if it has turned out to be someone else's."""
         limits = self._limits
-        every_s = limits.likeness_every_s / (1 + self._odd)
+        every_s = limits.others_likeness_every_s if self.patch and self.likeness else limits.likeness_every_s
+        every_s /= 1 + self._odd
         due = not self.in_view or time_s - self._appearance_s >= every_s
         if due and not self._recognise(face, image, time_s):
             return False
-        elapsed_s = time_s - self._life_s if self.in_view else 0.0
+        elapsed_s = min(time_s - self._life_s, limits.longest_watch_s) if self.in_view else 0.0
         self.face, self.place, self.sample = face, Place.of(face), None
         self.in_view, self.seen_s = True, time_s
         if due or not self.life.stirred or elapsed_s >= limits.life_every_s:
             self._life_s = time_s
             self.life.update(face, time_s, elapsed_s)
             self.seat = self.seat.toward(self.place, min(1.0, elapsed_s / limits.seat_follows_s))
+            if not self.life.stirred and self._first_place.sizes_to(self.place) > limits.stepped_sizes:
+                self.life.stir()
         if due:
             self.walked |= not self._first_place.holds(self.place, limits.walked_sizes, limits.return_ratio)
             if time_s - self._bezel_s >= limits.bezel_every_s:
@@ -83,6 +86,7 @@ class Person:
     def resume(self, found: "Person", *, elsewhere: bool) -> None:
         """Go on from a face that was taken for someone new."""
         self.relocated |= elsewhere
+        self.found_s = found.arrived_s
         self.face, self.place, self.track_id, self.sample = found.face, found.place, found.track_id, None
         self.patch, self._life_s = found.patch, found.seen_s
         self.in_view, self.seen_s, self.steady, self._odd = True, found.seen_s, False, False
@@ -98,7 +102,7 @@ class Person:
             return False
         self._odd = self.steady and not self._odd and self.likeness.compare(seen) is Verdict.UNLIKE
         if not self._odd:
-            self.steady = unchanged
+            self.steady = unchanged and face.size >= self._limits.steady_least_px
             self.likeness.learn(seen)
         return True
 

@@ -6,7 +6,6 @@ It has a budget of looks a second, and spends it where the picture has changed s
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import product
 
 import cv2
 import numpy as np
@@ -19,8 +18,8 @@ from edge.vision.search import View, shrink
 from edge.vision.thresholds import Thresholds
 
 _CELLS_WH = (40, 30)
-_PERSON_SIZES = ((-2.2, -2.6, 4.4, 5), (-4, 2, 8, 30))
-"""A head and a body, from between the eyes: left, top, width and height."""
+_HEAD_SIZES, _BODY_SIZES = (-2.2, -2.6, 4.4, 5), (-4, 2, 8, 30)
+"""From between the eyes: left, top, width and height."""
 _UPRIGHT_WITHIN = 0.35
 _BACK_OFF = 1.4
 
@@ -66,7 +65,7 @@ class Schedule:
         self._budget -= looks
 
     def next_look(self, image: Image, time_s: float, known: Sequence[Place], *, idle: bool) -> Look | None:
-        """The look that is due, if any. `idle` says that the user may be missing."""
+        """The look that is due, if any. `idle` says that someone may be missing."""
         limits = self._limits
         rate = limits.idle_looks_per_s if idle else limits.tracking_looks_per_s
         gap_s, self._time_s = time_s - self._time_s, time_s
@@ -74,7 +73,7 @@ class Schedule:
         usual_every_s = self._usual_every_s if idle else limits.usual_view_tracking_s
         usual_due = time_s + gap_s - self._usual_s > usual_every_s + limits.step_s / 2
         if time_s - self._watched_s >= limits.watch_every_s:
-            self._watch(image, time_s, known)
+            self._watch(image, time_s, known, idle)
         elif not (usual_due and self._usual_changed):
             return None
         look: Look | None
@@ -110,7 +109,7 @@ class Schedule:
         turn.since_s, turn.changed = time_s, False
         return turn.look
 
-    def _watch(self, image: Image, time_s: float, known: Sequence[Place]) -> None:
+    def _watch(self, image: Image, time_s: float, known: Sequence[Place], idle: bool) -> None:
         """Note which looks the picture has changed in, apart from the people who are being followed."""
         scene = shrink(image, _CELLS_WH)
         self._watched_s = time_s
@@ -119,7 +118,10 @@ class Schedule:
         least = min(self._limits.change_levels, 2 + cv2.mean(scene)[0] / 4)  # Less in the dark.
         changed = cv2.absdiff(scene, self._scene) > least
         np.copyto(self._scene, scene, where=changed)
-        for place, part in product(known, _PERSON_SIZES):
+        parts = [(place, _HEAD_SIZES) for place in known]
+        if known and not idle:  # Nobody is likely to come in front of the nearest person.
+            parts.append((max(known, key=lambda place: place.size), _BODY_SIZES))
+        for place, part in parts:
             left, top, width, height = (side * place.size for side in part)
             changed[self._window(place.centre.real + left, place.centre.imag + top, width, height)] = False
         if cells := _bits(changed):

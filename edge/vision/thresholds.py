@@ -46,7 +46,7 @@ class Thresholds:
 
     # Following people.
     most_faces: int = 8
-    others_turn_s: float = 0.09
+    others_turn_s: float = 0.11
     """The others share one turn in this time, and never two frames running, however many they are."""
     others_every_s: float = 0.12
     coast_s: float = 0.4
@@ -58,22 +58,30 @@ class Thresholds:
     walk_sizes_per_s: float = 6.0
     return_ratio: float = 1.6
     """How much a face's size may change while it is lost."""
+    short_gap_s: float = 1.0
+    """Nobody leaves and is replaced in less."""
     identify_s: float = 0.7
     """How long a face may take to prove that it is someone just lost, before it counts as new."""
 
     # Likeness, as correlations.
     likeness_every_s: float = 0.35
+    others_likeness_every_s: float = 2.0
     likeness_views: int = 24
     new_view: float = 0.9
     same: float = 0.77
     same_half: float = 0.9
     unlike: float = 0.62
     unlike_half: float = 0.75
+    steady_least_px: float = 40
+    """In a smaller face, a slip of the eye points can look like a change of person."""
+    same_pose_deg: float = 7.0
     like_pose_deg: float = 16.0
 
     # Signs of life.
     life_every_s: float = 0.09
     """Once there has been a sign. Until then every frame is watched, so as to miss no blink."""
+    longest_watch_s: float = 2.0
+    """A longer gap between two sights, as over a pause, shows no more stillness than this."""
     moved_sizes: float = 0.03
     moved_px: float = 1.0
     glanced_sizes: float = 0.02
@@ -81,22 +89,27 @@ class Thresholds:
     moved_for_s: float = 0.6
     """How long the least move must last, unlike a tremble of the camera. A larger one may be briefer."""
     placed_logit: float = 0.0
-    shut_logit: float = 2.0
-    open_logit: float = -1.0
+    shut_logit: float = 1.0
+    open_logit: float = -0.5
     lifeless_s: float = 10.0
     lifeless_again_s: float = 60.0
     """Open eyes that have kept still this long are a picture's after all."""
+    stepped_sizes: float = 1.5
+    """A move this long is a sign of life even if the eyes are too poorly seen to measure a smaller."""
     walked_sizes: float = 3.0
     bezel_levels: tuple[int, ...] = (25, 45, 70)
     """A screen's frame is darker than one of these, and the picture in it or the wall behind is not."""
     bezel_fill: float = 0.92
+    bezel_surround: float = 0.75
+    """Less than this share of what lies just beyond it is dark, or it is a lit patch in a dark room."""
     bezel_moved_sizes: float = 0.12
     bezel_every_s: float = 1.0
     largest_on_screen: float = 0.15
-    """Of the frame's shorter side, as is `distant`."""
+    """Of the frame's shorter side, as are `distant` and `working`."""
 
     # Who is the user.
     distant: float = 0.075
+    working: float = 0.11
     behind: float = 0.65
     nearer: float = 1.25
     much_nearer: float = 1.5

@@ -90,8 +90,7 @@ class Tracker:
         )
         self._repeats = Repeats(orientation.source_hw)
         self._in_hand: Person | None = None
-        self._time_s = -math.inf
-        self._others_s = -math.inf
+        self._time_s = self._others_s = -math.inf
         self._apply(self._expected)
 
     def expect(self, user: Expected) -> None:
@@ -100,7 +99,8 @@ class Tracker:
             claimed = user.claims != self._expected.claims
             self._apply(user)
             if claimed:
-                self._choice.claim(self._in_hand, self._time_s)
+                person = self._in_hand
+                self._choice.claim(person if person and person.number else None, self._time_s)
 
     def process(self, frame: Image, time_s: float) -> Sample:
         """Track one uint8 frame, grey or BGR. A new size, or time that runs backwards, resets."""
@@ -111,13 +111,18 @@ class Tracker:
         gap_s, self._time_s = time_s - self._time_s, time_s
         if isinstance(people := self._people, Unrefined):
             return self._detect(people, frame)
-        if gap_s == math.inf and not self._live:
-            if face := self._finder.search_still(frame, time_s):
+        self._follow_closely(people, frame)
+        cut = self._in_hand is not None and not self._in_hand.in_view and not people.in_view
+        if cut and gap_s == 0:  # Two stills, and no video.
+            self.reset()
+            return self.process(frame, time_s)
+        if cut or (gap_s == math.inf and not self._live):
+            # After a loss, a live frame at full rate has time for the glimpse alone.
+            most_looks = int(not self._live or gap_s > 1.5 * self._limits.step_s) if cut else None
+            if face := self._finder.search_now(frame, time_s, most_looks):
                 people.add(face, frame, time_s)
-        else:
-            self._follow_closely(people, frame)
-            if time_s >= self._finder.resting_until_s or len(people.all) > 1:
-                self._do_chores(people, frame, gap_s)
+        elif time_s >= self._finder.resting_until_s or len(people.all) > 1:
+            self._do_chores(people, frame, gap_s)
         if people.settle(time_s, self._choice.remembered):
             self._choice.forget_faces(people.all)
         person = self._choice.choose(people.in_view, time_s)
@@ -125,15 +130,7 @@ class Tracker:
             self._follow(people, person, frame)
         self._in_hand = person = person if person and person.in_view else None
         repeated = self._repeats.is_repeat(frame, person.place if person else None)
-        others = (
-            ()
-            if people.all == [person]
-            else tuple(
-                other.sample or self._keep_sample(other)
-                for other in people.in_view
-                if other is not person and other.number
-            )
-        )
+        others = self._others(people, person) if people.all != [person] else ()
         if person is None:
             return self._without_face(frame, repeated, others)
         return self._sample_of(person, repeated, others)
@@ -179,7 +176,8 @@ class Tracker:
             steps -= 1
         for _ in range(steps):
             known = [person.place for person in people.all if person.in_view]
-            if not self._finder.has_step(frame, time_s, known, idle=self._choice.is_in_doubt(time_s)):
+            idle = self._choice.is_in_doubt(time_s) or people.is_anyone_missing(time_s)
+            if not self._finder.has_step(frame, time_s, known, idle=idle):
                 break
             if face := self._finder.step(frame, time_s, known):
                 people.add(face, frame, time_s)
@@ -207,9 +205,13 @@ class Tracker:
         """The person's own left and right eye."""
         return (image_left, image_right) if self._settings.mirrored else (image_right, image_left)
 
-    def _keep_sample(self, person: Person) -> Sample:
-        person.sample = self._sample_of(person, False, ())
-        return person.sample
+    def _others(self, people: People, in_hand: Person | None) -> tuple[Sample, ...]:
+        samples = []
+        for person in people.in_view:
+            if person is not in_hand and person.number:
+                person.sample = person.sample or self._sample_of(person, False, ())
+                samples.append(person.sample)
+        return tuple(samples)
 
     def _sample_of(self, person: Person, repeated: bool, others: tuple[Sample, ...]) -> Sample:
         size, face = self._orientation, person.face

@@ -18,6 +18,7 @@ class UserChoice:
     def __init__(self, frame_side_px: int, thresholds: Thresholds) -> None:
         self._limits = thresholds
         self._distant_px = thresholds.distant * frame_side_px
+        self._working_px = thresholds.working * frame_side_px
         self.places: Sequence[Place] = ()
         """Where the user is known to have worked."""
         self.named = False
@@ -54,7 +55,8 @@ class UserChoice:
         user = self.user
         if user and user.in_view:
             self._settled = self._settled or self._has_proved_right(user)
-            if user.on_screen and user.life.closures >= self._limits.claim_closures:
+            claims = user.life.closures >= self._limits.claim_closures
+            if user.on_screen and (claims or self.is_at_known_place(user.place)):
                 self.claim(user, time_s)
             for rival in in_view:
                 if rival is not user and rival.number and self._displaces(rival, user, time_s):
@@ -62,16 +64,20 @@ class UserChoice:
             return user
         ranked = sorted(in_view, key=self._rank, reverse=True)
         if user is None:
-            return self._pass_to(ranked[0], time_s) if ranked else None
+            best = next(iter(ranked), None)
+            return self._pass_to(best, time_s) if best and best.number else best
+        long_gone = time_s - user.seen_s >= self._limits.vacant_for_others_s
         for person in ranked:
-            may_claim = person.arrived_s > user.seen_s or self._is_in_place(person)
-            if may_claim and person.life.closures >= self._limits.claim_closures:
+            if person.on_screen and self.is_at_known_place(person.place):
+                person.vouch()
+            may_claim = long_gone or person.arrived_s > user.seen_s or self._is_in_place(person)
+            if may_claim and person.number and person.life.closures >= self._limits.claim_closures:
                 self.claim(person, time_s)
                 return person
             if person.number and time_s >= self._turn_s(person, user):
                 return self._pass_to(person, time_s)
         vacant = time_s - user.seen_s >= self._limits.vacant_s
-        return next((one for one in ranked if one.arrived_s > user.seen_s or (vacant and one.alive)), None)
+        return next((one for one in ranked if one.found_s > user.seen_s or (vacant and one.alive)), None)
 
     def forget_faces(self, people: list[Person]) -> None:
         """Of a user who is no longer among the people, keep only where they were."""
@@ -111,6 +117,8 @@ class UserChoice:
         """Whether the one in hand was a mistake: a picture, someone far off, or a stand-in."""
         limits = self._limits
         ratio = rival.place.size / user.place.size
+        if self.is_at_known_place(user.place) and not self.is_at_known_place(rival.place):
+            return rival is self._former and not self._settled and rival.alive is True
         if user.alive is False and not rival.on_screen:
             return rival.alive is True or user.on_screen or ratio >= limits.nearer
         if rival.alive is False:
@@ -146,7 +154,11 @@ class UserChoice:
         named = self.named and (self._settled or self._former is not None)
         ratio = person.place.size / user.seat.size
         if ratio < limits.behind and not in_place:
-            if together or (person.place.size < self._distant_px and not person.walked):
+            if together:
+                # The one who has gone may have been the carer, and this the user.
+                near = person.place.size >= (self._distant_px if self.named else self._working_px)
+                return user.seen_s + limits.vacant_for_carer_s if near and not self._settled else math.inf
+            if person.place.size < self._distant_px and not person.walked:
                 return math.inf
             return person.arrived_s + (limits.named_unlike_s if named else limits.vacant_for_others_s)
         if named:

@@ -172,6 +172,8 @@ def test_five_people_make_five_visits(shared_data, cast):
     assert people.played(shared_data, people.five_people, cast) == (5, 5)
 
 
-@pytest.mark.parametrize(("clip", "due"), [("three_people.gif", 3), ("two_people.gif", 2)])
+@pytest.mark.parametrize(
+    ("clip", "due"), [("three_people.gif", 3), ("two_people.gif", 2), ("head_turns.mp4", 1)]
+)
 def test_each_person_in_a_real_clip_makes_a_visit(shared_data, clip, due):
     assert len(visits_in(people.clip_samples(shared_data / "video" / clip))) == due

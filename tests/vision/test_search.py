@@ -58,6 +58,17 @@ def test_a_plain_still_takes_one_glimpse():
     assert (runs["glimpse"], runs["default"]) == ([1], [0])
 
 
+@pytest.mark.parametrize("gap_s", [0, 1 / 30, 1])
+@pytest.mark.parametrize("live", [False, True])
+def test_a_run_of_photographs_is_tracked_with_no_reset(gap_s, live):
+    faces = [
+        replace(FACE, x=x, size=size) for x, size in ((150, 70), (480, 95), (160, 64), (470, 80), (200, 110))
+    ]
+    tracker = Tracker(live=live)
+    samples = [tracker.process(draw(wall(), [face]), seq * gap_s) for seq, face in enumerate(faces)]
+    assert all(map(Figure.is_in, faces, samples))
+
+
 def test_no_frame_of_a_live_video_runs_the_detector_twice_or_beside_more_than_one_face():
     texture = cv2.resize(np.random.default_rng(0).integers(0, 256, (24, 32), np.uint8), (640, 480))
     for frames in (cost.crowd([demo_portrait()] * 8, wall(), 4), cost.panning(texture, 4)):

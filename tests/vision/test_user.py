@@ -235,6 +235,54 @@ def test_whoever_came_and_went_the_user_back_in_their_place_soon_has_the_pointer
     assert has_the_pointer(USER, during(samples, end_s + 4.5))
 
 
+def test_a_long_pause_does_not_make_a_still_user_a_picture():
+    tracker = Tracker(live=True)
+    image, _ = (frames := list(film(lambda t: [USER.swaying(t)], 2, wall())))[-1]
+    track(frames, tracker)
+    sample = tracker.process(image, 600)
+    assert (sample.alive, sample.person, sample.stranger) == (True, 1, False)
+
+
+def test_a_wall_of_posters_leaves_room_for_the_user():
+    posters = [replace(USER, x=65 + 128 * (n % 5), y=70 + 340 * (n // 5), size=30) for n in range(10)]
+    samples = play(lambda t: [*posters, *[USER.swaying(t)] * (t > 3)], 8)
+    assert max(len(sample.others) for sample in samples) == 7
+    assert has_the_pointer(USER, during(samples, 7))
+
+
+@pytest.mark.parametrize("named", [False, True])
+@pytest.mark.parametrize(("closures", "within_s"), [(0, 16), (3, 9.5)])
+def test_a_user_who_sat_behind_the_carer_who_switched_on_gets_the_device(named, closures, within_s):
+    carer = replace(BESIDE, x=450, size=105)
+
+    def script(t):
+        return [closing(USER.swaying(t), t, 8, closures), *[carer.swaying(t)] * (t < 4)]
+
+    frames = list(film(script, 4.5 + within_s, wall(), 10))
+    tracker = Tracker()
+    tracker.expect(Expected(named=named))
+    samples = track(frames, tracker)
+    assert carer.is_in(samples[20])
+    assert has_the_pointer(USER, during(samples, 4 + within_s))
+
+
+def test_a_lit_patch_in_a_dark_room_is_no_screen():
+    room = np.full((480, 640), 15, np.uint8)
+    room[90:400, 50:330] = 150
+    assert has_the_pointer(USER, during(track(film(lambda t: [USER.swaying(t)], 2, room)), 0.3))
+
+
+def test_a_face_at_the_users_known_place_is_on_no_screen():
+    framed = replace(USER, x=320, on_screen=True)
+    assert play(lambda t: [framed.swaying(t)], 2)[-1].stranger
+    assert not play(lambda t: [framed.swaying(t)], 2, places=((320, 230, 64),))[-1].stranger
+
+
+def test_a_user_who_lies_dead_still_in_their_place_does_not_lose_it_to_a_carer():
+    samples = play(lambda t: [USER, BESIDE.swaying(t)], 12, fps=6, places=HOME, named=True)
+    assert has_the_pointer(USER, during(samples, 0.3))
+
+
 def test_a_light_on_every_other_frame_does_not_break_the_track():
     frames = film(lambda t: [USER], 2, wall(), 30)
     samples = track(
