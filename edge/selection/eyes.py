@@ -87,7 +87,8 @@ class Eyes:
         if not sure:
             witnesses = [seen[side] for side in before.witnesses.intersection(seen)]
             ratios = self.ratios(gaps, before.gaps)
-            fallen = len(ratios) == len(gaps) and max(ratios) < self._limits.fallen
+            plain = all(eye.confidence > self._limits.plain_confidence for eye in seen.values())
+            fallen = plain and len(ratios) == len(gaps) and max(ratios) < self._limits.fallen
             # Glare or shadow can hide that an eye is shut. If both lids have fallen, one that may be will do.
             if fallen and any((eye.closed_probability or 0) > self._limits.maybe_shut for eye in witnesses):
                 opened = set()

@@ -10,7 +10,7 @@ from edge.protocol.zones import Zone
 from edge.selection.debounce import Debounced
 from edge.selection.dwell import Dwells, Progress, Spent
 from edge.selection.thresholds import Thresholds
-from edge.selection.zones import Layout, is_near_border, reach
+from edge.selection.zones import SCREEN, Layout, is_near_border, is_within, reach
 
 _DIGITS = 4
 
@@ -38,6 +38,15 @@ class Look:
     @property
     def zone(self) -> Zone | None:
         return self._zone.value
+
+    @property
+    def aside(self) -> complex | None:
+        """The point, if it had settled off the screen and on no zone."""
+        point = self._aim.point if self._aim and not self.zone else None
+        return None if point is None or is_within(SCREEN, point) else point
+
+    def has_settled_away_from(self, point: complex) -> bool:
+        return self._fixed_s >= self._limits.fixation_s and abs(self._fixation - point) > self._limits.glance
 
     def show(self, layout: Layout, resting: bool) -> None:
         """Change the zones, after `end`. A look that is already on one of them did not choose it."""

@@ -17,7 +17,7 @@ from edge.selection.lids import Closure, Lids, LidState
 from edge.selection.look import Look
 from edge.selection.pace import Pace
 from edge.selection.thresholds import DEFAULTS, Thresholds
-from edge.selection.zones import Layout, middle
+from edge.selection.zones import SCREEN, Layout, middle
 
 
 class Context(NamedTuple):
@@ -73,6 +73,8 @@ class Selector:
         self._before: tuple[Zone | None, bool] = None, False
         """The zone that was held when the lids fell, and whether it was guessed."""
         self._may_recentre = False
+        self._gestured: tuple[complex, float] | None = None
+        """Where and when the recentre gesture ended, until the gaze has come back from there."""
         self._look.show(self.layout, mode == "resting")
 
     @property
@@ -167,6 +169,7 @@ class Selector:
             self._follow_gaze(None if self._stranger or self._lids.blinking else aim)
             if not self._lids.blinking:
                 self._before = self._look.zone, self._look.guessed
+            self._follow_recentre()
         on_zone = self._look.veto if self.mode == "active" and self.zone else None
         self._notice.update(self._person_veto() or on_zone, self._time_s)
         step, self._step = self._step, Step()
@@ -211,10 +214,16 @@ class Selector:
         if self._gestures.next_calls:
             return "calling"
         spent = self._look.dwells.spent
-        return "look_away" if spent and spent.dwelt and not self._asks_to_recentre() else None
+        return "look_away" if spent and spent.dwelt else None
 
-    def _asks_to_recentre(self) -> bool:
-        return self._gestures.next_recentres and self._may_recentre and self._preferences.recentre_gesture
+    def _follow_recentre(self) -> None:
+        """A gaze that stays where it was did not mean the gesture, and is not on the screen's middle."""
+        if self._gestured:
+            aside, ended_s = self._gestured
+            if self._time_s - ended_s > self._limits.recentre_wait_s:
+                self._gestured = None
+            elif self._look.has_settled_away_from(aside):
+                self._gestured, self._step.recentre = None, middle(SCREEN)
 
     def _on_long(self, closure: Closure) -> None:
         refusal = self._lids.refusal(closure) or self._switch_veto()
@@ -226,8 +235,10 @@ class Selector:
             self._look.spend()
         if refusal:
             return
-        if self._asks_to_recentre():
-            self._step.recentre = 0.5, 0.5
+        asks = self._gestures.next_recentres and self._may_recentre and self._preferences.recentre_gesture
+        # Natural blinks often come before a long one, so it is the gesture only with the gaze off the screen.
+        if asks and self.mode == "active" and (aside := self._look.aside) is not None:
+            self._gestured = aside, self._time_s
             return
         if self.mode == "resting":
             # It is not published, since a client would take its event for a click.
@@ -291,6 +302,7 @@ class Selector:
         self._lids.lose(reason)
 
     def _interrupt(self, reason: Blocked) -> None:
+        self._gestured = None
         if self._look.end() or self._lids.state is LidState.ARMED:
             self._step.missed = reason
         if closure := self._lids.closure:

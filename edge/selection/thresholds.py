@@ -28,7 +28,8 @@ class Thresholds:
     """Lids that never shut have blinked if they come back to this share of their gap, unlike a look down."""
     fallen: float = 0.5
     maybe_shut: float = 0.25
-    """With every lid below `fallen` of its gap, both eyes are closed if one is this likely to be."""
+    plain_confidence: float = 0.95
+    """With every eye plainly seen, and its lid below `fallen` of its gap, `maybe_shut` in one closes both."""
     least_gap: float = 0.1
     """Of the eye's width. A narrower gap is too noisy to measure a dip against."""
 
@@ -71,6 +72,8 @@ class Thresholds:
     """So many closures of a run may still select."""
     recentre_blinks: int = 3
     recentre_pause_s: float = 0.7
+    recentre_wait_s: float = 3.0
+    """After the gesture, the gaze has this long to come back to the screen."""
 
     # Gaze
     settle_s: float = 0.1

@@ -8,6 +8,7 @@ from operator import xor
 
 from edge.protocol.zones import Zone
 
+SCREEN = Zone("screen", 0, 0, 1, 1)
 _INSETS = (0.005, 0.03, 0.06, 0.1)
 """A point past the screen's edge is tried this far inside it, since buttons stop short of the edge."""
 _EDGE = _INSETS[1]

@@ -109,21 +109,39 @@ def test_a_recentre_zone_asks_for_a_look_at_its_middle():
     assert (stage.outputs("recentre"), stage.outputs("chosen")) == ([(0.25, 0.5)], [])
 
 
+ASIDE = (1.5, 0.5)
+
+
 @pytest.mark.parametrize("aim", [None, OUT_OF_PLACE], ids=["drifted", "out of place"])
-def test_three_quick_blinks_and_a_long_one_recentre_and_select_nothing(seat, aim):
+@pytest.mark.parametrize(("back_after_s", "expected"), [(0.5, [MIDDLE]), (4, [])])
+def test_three_blinks_and_a_long_one_off_the_screen_recentre_on_looking_back(
+    seat, aim, back_after_s, expected
+):
     stage = seat(named=True, aim=aim)
-    stage.closures(3, 1 / 6, 0.5, (1.5, 0.5))
-    stage.closures(1, target=(1.5, 0.5))
-    assert (stage.outputs("recentre"), stage.selected(), stage.outputs("call")) == ([MIDDLE], [], [])
+    stage.look(ASIDE, 0.5)
+    stage.closures(3, 1 / 6, 0.5, ASIDE)
+    stage.closures(1, 1, back_after_s, ASIDE)
+    assert stage.outputs("recentre") == []
+    stage.look((0.9, 1.2), 0.7)
+    assert (stage.outputs("recentre"), stage.selected(), stage.outputs("call")) == (expected, [], [])
 
 
 @pytest.mark.parametrize(
-    ("seating", "blinks", "open_s"),
-    [({}, 2, 0.4), ({}, 5, 1), ({"recentre_gesture": False}, 3, 0.4), ({"aim": GUESS}, 3, 0.4)],
-    ids=["two", "slow", "turned off", "nothing to recentre"],
+    ("seating", "target", "blinks", "open_s"),
+    [
+        ({"dwell_ms": 9000}, YES, 3, 0.4),
+        ({"zones": ()}, YES, 3, 0.4),
+        ({}, ASIDE, 2, 0.4),
+        ({}, ASIDE, 5, 1),
+        ({"recentre_gesture": False}, ASIDE, 3, 0.4),
+        ({"aim": GUESS}, ASIDE, 3, 0.4),
+    ],
+    ids=["on a button", "on the screen", "two", "slow", "turned off", "nothing to recentre"],
 )
-def test_otherwise_a_long_blink_after_blinks_selects(seating, blinks, open_s):
+def test_otherwise_a_long_blink_after_blinks_selects(seating, target, blinks, open_s):
     stage = Stage(**seating)
-    stage.closures(blinks, 0.2, open_s)
-    stage.closures(1)
-    assert (stage.outputs("recentre"), stage.selected()) == ([], [("long_blink", None)])
+    stage.look(target, 0.5)
+    stage.closures(blinks, 0.2, open_s, target)
+    stage.closures(1, target=target)
+    stage.look(MIDDLE, 1)
+    assert (stage.outputs("recentre"), len(stage.selected())) == ([], 1)
