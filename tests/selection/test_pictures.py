@@ -1,0 +1,76 @@
+"""Pictures through the shipped networks, the pointer and the selector."""
+
+from itertools import islice
+
+import pytest
+
+from bench.player import Player
+from bench.selection.takes import Shot, eyes_in, filmed, frames_of, thinned, tracked
+from bench.selection.unmeant import LOOK_DOWN, between, pinned
+from bench.selection.upsets import UPSETS, fist
+from edge.demo.face import Pose, render
+from edge.sources.files import list_folder, read_image
+
+
+def selections(shots, fps=10):
+    return Player().play(filmed(shots, fps)).selections
+
+
+def face(**pose):
+    return render(Pose(**pose)).image
+
+
+@pytest.mark.parametrize("roll_deg", [0, 45, 90])
+def test_a_long_blink_selects(roll_deg):
+    opened, shut = (face(roll_deg=roll_deg, closed=closed) for closed in (False, True))
+    shots = [Shot(opened, 4), Shot(shut, 1), Shot(opened, 0.5)]
+    assert [event.duration_ms for event in selections(shots)] == [1000]
+
+
+def test_a_camera_that_freezes_in_a_blink_does_not():
+    assert selections(between(face(), face(closed=True), frozen=True)) == []
+
+
+def test_nor_does_one_eye_that_shuts_as_a_fist_rubs_the_other():
+    assert selections(between(face(), fist(face(closed=True), eyes_in(face())))) == []
+
+
+@pytest.mark.parametrize("upset", UPSETS)
+@pytest.mark.parametrize("folder", ["london", "bioid"])
+def test_eyes_that_are_hidden_are_not_shut(shared_data, folder, upset):
+    paths = list_folder(shared_data / folder)
+    faces = [
+        (image, pupils) for image in map(read_image, paths[:: len(paths) // 16]) if (pupils := eyes_in(image))
+    ]
+    assert len(faces) >= 15
+    assert [selections(between(image, UPSETS[upset](image, pupils)), 6) for image, pupils in faces] == [
+        []
+    ] * len(faces)
+
+
+_ALIKE = pytest.mark.xfail(strict=True, reason="the lids drop as fast and as far as in a blink")
+
+
+@pytest.mark.parametrize("headrest", [False, pytest.param(True, marks=_ALIKE)])
+def test_a_real_look_far_down_is_no_long_blink(shared_data, headrest):
+    frames = islice(frames_of(shared_data / "video/talking_face.webm"), *LOOK_DOWN)
+    played = Player().play(tracked(pinned(frames) if headrest else frames))
+    assert any(event.event_type == "blink" for _, event in played.events)
+    assert played.selections == []
+
+
+def test_narrow_eyes_that_look_down_are_open(shared_data):
+    bottom_row = [
+        shared_data / f"targets36/{dot}__{turn}.jpg" for dot in range(31, 37) for turn in range(1, 6)
+    ]
+    if not bottom_row[0].exists():
+        pytest.skip("needs targets36")
+    samples = [tracked([(read_image(path), 0.0)])[0] for path in bottom_row]
+    assert {eye.state for sample in samples for eye in (sample.left, sample.right)} == {"open"}
+
+
+def test_a_yawning_drivers_burst_of_blinks_is_no_long_blink_on_a_slow_camera(shared_data):
+    if not (path := shared_data / "drivers/3.avi").exists():
+        pytest.skip("needs drivers")
+    played = Player().play(tracked(thinned(frames_of(path), 6)))
+    assert (played.selections, played.calls) == ([], 0)
