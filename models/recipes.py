@@ -119,7 +119,7 @@ RECIPES = {
         GazeTask,
         (1, *gaze.STRIP_WH[::-1]),
         None,
-        later=(Stage(14000, 7e-4),),
+        later=(Stage(2500, 5e-4),),
     ),
     "paper-unet": Recipe(
         lambda _: PaperUNet(),

@@ -1,9 +1,8 @@
 """Batches and loss for the gaze network.
 
 Each rendered person comes in several sittings, and most of the loss is on the differences between
-those, since a calibration takes out the rest. Each photograph comes twice, cut and lit differently
-and often with its irises slid a little, and its two answers must differ by just that: most of a plain
-network's noise is from where the crop happens to fall.
+those, since a calibration takes out the rest. Each photograph comes twice, cut and lit differently,
+and its two answers must agree: most of a plain network's noise is from where the crop happens to fall.
 """
 
 from collections.abc import Sequence
@@ -22,7 +21,6 @@ from models.losses import length
 from models.material import Material
 from models.paint.canvas import Rng, log_uniform
 from models.paint.cover import cover_brows, cover_eye, cover_lower_face
-from models.paint.glance import glance
 from models.paint.glasses import draw_glasses
 from models.views import photograph
 
@@ -65,8 +63,6 @@ class GazeTask:
         """The strip; its answers; their signs before mirroring; its landmarks; and whether the gaze shows."""
         middle = 1j * EYES_ABOVE_MIDDLE_PX / APART_PX
         example = example.levelled(middle, apart_px=APART_PX, size_wh=_PATCH_WH, mirror=mirror)
-        if harsh == _SECOND_VIEW and SHUT not in example.shut and rng.random() < 0.6:
-            example = glance(rng, example, eyes=(0, 1))
         example = self._disturbed(rng, example, harsh)
         slip = rng.normal(0, 0.008, (2, 2)) + rng.normal(0, (0.012, 0.014))
         slip += rng.normal(0, 0.03, (2, 2)) * example.covered[:, None]

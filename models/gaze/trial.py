@@ -17,8 +17,7 @@ from models.gaze.network import GazeNet
 WIDTHS = {"tiny": (24, 40, 64, 128), "small": (32, 64, 96, 160)}
 _SHIFTS = (0.6 + 0.6j, -0.6 - 0.6j)
 _MOST_YAW_DEG = (30, 45)
-_LABELLER_SHARE = (0.6, 1)
-"""Of the head's angles, at those turns: the networks were taught none beyond them."""
+"""They were taught no turns beyond these, where the labeller's angles take over."""
 
 
 @torch.no_grad()
@@ -52,9 +51,7 @@ def taught(folder: Path, faces: FaceSet) -> list[Floats]:
     labelled = np.array([example.head_deg for example in examples], np.float64)
     # A calibration from the labeller's angles then keeps its zero.
     answers[:, 2:] += np.median(labelled - answers[:, 2:], axis=0)
-    answers[:, 2:] += np.interp(abs(labelled[:, :1]), _MOST_YAW_DEG, _LABELLER_SHARE) * (
-        labelled - answers[:, 2:]
-    )
+    answers[:, 2:] += np.interp(abs(labelled[:, :1]), _MOST_YAW_DEG, (0, 1)) * (labelled - answers[:, 2:])
     return list(answers)
 
 

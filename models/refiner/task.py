@@ -97,7 +97,7 @@ class RefinerTask:
         plain = self._photograph(rng)
         harsh = replace(plain, image=plain.image.copy())
         if plain.shut[0] == OPEN and rng.random() < 0.62:
-            harsh = glance(rng, plain, eyes=(0,))
+            harsh = glance(rng, plain)
             if rng.random() < 0.45:
                 return [(plain, 0), (harsh, 0)]
         if rng.random() < 0.55:
