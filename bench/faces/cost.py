@@ -15,7 +15,7 @@ from edge.arrays import Image
 from edge.vision.network import Network
 
 _FPS = 30
-_SETTLE_S, _SECONDS = 3, 13
+_SETTLE_S, _SECONDS = 3, 10
 
 
 class Cost(NamedTuple):
@@ -68,7 +68,7 @@ def costs(data: Path) -> str:
             "Empty, and all of it moving": panning(background),
         }
         for name, frames in scenes.items():
-            cpu_ms, runs = measure(frames)
+            cpu_ms, runs = measure(list(frames))  # Drawing between frames would empty the caches.
             times = (f"{value:.2f}" for value in (np.mean(cpu_ms), np.percentile(cpu_ms, 99)))
             names = [f"Runs of `{network}`: mean, most" for network in runs]
             counts = (f"{np.mean(each):.3f}, {max(each)}" for each in runs.values())

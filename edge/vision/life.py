@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from statistics import fmean
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -17,6 +17,42 @@ _BEZEL_PICTURE_PX = 480
 _MOST_MOVE = 3
 
 
+class _Lid:
+    """One eye's closures. Each eye has its own, since some people can close only one."""
+
+    def __init__(self, thresholds: Thresholds) -> None:
+        self._limits = thresholds
+        self.shut: bool | None = None
+        self.closures = 0
+        self._shut_s = self._reopened_s = -math.inf
+
+    def update(self, closed_logit: float, time_s: float) -> bool:
+        """Whether the lid has just closed or opened."""
+        limits, was_shut = self._limits, self.shut
+        if not was_shut and time_s - self._reopened_s > limits.claim_gap_s:
+            self.closures = 0
+        if not limits.open_logit <= closed_logit <= limits.shut_logit:
+            self.shut = closed_logit > 0
+        if was_shut is None or self.shut == was_shut:
+            return False
+        shortest_s, longest_s = limits.claim_closure_s
+        if self.shut:
+            self._shut_s = time_s
+        elif shortest_s <= time_s - self._shut_s <= longest_s:
+            self.closures, self._reopened_s = self.closures + 1, time_s
+        return True
+
+
+class _Posture(NamedTuple):
+    """One eye stands for both while the other is unseen."""
+
+    first: complex
+    last: complex
+    pupils: complex
+    """From the eyes' centres."""
+    gaze: complex
+
+
 class Life:
     def __init__(self, thresholds: Thresholds) -> None:
         self._limits = thresholds
@@ -24,12 +60,10 @@ class Life:
         """Whether there has been any sign of life."""
         self.still_s = 0.0
         """How long the open eyes have been watched since the last sign."""
-        self.closures = 0
-        """Deliberate closures in the run of them that is under way."""
-        self._rest: tuple[complex, complex, complex] | None = None
+        self._lids = _Lid(thresholds), _Lid(thresholds)
+        self._rest: _Posture | None = None
         self._move = self._moved_s = 0.0
-        self._shut: bool | None = None
-        self._shut_s = self._reopened_s = -math.inf
+        self._clear_s = -math.inf
 
     @property
     def alive(self) -> bool | None:
@@ -37,30 +71,41 @@ class Life:
             return self.still_s < self._limits.lifeless_again_s
         return None if self.still_s < self._limits.lifeless_s else False
 
+    @property
+    def closures(self) -> int:
+        """Deliberate closures in the run of them that is under way."""
+        return max(self._lids[0].closures, self._lids[1].closures)
+
     def stir(self) -> None:
         self.stirred, self.still_s = True, 0.0
+
+    def uncovered(self, time_s: float) -> None:
+        """The face is back in view. Whatever hid it may yet be shifting the eyes' points."""
+        self._clear_s = time_s + self._limits.uncovering_s
 
     def update(self, face: Face, time_s: float, elapsed_s: float) -> None:
         limits = self._limits
         eyes = [eye for eye in face.readings if eye and eye.eye_logit > limits.placed_logit]
         if not eyes:
             return
-        closed_logit = fmean([eye.closed_logit for eye in eyes if eye.clear] or [0])
-        if closed_logit > limits.shut_logit or closed_logit < limits.open_logit:
-            self._follow_lids(closed_logit > 0, time_s)
-        if not self._shut and time_s - self._reopened_s > limits.claim_gap_s:
-            self.closures = 0
-        asleep = self._shut and self.stirred
+        for lid, eye in zip(self._lids, face.readings, strict=True):
+            if eye and eye.clear and lid.update(eye.closed_logit, time_s):
+                self.stir()
+        asleep = self.stirred and self._lids[0].shut and self._lids[1].shut
         self.still_s = 0.0 if asleep else self.still_s + elapsed_s
-        # One eye stands for both while the other is unseen.
-        now = eyes[0].centre, eyes[-1].centre, sum(eye.pupil - eye.centre for eye in eyes) / len(eyes)
-        if self._rest is None or (now[0] == now[1]) != (self._rest[0] == self._rest[1]):
-            self._rest = now
+        first, last = eyes[0].centre, eyes[-1].centre
+        now = _Posture(
+            first, last, (eyes[0].pupil - first + eyes[-1].pupil - last) / 2, complex(*face.pose.gaze)
+        )
+        rest = self._rest
+        if rest is None or time_s < self._clear_s or (first == last) != (rest.first == rest.last):
+            self._rest = rest = now
         size = abs(face.across)
-        shift = min(abs(now[0] - self._rest[0]), abs(now[1] - self._rest[1]))
         move = max(
-            shift / max(limits.moved_sizes * size, limits.moved_px),
-            abs(now[2] - self._rest[2]) / max(limits.glanced_sizes * size, limits.glanced_px),
+            min(abs(first - rest.first), abs(last - rest.last))
+            / max(limits.moved_sizes * size, limits.moved_px),
+            abs(now.pupils - rest.pupils) / max(limits.glanced_sizes * size, limits.glanced_px),
+            abs(now.gaze - rest.gaze) / limits.glanced_tangent,
         )
         # The first sight of a move counts for no time, since it may be a single misreading.
         self._moved_s = self._moved_s + elapsed_s * min(move, self._move, _MOST_MOVE) if move > 1 else 0.0
@@ -68,17 +113,6 @@ class Life:
         if self._moved_s >= limits.moved_for_s:
             self.stir()
             self._rest, self._moved_s = now, 0.0
-
-    def _follow_lids(self, shut: bool, time_s: float) -> None:
-        was_shut, self._shut = self._shut, shut
-        if was_shut is None or shut == was_shut:
-            return
-        self.stir()
-        shortest_s, longest_s = self._limits.claim_closure_s
-        if shut:
-            self._shut_s = time_s
-        elif shortest_s <= time_s - self._shut_s <= longest_s:
-            self.closures, self._reopened_s = self.closures + 1, time_s
 
 
 def find_bezel(image: Image, place: Place, thresholds: Thresholds) -> complex | None:

@@ -82,9 +82,8 @@ class Likeness:
         turn_deg = min((abs(view.pose_deg - seen.pose_deg) for view in self._views), default=math.inf)
         if turn_deg > limits.like_pose_deg:
             return Verdict.UNSURE
-        unlike = (
-            turn_deg < limits.same_pose_deg and best_whole < limits.unlike and best_half < limits.unlike_half
-        )
+        bar = limits.unlike if turn_deg < limits.same_pose_deg else limits.unlike_turned
+        unlike = best_whole < bar and best_half < limits.unlike_half
         return Verdict.UNLIKE if unlike else Verdict.DIFFERENT
 
     def learn(self, seen: Appearance) -> None:

@@ -86,6 +86,7 @@ class Person:
     def resume(self, found: "Person", *, elsewhere: bool) -> None:
         """Go on from a face that was taken for someone new."""
         self.relocated |= elsewhere
+        self.life.uncovered(found.seen_s)
         self.found_s = found.arrived_s
         self.face, self.place, self.track_id, self.sample = found.face, found.place, found.track_id, None
         self.patch, self._life_s = found.patch, found.seen_s

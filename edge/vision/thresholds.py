@@ -68,13 +68,14 @@ class Thresholds:
     others_likeness_every_s: float = 2.0
     likeness_views: int = 24
     new_view: float = 0.9
-    same: float = 0.77
+    same: float = 0.81
     same_half: float = 0.9
     unlike: float = 0.62
     unlike_half: float = 0.75
     steady_least_px: float = 40
     """In a smaller face, a slip of the eye points can look like a change of person."""
-    same_pose_deg: float = 7.0
+    unlike_turned: float = 0.35
+    same_pose_deg: float = 5.0
     like_pose_deg: float = 16.0
 
     # Signs of life.
@@ -86,11 +87,14 @@ class Thresholds:
     moved_px: float = 1.0
     glanced_sizes: float = 0.02
     glanced_px: float = 0.8
+    glanced_tangent: float = 0.1
+    """Of the gaze network's direction, which sees a look up or down better than the pupils do."""
+    uncovering_s: float = 0.4
     moved_for_s: float = 0.6
     """How long the least move must last, unlike a tremble of the camera. A larger one may be briefer."""
     placed_logit: float = 0.0
-    shut_logit: float = 1.0
-    open_logit: float = -0.5
+    shut_logit: float = 2.0
+    open_logit: float = -2.0
     lifeless_s: float = 10.0
     lifeless_again_s: float = 60.0
     """Open eyes that have kept still this long are a picture's after all."""
@@ -124,7 +128,7 @@ class Thresholds:
     vacant_for_carer_s: float = 15.0
     """The same for someone who leans in over the user, and may be hiding them."""
     named_unsure_s: float = 3.0
-    named_different_s: float = 10.0
+    named_different_s: float = 4.0
     named_unlike_s: float = 30.0
     """How long a face that is not recognised waits for a named person's device."""
     stand_in_s: float = 60.0

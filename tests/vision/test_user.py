@@ -283,6 +283,17 @@ def test_a_user_who_lies_dead_still_in_their_place_does_not_lose_it_to_a_carer()
     assert has_the_pointer(USER, during(samples, 0.3))
 
 
+def test_winks_claim_the_device_for_someone_who_can_close_only_one_eye():
+    far = replace(BESIDE, size=34)
+    blinks = film(lambda t: [USER.swaying(t)] if t < 2 else [closing(far, t, 4, 3)], 9, wall())
+    stares = film(lambda t: [USER.swaying(t)] if t < 2 else [far], 9, wall())
+    winks = (
+        (np.hstack([stare[:, : far.x], blink[:, far.x :]]), t)
+        for (blink, t), (stare, _) in zip(blinks, stares, strict=True)
+    )
+    assert has_the_pointer(far, during(track(winks), 8.3))
+
+
 def test_a_light_on_every_other_frame_does_not_break_the_track():
     frames = film(lambda t: [USER], 2, wall(), 30)
     samples = track(
