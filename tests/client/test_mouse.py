@@ -16,6 +16,13 @@ from tests.rig.actor import Actor
 LEFT, RIGHT, ASIDE, PARKED = (0.1, 0.9), (0.9, 0.1), (1.4, 0.5), (1, 0.5)
 
 
+class AtNarrowScreen(Actor):
+    """The face cannot look far beyond the usual screen."""
+
+    def look(self, x, y):
+        super().look(0.5 + 0.55 * (x - 0.5), y)
+
+
 class Screen:
     def __init__(self, display, take):
         self.env, self._take, self._events = {"DISPLAY": display}, take, []
@@ -44,7 +51,7 @@ def screen():
 def test_a_person_clicks_rests_through_a_restart_and_wakes_by_eye_alone(
     tmp_path, broker, start_daemon, screen
 ):
-    actor = Actor(tmp_path / "script")
+    actor = AtNarrowScreen(tmp_path / "script")
     daemon = start_daemon(broker.url, "unused", program=actor.program)
     with Client(broker.url, "test") as client:
         calibrate(client, actor)
@@ -58,10 +65,9 @@ def test_a_person_clicks_rests_through_a_restart_and_wakes_by_eye_alone(
             until(lambda: client.state.mode == "resting" and screen.points_at(PARKED))
             boot_id = client.info.boot_id
             daemon.stop()
-            program = actor.program
-            actor.look(*RIGHT)
-            start_daemon(broker.url, "unused", program=program)
+            start_daemon(broker.url, "unused", program=actor.program)
             until(lambda: client.alive and client.info.boot_id != boot_id and client.state.mode == "resting")
+            actor.look(*RIGHT)
             time.sleep(1.5)
             assert screen.points_at(PARKED)
 

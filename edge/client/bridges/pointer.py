@@ -54,6 +54,8 @@ class Limits:
     recent_s: float = 0.8
     """A click needs a pointer that followed the gaze at most this long before."""
     rest_dwell_ms: int = 1500
+    wake_margin: float = 0.07
+    """The place to wake is larger than the place to rest, so that a little drift locks nobody out."""
 
 
 LIMITS = Limits()
@@ -81,8 +83,12 @@ class Options:
 
         With no `rest`, a place that is never looked at keeps the layer from being empty.
         """
-        place = _REST_PLACES.get(self.rest, (-10, -10, 0.1, 0.1))
-        toggle = [Zone(role, *place, role, LIMITS.rest_dwell_ms) for role in ("rest", "wake")]
+        x, y, width, height = _REST_PLACES.get(self.rest, (-9, -9, 0.1, 0.1))
+        more, dwell_ms = LIMITS.wake_margin, LIMITS.rest_dwell_ms
+        toggle = [
+            Zone("rest", x, y, width, height, "rest", dwell_ms),
+            Zone("wake", x - more, y - more, width + 2 * more, height + 2 * more, "wake", dwell_ms),
+        ]
         return [SCREEN, *toggle] if self.click == "dwell" else toggle
 
 
