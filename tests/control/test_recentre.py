@@ -62,10 +62,12 @@ def by_zone(desk):
 
 
 def by_gesture(desk):
-    for seconds in (0.2, 0.2, 0.2):
-        desk.look(MIDDLE, seconds, lids=(0, 0))
-        desk.look(MIDDLE, 0.3)
-    desk.blink()
+    aside = (-0.7, 0.5)
+    desk.look(aside, 0.6)
+    for seconds in (0.2, 0.2, 0.2, 1):
+        desk.look(aside, seconds, lids=(0, 0))
+        desk.look(aside, 0.3)
+    desk.look(MIDDLE, 0.7)
 
 
 @pytest.mark.parametrize("asks", [by_zone, by_gesture])

@@ -100,10 +100,13 @@ def test_a_resumed_run_ends_with_the_same_weights(material, tmp_path, monkeypatc
     torch.testing.assert_close(run(task, "resumed.pt"), run(task, "whole.pt"), rtol=0, atol=0)
 
 
-def run_int8(network, images):
-    for index, image in enumerate(images):
-        network.input(index)[:] = np.rint(image[0].numpy() / STEP)
-    return [output * STEP for output in network.run()]
+def run_int8(network, images, at_once):
+    results = []
+    for group in images.split(at_once):
+        for index, image in enumerate(group):
+            network.input(index)[:] = np.rint(image[0].numpy() / STEP)
+        results.append([output * STEP for output in network.run()])
+    return list(map(np.concatenate, zip(*results, strict=True)))
 
 
 def test_the_shipped_refiner_survives_being_read_back_and_exported(material, tmp_path):
@@ -112,8 +115,8 @@ def test_the_shipped_refiner_survives_being_read_back_and_exported(material, tmp
     images = torch.from_numpy(task.batch(np.random.default_rng(0))[0])
     from_int8(network, WEIGHTS / "refiner.tflite", images)
     export(network, task, recipe.input_nhw, tmp_path / "refiner.tflite")
-    shipped, again = (run_int8(Network("refiner", folder=at), images[:2]) for at in (WEIGHTS, tmp_path))
-    for before, after, floating in zip(shipped, again, network(images[:2]), strict=True):
+    shipped, again = (run_int8(Network("refiner", folder=at), images[:60], 2) for at in (WEIGHTS, tmp_path))
+    for before, after, floating in zip(shipped, again, network(images[:60]), strict=True):
         assert np.abs(after - before).mean() < 3 * STEP
         assert np.abs(after - floating.detach().clamp(-1, 1).permute(0, 2, 3, 1).numpy()).mean() < 3 * STEP
 
@@ -125,6 +128,6 @@ def test_the_exported_gaze_network_has_finer_steps_than_int8(material, tmp_path)
     torch.optim.swa_utils.update_bn([torch.from_numpy(task.batch(np.random.default_rng(0))[0])], network)
     network.answers.weight.data *= 1e-4
     export(network.eval(), task, recipe.input_nhw, tmp_path / "gaze.tflite")
-    (copies,) = run_int8(Network("gaze", folder=tmp_path), [])
+    (copies,) = run_int8(Network("gaze", folder=tmp_path), torch.zeros(1, 1, 80, 128), 1)
     wanted = network.answers.bias.detach().numpy()
     assert copies.reshape(COPIES, -1).mean(axis=0) == pytest.approx(wanted, abs=0.7 * STEP / COPIES)
