@@ -132,8 +132,11 @@ class Feed:
             if self._closed.is_set():
                 break
             with self._changed:
-                if passed := self._screening.passes(frame):
-                    self._frame = frame.at(first_seq + frame.seq, frame.time_s)
+                passed, image = self._screening.passes(frame), self._screening.last
+                # A file may show one picture on purpose. As an exact repeat, it still selects nothing.
+                still_file = self._screening.state == "frozen" and isinstance(self._source, Playback)
+                if image is not None and (passed or still_file):
+                    self._frame = Frame(image, first_seq + frame.seq, frame.time_s)
                     self._next_seq = self._frame.seq + 1
                     self._changed.notify()
                 else:

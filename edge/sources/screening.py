@@ -38,7 +38,8 @@ class Screening:
         self._frozen_after_s = frozen_after_s
         self._limits = limits
         self._levels: deque[float] = deque(maxlen=4)
-        self._last: Image | None = None
+        self.last: Image | None = None
+        """The last picture that passed."""
         self._new_s = -math.inf
         self._blank_since_s = math.inf
         self.state: Literal["ok", "frozen", "covered"] = "ok"
@@ -56,7 +57,7 @@ class Screening:
                 if frame.time_s - self._new_s >= self._frozen_after_s:
                     self.state = "frozen"
                 return False
-        self._last, self._new_s = frame.image, frame.time_s
+        self.last, self._new_s = frame.image, frame.time_s
         self.state = "covered" if frame.time_s - self._blank_since_s >= self._limits.covered_after_s else "ok"
         return True
 
@@ -66,7 +67,7 @@ class Screening:
 
     def _repeats(self, frame: Frame) -> bool:
         """Whether it is the last frame that passed. A few rows settle it for a live camera."""
-        image, last = frame.image, self._last
+        image, last = frame.image, self.last
         if last is None or last.shape != image.shape:
             return False
         peak = self._limits.encoder_peak if frame.lossy else 0

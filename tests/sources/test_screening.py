@@ -2,6 +2,8 @@
 
 import threading
 from contextlib import closing
+from itertools import count
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -12,6 +14,7 @@ from edge.demo.face import Pose, pose_at, render
 from edge.sources.feed import Feed
 from edge.sources.files import read_video
 from edge.sources.frame import Frame
+from edge.sources.playback import in_real_time
 from edge.sources.screening import Screening
 from edge.sources.settings import CameraSettings
 from tests.sources.test_video import ffmpeg
@@ -91,17 +94,25 @@ def test_a_lamp_that_is_put_out_or_lit_loses_no_frame():
     assert all(passed for passed, _ in play(noisy(FACE * light) for light in ([1] * 9 + [0.2] * 9) * 2))
 
 
-def test_the_feed_names_a_frozen_source_and_does_not_take_it_for_a_hung_one(tmp_path):
+def test_the_feed_names_files_of_one_picture_frozen_and_keeps_giving_it(tmp_path):
     for name in "ab":
         cv2.imwrite(str(tmp_path / f"{name}.png"), FACE)
     with closing(Feed(CameraSettings(source=str(tmp_path), timeout_s=2))) as feed:
         assert feed.next(60)
-        until(lambda: feed.next(0.1) is None and feed.state != "ok")
-        assert [feed.next(0.25) for _ in range(9)] == [None] * 9
+        until(lambda: feed.next(0.1) and feed.state != "ok")
+        assert all(np.array_equal(feed.next(60).image, FACE) for _ in range(9))
         assert (feed.state, feed.detail) == ("frozen", f"{tmp_path} keeps giving the same picture")
         cv2.imwrite(str(tmp_path / ".b.png"), FACE ^ 1)
         (tmp_path / ".b.png").replace(tmp_path / "b.png")
-        assert feed.next(60) and feed.state == "ok"
+        until(lambda: feed.next(60) and feed.state == "ok")
+
+
+def test_a_frozen_camera_gives_no_frames_and_is_not_taken_for_a_hung_one():
+    camera = SimpleNamespace(frames=lambda: in_real_time(Frame(FACE, seq, seq / 30) for seq in count()))
+    with closing(Feed(CameraSettings(timeout_s=2), camera)) as feed:
+        assert feed.next(60)
+        assert [feed.next(0.25) for _ in range(11)] == [None] * 11
+        assert feed.state == "frozen"
 
 
 def test_one_image_as_the_source_keeps_coming(tmp_path):
