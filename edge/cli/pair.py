@@ -171,7 +171,7 @@ def _restart(services: list[str], args: argparse.Namespace) -> None:
 
 def _show(pairing: Pairing, config: Config, obstacle: str | None) -> None:
     hosts = dict.fromkeys([pairing.host, *_addresses()])
-    url, *others = (f"{page_url(host, pairing.page_port)}?token={pairing.token}" for host in hosts)
+    url, *others = (page_url(host, pairing.page_port, pairing.token) for host in hosts)
     segno.make_qr(url).terminal(compact=True)
     print(f"Page      {url}")
     for other in others:

@@ -42,7 +42,7 @@ class AimThresholds:
     near_share: float = 0.4
     zoomed_share: float = 0.28
     """The distance between the pupils, as a share of the frame's shorter side."""
-    least_zoom: float = 1.25
+    least_zoom: float = 1.5
     off_centre: float = 0.25
     """From the middle, as a share of the frame's width or height."""
     turned_deg: float = 25
