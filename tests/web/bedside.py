@@ -5,7 +5,6 @@ import resource
 import shutil
 import time
 from contextlib import ExitStack
-from itertools import cycle
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -46,12 +45,14 @@ class Bedside(ExitStack):
         self.callback(lambda: print(started.log))
         self.app.wait("state", lambda state: state["camera"] == "ok")
         # The device takes a face that has never moved for a picture.
-        for x in cycle((0.2, 0.8)):
-            self.actor.look(x, 0.5)
-            time.sleep(0.3)
-            if self.state["present"] and self.state["blocked"] != "still_face":
-                break
+        until(self._is_seen_to_stir, "a living face")
         self.actor.look(0.5, 0.5)
+
+    def _is_seen_to_stir(self):
+        for pose in ({"x": 0.54}, {"closed": True}, {}):
+            self.actor.pose(**pose)
+            time.sleep(0.15)
+        return self.state["present"] and self.state["blocked"] not in ("still_face", "asleep")
 
     def restart(self):
         self.daemon.stop()
