@@ -69,7 +69,7 @@ export const ADVICE = {
   left_unseen: unseen("left"),
   right_unseen: unseen("right"),
   eyes_unseen: "The eyes cannot be made out. Take off dark glasses, and move any lamp that glares.",
-  eyes_shut: "Both eyes are shut. If they only look it, raise the camera.",
+  eyes_shut: "Both eyes are shut. If they only look shut, mount the camera lower.",
   turned_away: "The face is turned away. Put the camera straight in front of it.",
   aim_up: "Off centre. Tilt the camera up.",
   aim_down: "Off centre. Tilt the camera down.",
