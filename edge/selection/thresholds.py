@@ -27,7 +27,7 @@ class Thresholds:
     recovered: float = 0.8
     """Lids that never shut have blinked if they come back to this share of their gap, unlike a look down."""
     fallen: float = 0.5
-    maybe_shut: float = 0.25
+    maybe_shut: float = 0.2
     plain_confidence: float = 0.95
     """With every eye plainly seen, and its lid below `fallen` of its gap, `maybe_shut` in one closes both."""
     least_gap: float = 0.1

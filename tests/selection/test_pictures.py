@@ -4,8 +4,9 @@ from itertools import islice
 
 import pytest
 
+from bench.gaze.sets import Sets
 from bench.player import Player
-from bench.selection.takes import Shot, eyes_in, filmed, frames_of, thinned, tracked
+from bench.selection.takes import Shot, eyes_in, filmed, frames_of, real_blinks, thinned, tracked
 from bench.selection.unmeant import LOOK_DOWN, between, pinned
 from bench.selection.upsets import UPSETS, fist
 from edge.demo.face import Pose, render
@@ -74,3 +75,22 @@ def test_a_yawning_drivers_burst_of_blinks_is_no_long_blink_on_a_slow_camera(sha
         pytest.skip("needs drivers")
     played = Player().play(tracked(thinned(frames_of(path), 6)))
     assert (played.selections, played.calls) == ([], 0)
+
+
+@pytest.fixture(scope="module")
+def held_share(shared_data):
+    """Of the real blinks at 30 FPS, the share that select when their most shut frame is held."""
+    if not (folder := shared_data / "blinks").exists():
+        pytest.skip("needs blinks")
+    sets = Sets(shared_data, shared_data, folder, None)
+    sets.clips = [clip for clip in sets.clips if "low_fps" not in clip.path.name]
+    blinks = real_blinks(sets)
+    return sum(len(selections(between(opened, shut))) == 1 for opened, shut, _ in blinks) / len(blinks)
+
+
+_NEVER_SHUT = pytest.mark.xfail(strict=True, reason="one of the 27 blinks never quite shuts")
+
+
+@pytest.mark.parametrize("least", [0.9, pytest.param(0.98, marks=_NEVER_SHUT)])
+def test_real_closures_select(held_share, least):
+    assert held_share >= least
