@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from edge.sample import Eye, Head, Sample
     from edge.vision.tracker import Tracker
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Calibration", "Client", "Eye", "Head", "Sample", "Tracker"]
 
 _MODULES = {"Calibration": "edge.gaze.calibration", "Client": "edge.client", "Tracker": "edge.vision.tracker"}
