@@ -10,7 +10,10 @@ from hypothesis import HealthCheck, settings
 from bench.rig.broker import Broker
 from bench.rig.daemon import ROOT, Daemon
 from bench.rig.subscriber import Subscriber
+from edge.sources.video import silence_opencv
 
+# FFmpeg takes its log level at its first use, which here may be a test writing a clip.
+silence_opencv()
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
