@@ -45,9 +45,13 @@ def dispatch(prog: str, package: str, commands: Mapping[str, str], argv: Sequenc
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
-        # The reader has gone, as `head` does. Without this, Python's last flush would complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        drop_output()  # The reader has gone, as `head` does.
         return 1
+
+
+def drop_output() -> None:
+    """After a write that failed. Without this, Python's last flush would fail too."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def main(argv: Sequence[str] | None = None) -> int:

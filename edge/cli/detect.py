@@ -11,6 +11,7 @@ from typing import get_args
 from edge.batch import workers
 from edge.batch.job import Job, Options
 from edge.batch.lines import csv_header
+from edge.cli import drop_output
 from edge.errors import ConfigError, PupildError
 from edge.sources.files import count_frames, is_folder, list_folder
 from edge.vision.settings import ModelName, Rotation
@@ -57,6 +58,7 @@ def run(args: argparse.Namespace) -> int:
     except OSError as error:
         if isinstance(error, BrokenPipeError):
             raise
+        drop_output()
         raise PupildError(f"cannot write the results: {error.strerror}") from error
     return int(output.failed)
 

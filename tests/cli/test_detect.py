@@ -226,7 +226,8 @@ def test_a_terminal_gets_a_progress_bar_apart_from_the_results(tmp_path):
     os.close(terminal)
 
 
-def test_a_full_disk_is_one_line(tmp_path):
+def test_a_full_disk_is_one_line(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     command = [*PUPILD, "detect", save(tmp_path / "a.png")]
     with open("/dev/full", "wb") as full:  # noqa: PTH123
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, cwd=ROOT)
