@@ -18,7 +18,7 @@ LookKind: TypeAlias = Literal["steady", "now", "head"]
 """One steady look, or glances that add up to one; whatever is seen at once; a look while the head moves."""
 
 _REASONS: dict[Trouble, str] = {
-    "no_frames": "the camera gives no new picture",
+    "no_frames": "the camera gives no frames, or only the same one",
     "no_face": "no face is in view",
     "too_dark": "the picture is too dark",
     "too_far": "the face is too far from the camera",
