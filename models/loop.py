@@ -25,6 +25,11 @@ class Task(Protocol):
         """Named terms, which are summed."""
 
 
+def fast_floats() -> torch.autocast:
+    """bfloat16, where the processor has it."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
+
+
 def _as_matrix(weight: Tensor) -> Tensor:
     """A channels-last kernel as a matrix over the same memory."""
     return weight.permute(0, 2, 3, 1).reshape(len(weight), -1)
@@ -54,7 +59,6 @@ def train(network: nn.Module, task: Task, checkpoint: Path, *, steps: int, rate:
         for optimizer, state in zip(optimizers, saved["optimizers"], strict=True):
             optimizer.load_state_dict(state)
         first = saved["step"]
-    bf16 = torch.cpu._is_avx512_bf16_supported()
     totals: Counter[str] = Counter()
     since, since_step = time.monotonic(), first
     for step in range(first, steps):
@@ -65,7 +69,7 @@ def train(network: nn.Module, task: Task, checkpoint: Path, *, steps: int, rate:
         images, *targets = (
             torch.from_numpy(array) for array in task.batch(np.random.default_rng([seed, step]))
         )
-        with torch.autocast("cpu", torch.bfloat16, enabled=bf16):
+        with fast_floats():
             outputs = network(images.to(memory_format=torch.channels_last))
         terms = task.loss(tuple(output.float() for output in outputs), targets)
         network.zero_grad()

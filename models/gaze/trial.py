@@ -13,6 +13,7 @@ from edge.vision.network import STEP
 from models.examples import Example
 from models.faces import FaceSet
 from models.gaze.network import GazeNet
+from models.loop import fast_floats
 
 WIDTHS = {"tiny": (24, 40, 64, 128), "small": (32, 64, 96, 160)}
 _SHIFTS = (0.6 + 0.6j, -0.6 - 0.6j)
@@ -65,7 +66,7 @@ def _mean_answer(networks: Sequence[GazeNet], examples: Sequence[Example]) -> Fl
             plain = standardise(strip, judged=strip[JUDGED])
             strips += [plain, plain[:, ::-1]]
     images = torch.from_numpy(np.array(strips) * np.float32(STEP))[:, None]
-    with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
+    with fast_floats():
         outputs = np.array([network(images)[0].flatten(1).numpy() for network in networks])
     outputs[:, 1::2] *= (-1, 1, -1, 1)
     return np.asarray(outputs.reshape(len(networks), len(examples), -1, len(GAINS)).mean(axis=(0, 2)) * GAINS)

@@ -15,6 +15,7 @@ from edge.vision.network import STEP
 from edge.vision.refiner import LANDMARKS, eye_window
 from models.examples import Example
 from models.faces import FaceSet
+from models.loop import fast_floats
 from models.refiner.network import MiniUNet, landmarks
 from models.starts import from_int8
 
@@ -31,7 +32,7 @@ def relabelled(model: Path, faces: FaceSet) -> list[Floats]:
     points = []
     for at in range(0, len(examples), _FACES_AT_ONCE):
         windows, crops = _crops(examples[at : at + _FACES_AT_ONCE])
-        with torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported()):
+        with fast_floats():
             maps = network(crops)[0]
         found = torch.view_as_complex(landmarks(maps.float())[0].contiguous()).tolist()
         points += [list(map(window.to_frame, eye)) for window, eye in zip(windows, found, strict=True)]
