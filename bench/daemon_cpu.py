@@ -24,7 +24,7 @@ from edge.errors import PupildError
 from edge.sample import Sample
 from edge.sources.frame import Frame
 from edge.sources.playback import in_real_time
-from edge.vision.network import Network
+from edge.vision.network import Model
 
 FPS = 30
 CLIP_S = 12
@@ -106,9 +106,9 @@ def daemon(broker_url: str, scene: Scene, seconds: float, paced: bool = True) ->
     """The whole service on its defaults, with Home Assistant on and the page listening."""
     mmac_of = {network.name: macs(network.name, padded=True) / 1e6 for network in Tracker().networks}
     source, frames = Replay(clip(scene), paced=paced), list[FrameWork]()
-    networks_s, mmac, process, run = 0.0, 0.0, Tracker.process, Network.run
+    networks_s, mmac, process, run = 0.0, 0.0, Tracker.process, Model.run
 
-    def timed_run(network: Network) -> object:
+    def timed_run(network: Model) -> object:
         nonlocal networks_s, mmac
         before_s = time.thread_time()
         outputs = run(network)
@@ -126,7 +126,7 @@ def daemon(broker_url: str, scene: Scene, seconds: float, paced: bool = True) ->
     with (
         tempfile.TemporaryDirectory() as folder,
         patch.object(Tracker, "process", timed_process),
-        patch.object(Network, "run", timed_run),
+        patch.object(Model, "run", timed_run),
         Service(Path(folder), broker_url, source, {"mqtt.home_assistant": True}),
     ):
         time.sleep(WARM_UP_S)

@@ -12,7 +12,9 @@ from ai_edge_quantizer import quantizer, recipe
 from torch import Tensor, nn
 
 from edge.arrays import Floats
+from edge.vision.detector import HALVED
 from edge.vision.network import STEP, checksum
+from models.flat import halves
 from models.gaze.network import GazeNet
 from models.layers import Blocks
 from models.loop import Task
@@ -74,6 +76,12 @@ def export(network: nn.Module, task: Task, shape_nhw: tuple[int, int, int], path
                 "max": np.full((1,) * 4, 127 * STEP),
             }
         content = bytes(converter.quantize(ranges).quantized_model)
-    path.write_bytes(content)
-    path.with_suffix(".crc32").write_text(checksum(content) + "\n")
-    print(f"wrote {path}")
+    write(content, path)
+
+
+def write(content: bytes, path: Path) -> None:
+    parts = halves(content) if path.stem in HALVED else [content]
+    for part, at in zip(parts, (path, path.with_stem(f"{path.stem}-rest")), strict=False):
+        at.write_bytes(part)
+        at.with_suffix(".crc32").write_text(checksum(part) + "\n")
+        print(f"wrote {at}")

@@ -12,7 +12,7 @@ from bench.faces.stage import Figure, Portrait, film, london, room
 from bench.markdown import table
 from edge import Tracker
 from edge.arrays import Image
-from edge.vision.network import Network
+from edge.vision.network import Model
 
 _FPS = 30
 _SETTLE_S, _SECONDS = 3, 10
@@ -76,7 +76,7 @@ def costs(data: Path) -> str:
     return table((f"A frame at {_FPS} FPS", "Mean CPU ms", "p99", *names), rows)
 
 
-def _on_run(network: Network, note: Callable[[str], None]) -> None:
+def _on_run(network: Model, note: Callable[[str], None]) -> None:
     inner = network.run
 
     def run() -> object:

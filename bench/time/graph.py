@@ -1,32 +1,15 @@
 """Look inside a shipped model: its work, its tensor types, and its float twin."""
 
-import math
-
-import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
 from edge.vision.network import read_model
-from models.flat import OPERATORS, float_values, parse
-
-_CHANNELS_AT_ONCE = 8
-"""What the Cortex-A72's int8 kernel takes in, and gives out, at each step."""
+from models.flat import OPERATORS, float_values, pack, parse, work
 
 
 def macs(name: str, *, padded: bool = False) -> int:
-    """Multiply-accumulates in one run; if `padded`, with those that a Pi 4 spends on missing channels."""
-    model = parse(read_model(name))
-    graph, total = model.subgraphs[0], 0
-    for operator in graph.operators:
-        code = model.operatorCodes[operator.opcodeIndex].builtinCode
-        if code in (OPERATORS.TRANSPOSE_CONV, OPERATORS.CONV_2D, OPERATORS.DEPTHWISE_CONV_2D):
-            shapes = [graph.tensors[index].shape.tolist() for index in (*operator.inputs, *operator.outputs)]
-            outputs, height, width, inputs = shapes[1]
-            if padded:
-                outputs, inputs = (count + -count % _CHANNELS_AT_ONCE for count in (outputs, inputs))
-            places = math.prod(shapes[2 if code == OPERATORS.TRANSPOSE_CONV else -1][:3])
-            total += outputs * height * width * inputs * places
-    return total
+    """Multiply-accumulates in one run."""
+    return sum(work(parse(read_model(name)), padded=padded))
 
 
 def float_tensors(name: str) -> list[str]:
@@ -60,6 +43,4 @@ def dequantized(name: str) -> bytes:
             operator.builtinOptions.fusedActivationFunction = schema.ActivationFunctionType.NONE
         kept.append(operator)
     graph.operators = kept
-    builder = flatbuffers.Builder()
-    builder.Finish(model.Pack(builder), b"TFL3")
-    return bytes(builder.Output())
+    return pack(model)

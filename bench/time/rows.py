@@ -16,7 +16,7 @@ from bench.peer import ROOT
 from bench.time.graph import macs
 from edge.errors import PupildError
 
-NETWORKS = ("default", "glimpse", "paper", "refiner", "head", "gaze")
+NETWORKS = ("default", "default-rest", "glimpse", "paper", "refiner", "head", "gaze")
 _SLOW_ROW_FRAMES = 20
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from edge.arrays import Floats, Image
 from edge.vision.fusion import Pupil, consensus, fuse, group_eyes
-from edge.vision.network import STEP, Network
+from edge.vision.network import STEP, Model, Network
 from edge.vision.regions import FACE_PER_PUPIL_BOX, Box, Region
 from edge.vision.yolo import BOX_FIELDS, LOGIT, LOGIT_GAIN, STRIDES, decode_boxes
 
@@ -36,6 +36,8 @@ SPECS = {
     "glimpse": _DEFAULT,  # The same weights, on a picture of half the width.
     "paper": Spec(3, 0.25, 0.625, 0.875, pupil_box_follows_face=False, votes=False),
 }
+HALVED = ("default",)
+"""These come in two files, so that the frames of a video can share one run."""
 
 
 def _vote(kept: Floats, rows: Floats) -> Floats:
@@ -48,18 +50,29 @@ def _vote(kept: Floats, rows: Floats) -> Floats:
 class Detector:
     def __init__(self, model: str, threads: int) -> None:
         self.network = Network(model, threads)
+        self._rest = Model(f"{model}-rest", threads) if model in HALVED else None
+        self.models = [self.network, self._rest] if self._rest else [self.network]
         self._spec = spec = SPECS[model]
         self._min_output = int(math.log(spec.min_objectness / (1 - spec.min_objectness)) / LOGIT_GAIN / STEP)
 
     def boxes(self, picture: Image) -> list[Box]:
         """The boxes that survive NMS. The picture is no larger than the network's input."""
+        self.begin(picture)
+        return self.finish()
+
+    def begin(self, picture: Image) -> None:
+        """The first part of `boxes`."""
         gain = min(_MAX_GAIN, 255 / max(1, int(picture.max())))
         self.network.input()[:] = 0
         self.network.input()[: picture.shape[0], : picture.shape[1]] = cv2.addWeighted(
             picture, gain, picture, 0, -128, dtype=cv2.CV_8S
         )
+        if self._rest:
+            self._rest.tensor()[:] = self.network.run()[0]
+
+    def finish(self) -> list[Box]:
         found = []
-        for grid, stride in zip(self.network.run(), STRIDES, strict=True):
+        for grid, stride in zip(self.models[-1].run(), STRIDES, strict=True):
             slots = grid.reshape(-1, grid.shape[3] // self._spec.slots)
             hits = np.flatnonzero(slots[:, LOGIT] >= self._min_output)
             if not len(hits):

@@ -1,6 +1,7 @@
 """Find the faces that are not being followed yet: at once in a still, and a step a frame in a video.
 
-A step is one run of the detector, or the confirming of one lead, so that no frame takes long.
+A step is one run of the detector, or half of one beside a face that is followed, or the confirming of one
+lead, so that no frame takes long.
 """
 
 import math
@@ -17,7 +18,7 @@ from edge.vision.looks import Look, around, plan
 from edge.vision.orientation import Orientation
 from edge.vision.place import Place
 from edge.vision.schedule import Schedule
-from edge.vision.search import Lead, View, find_leads
+from edge.vision.search import Lead, Scan, View
 from edge.vision.settings import Region
 from edge.vision.thresholds import Thresholds
 
@@ -29,6 +30,11 @@ class _Unconfirmed(NamedTuple):
     eyes: tuple[complex, complex]
     doubtful: bool
     """Found by a rare look. There are many of those, and so many more chances for a look-alike."""
+
+
+class _Begun(NamedTuple):
+    look: Look
+    scan: Scan
 
 
 class Finder:
@@ -54,23 +60,24 @@ class Finder:
         """When a face was last too small to take up."""
         self.resting_until_s = -math.inf
         """Until then it has no step to take."""
-        self._steps: deque[Look | _Unconfirmed | Face] = deque()
+        self._steps: deque[Look | _Begun | _Unconfirmed | Face] = deque()
         self._failures = 0
         self._schedule: Schedule | None = None
 
     def looks(self) -> Iterator[Look]:
         return plan(self._outer, 1 / self._orientation.turn, self._detector.network.size_wh, self._limits)
 
-    def leads(self, image: Image, look: Look, known: Sequence[Place] = ()) -> list[Lead]:
-        """The look's leads within the region: whole pairs first, then the favoured, then the nearest."""
+    def scan(self, image: Image, look: Look, known: Sequence[Place] = ()) -> Scan:
+        return Scan(self._glimpse if look.glimpse else self._detector, image, look.area, look.view, known)
+
+    def leads(self, scan: Scan) -> list[Lead]:
+        """Its leads within the region: whole pairs first, then the favoured, then the nearest."""
 
         def claim(lead: Lead) -> tuple[bool, bool, float]:
             return all(lead.pupils[index] for index in self.needed), self._favoured(Place.of(lead)), lead.size
 
-        leads = find_leads(
-            self._glimpse if look.glimpse else self._detector, image, look.area, look.view, known
-        )
-        return sorted((one for one in leads if self._inner.holds(Place.of(one).centre)), key=claim)[::-1]
+        within = (lead for lead in scan.leads() if self._inner.holds(Place.of(lead).centre))
+        return sorted(within, key=claim)[::-1]
 
     def search_now(self, image: Image, time_s: float, most_looks: int | None) -> Face | None:
         """The best face of a glimpse, or of the first look that has any. Other leads wait."""
@@ -106,10 +113,15 @@ class Finder:
     def step(self, image: Image, time_s: float, known: Sequence[Place]) -> Face | None:
         step = self._steps.popleft()
         if isinstance(step, Look):
-            doubtful, self._failures = step.rarity > 1 and step.view.zoom == 1, 0
-            leads = self.leads(image, step, known)
+            step = _Begun(step, self.scan(image, step, known))
+            if known and not step.look.glimpse:
+                self._steps.appendleft(step)
+                return None
+        if isinstance(step, _Begun):
+            look, leads = step.look, self.leads(step.scan)
+            doubtful, self._failures = look.rarity > 1 and look.view.zoom == 1, 0
             self._steps += (
-                _Unconfirmed(one.eyes, doubtful) for one in leads if self._is_sure(one) or not step.glimpse
+                _Unconfirmed(one.eyes, doubtful) for one in leads if self._is_sure(one) or not look.glimpse
             )
             face = None
         elif isinstance(step, Face):
@@ -157,7 +169,7 @@ class Finder:
         return any(
             self._is_sure(lead)
             and max(map(abs, map(sub, lead.eyes, face.eyes))) < _SAME_EYE_SIZES * face.size
-            for lead in find_leads(self._glimpse, image, look.area, look.view)
+            for lead in self.scan(image, look).leads()
         )
 
     def _is_sure(self, lead: Lead) -> bool:

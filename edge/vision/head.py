@@ -32,7 +32,7 @@ class HeadReader:
 
     def read(self, image: Image, eyes: tuple[complex, complex]) -> HeadReading:
         window = head_window(eyes)
-        standardise(cut(image, window, oversampling=2), self.network.input())
+        standardise(cut(image, window), self.network.input())
         # The first two outputs are yaw and pitch, which only guide its training.
         face, x0, y0, x1, y1 = self.network.run()[0].ravel().tolist()[2:]
         reach = window.step * (STEP * EYE_GAIN_PX)

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from edge.arrays import Image
+from edge.vision.crop import shrink
 from edge.vision.follower import Face
 from edge.vision.place import Place
-from edge.vision.search import shrink
 from edge.vision.thresholds import Thresholds
 
 _BEZEL_PICTURE_PX = 480

@@ -1,10 +1,10 @@
-"""One shipped int8 model on LiteRT."""
+"""The shipped int8 models, on LiteRT."""
 
 import math
 import os
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -53,12 +53,8 @@ def _no_banner() -> Iterator[None]:
             os.close(stderr)
 
 
-class Network:
-    """Fill `input()`, then `run()`. Views of the outputs must be dropped before the next run.
-
-    A model takes its grey picture in square blocks of pixels, one to a channel: a Cortex-A72 would
-    pad a single channel to eight. What a side has over a multiple of 8 is a border of zeros.
-    """
+class Model:
+    """Fill `tensor()`, then `run()`. Views of either end must be dropped before the next run."""
 
     def __init__(self, name: str, threads: int = 1, folder: Path | None = None) -> None:
         content = read_model(name, folder)
@@ -68,7 +64,25 @@ class Network:
         with _no_banner():
             self._interpreter.allocate_tensors()
         (source,) = self._interpreter.get_input_details()
-        count, rows, columns, channels = source["shape"].tolist()
+        self.tensor: Callable[[], NDArray[np.int8]] = self._interpreter.tensor(source["index"])
+        outputs = sorted(self._interpreter.get_output_details(), key=lambda output: output["name"])
+        self._outputs = [self._interpreter.tensor(output["index"]) for output in outputs]
+
+    def run(self) -> list[NDArray[np.int8]]:
+        self._interpreter.invoke()
+        return [output() for output in self._outputs]
+
+
+class Network(Model):
+    """A model of grey pictures: fill `input()` instead.
+
+    It takes them in square blocks of pixels, one to a channel: a Cortex-A72 would pad a single channel
+    to eight. What a side has over a multiple of 8 is a border of zeros.
+    """
+
+    def __init__(self, name: str, threads: int = 1, folder: Path | None = None) -> None:
+        super().__init__(name, threads, folder)
+        count, rows, columns, channels = self.tensor().shape
         block = math.isqrt(channels)
         border = rows * block % 8 // 2
         self.size_wh: tuple[int, int] = columns * block - 2 * border, rows * block - 2 * border
@@ -76,17 +90,15 @@ class Network:
         inside = pixels[:, border : border + self.size_wh[1], border : border + self.size_wh[0]]
         self._images: list[NDArray[np.int8]] = list(inside)
         # Each row of a block moves as one wider integer, which is quicker than its bytes.
-        self._blocks = pixels.view(f"u{block}").reshape(count, rows, block, columns).swapaxes(2, 3)
-        self._input = self._interpreter.tensor(source["index"])
-        outputs = sorted(self._interpreter.get_output_details(), key=lambda output: output["name"])
-        self._outputs = [self._interpreter.tensor(output["index"]) for output in outputs]
+        self._rows = list(pixels.view(f"u{block}").reshape(count, rows, block, columns).transpose(2, 0, 1, 3))
 
     def input(self, index: int = 0) -> NDArray[np.int8]:
         """One image of the input batch, to write to."""
         return self._images[index]
 
     def run(self) -> list[NDArray[np.int8]]:
-        for row in range(self._blocks.shape[3]):
-            self._input().view(self._blocks.dtype)[..., row] = self._blocks[..., row]
-        self._interpreter.invoke()
-        return [output() for output in self._outputs]
+        blocks = self.tensor().view(self._rows[0].dtype)
+        for index, row in enumerate(self._rows):
+            blocks[..., index] = row
+        del blocks
+        return super().run()

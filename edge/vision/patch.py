@@ -23,11 +23,11 @@ class Patch(NamedTuple):
     @classmethod
     def of(cls, image: Image, place: Place) -> "Patch":
         window = Window(place.centre + 0.3j * place.size, place.size / _PIXELS_A_SIZE, (_PATCH_PX, _PATCH_PX))
-        return cls(cut(image, window, oversampling=1), window)
+        return cls(cut(image, window), window)
 
     def shift(self, image: Image) -> complex:
         """How far it has moved; 0 if it is not to be found."""
         side = _PATCH_PX + 2 * _REACH_PX
-        around = cut(image, self.window._replace(size_wh=(side, side)), oversampling=1)
+        around = cut(image, self.window._replace(size_wh=(side, side)))
         _, best, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(around, self.pixels, cv2.TM_CCOEFF_NORMED))
         return self.window.step * complex(x - _REACH_PX, y - _REACH_PX) if best >= _LEAST_MATCH else 0j

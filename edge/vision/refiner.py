@@ -25,7 +25,8 @@ CELLS = np.stack(
 ).reshape(-1, 2)
 """The cells' centres, in crop pixels from the crop's centre."""
 
-_CELL_STEPS = np.ascontiguousarray(CELLS.T / (STEP * OFFSET_GAIN_PX), np.float32)
+_MAPS = 3 * LANDMARKS
+_GAINS = np.repeat([LOGIT_GAIN, OFFSET_GAIN_PX, OFFSET_GAIN_PX], LANDMARKS)[:, None].astype(np.float32) * STEP
 
 
 class Reading(NamedTuple):
@@ -65,23 +66,28 @@ def logit(output: int) -> float:
 class Refiner:
     def __init__(self) -> None:
         self.network = Network("refiner")
+        # A row for each of the network's maps; then the cells' places, and ones.
+        planes = np.ones((2, _MAPS + 3, len(CELLS)), np.float32)
+        planes[:, _MAPS:-1] = CELLS.T
+        self._maps, self._logits = planes[:, :_MAPS], planes[:, :LANDMARKS]
+        self._terms = planes[:, LANDMARKS:].swapaxes(1, 2)
 
     def read(self, image: Image, eyes: tuple[complex, complex]) -> tuple[Reading, Reading]:
         """Look for each eye around the given centre."""
-        windows = eye_window(eyes, 0), eye_window(eyes, 1)
-        for index, window in enumerate(windows):
-            standardise(cut(image, window), self.network.input(index))
+        first, second = eye_window(eyes, 0), eye_window(eyes, 1)
+        standardise(cut(image, first), self.network.input(0))
+        standardise(cut(image, second), self.network.input(1))
         maps, flags = self.network.run()
-        # With the cells last, each step below runs over contiguous memory.
-        planes = maps.reshape(2, len(CELLS), -1).transpose(0, 2, 1).astype(np.float32, order="C")
-        weights = np.exp(planes[:, :LANDMARKS, :, None] * (STEP * LOGIT_GAIN))
-        votes = planes[:, LANDMARKS:].reshape(2, LANDMARKS, 2, -1) + _CELL_STEPS
-        sums = (votes @ weights)[..., 0].view(np.complex64)
-        points = (sums * (STEP * OFFSET_GAIN_PX) / weights.sum(axis=2))[..., 0]
-        first, second = (
-            Reading._make([*map(window.to_frame, landmarks), *map(logit, outputs)])
-            for window, landmarks, outputs in zip(
-                windows, points.tolist(), flags.reshape(2, FLAGS).tolist(), strict=True
-            )
-        )
-        return first, second
+        self._maps[:] = maps.reshape(2, -1, _MAPS).swapaxes(1, 2)
+        self._maps *= _GAINS
+        sums, states = (np.exp(self._logits) @ self._terms).tolist(), flags.reshape(2, FLAGS).tolist()
+        return _reading(first, sums[0], states[0]), _reading(second, sums[1], states[1])
+
+
+def _reading(window: Window, sums: list[list[float]], states: list[int]) -> Reading:
+    """`sums` has, by each landmark's weights, the sum of every offset, of the cells' places, and of ones."""
+    points = [
+        window.to_frame(complex(row[x] + row[-3], row[x + 1] + row[-2]) / row[-1])
+        for x, row in zip(range(0, 2 * LANDMARKS, 2), sums, strict=True)
+    ]
+    return Reading._make([*points, *map(logit, states)])

@@ -12,9 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.arrays import Image
+from edge.vision.crop import shrink
 from edge.vision.looks import Look
 from edge.vision.place import Place
-from edge.vision.search import View, shrink
+from edge.vision.search import View
 from edge.vision.thresholds import Thresholds
 
 _CELLS_WH = (40, 30)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 
 from edge.arrays import Image
-from edge.vision.crop import Window, cut
+from edge.vision.crop import Window, cut, shrink
 from edge.vision.detector import Detector
 from edge.vision.fusion import Pupil, pair_eyes
 from edge.vision.orientation import Area
@@ -33,14 +33,6 @@ class Lead(NamedTuple):
         return all((pupil := self.pupils[index]) and pupil.confidence >= least_confidence for index in needed)
 
 
-def shrink(image: Image, size_wh: tuple[int, int]) -> Image:
-    """The image in grey at another size, at a cost that depends on that size alone."""
-    if image.shape[1] > 2.5 * size_wh[0]:
-        image = cv2.resize(image, (2 * size_wh[0], 2 * size_wh[1]))  # type: ignore[assignment]
-    small = cv2.resize(image, size_wh)
-    return cv2.cvtColor(small, cv2.COLOR_BGR2GRAY) if small.ndim == 3 else small  # type: ignore[return-value]
-
-
 def render(image: Image, area: Area, view: View, size_wh: tuple[int, int]) -> tuple[Image, Window]:
     """The view as a picture that fits in `size_wh`, and where that picture lies in the frame."""
     across = (area.width, area.height) if abs(view.roll.real) > 0.9 else (area.height, area.width)
@@ -56,34 +48,42 @@ def render(image: Image, area: Area, view: View, size_wh: tuple[int, int]) -> tu
     return turned, Window(centre, step, size_wh)
 
 
-def find_leads(
-    detector: Detector, image: Image, area: Area, view: View, known: Iterable[Place] = ()
-) -> list[Lead]:
-    """Pairs of eyes, and both ways to complete each eye that has no partner.
+class Scan:
+    """One run of the detector, begun. Nothing else may use that detector until `leads` has finished it.
 
     The `known` faces are painted out, which saves decoding their boxes.
     """
-    picture, window = render(image, area, view, detector.network.size_wh)
-    middle = complex(picture.shape[1] - 1, picture.shape[0] - 1) / 2
-    for place in known:
-        centre = window.to_crop(place.centre) + middle
-        radius = round(_PAINTED_SIZES * place.size / abs(window.step))
-        cv2.circle(picture, (round(centre.real), round(centre.imag)), radius, cv2.mean(picture), -1)
-    pupils = detector.pupils(detector.boxes(picture))
-    placed = {
-        pupil: pupil._replace(
-            point=window.to_frame(pupil.point - middle), face_size=pupil.face_size * abs(window.step)
-        )
-        for pupil in pupils
-    }
-    leads = []
-    for pair in pair_eyes(pupils):
-        a, b = map(placed.pop, pair)
-        leads.append(
-            Lead((a.point, b.point), (a, b), max(abs(b.point - a.point), (a.face_size + b.face_size) / 2))
-        )
-    for lone in placed.values():
-        across = view.roll * lone.face_size * 0.9
-        leads.append(Lead((lone.point, lone.point + across), (lone, None), lone.face_size))
-        leads.append(Lead((lone.point - across, lone.point), (None, lone), lone.face_size))
-    return leads
+
+    def __init__(
+        self, detector: Detector, image: Image, area: Area, view: View, known: Iterable[Place] = ()
+    ) -> None:
+        picture, window = render(image, area, view, detector.network.size_wh)
+        self._detector, self._window, self._roll = detector, window, view.roll
+        self._middle = complex(picture.shape[1] - 1, picture.shape[0] - 1) / 2
+        for place in known:
+            centre = window.to_crop(place.centre) + self._middle
+            radius = round(_PAINTED_SIZES * place.size / abs(window.step))
+            cv2.circle(picture, (round(centre.real), round(centre.imag)), radius, cv2.mean(picture), -1)
+        detector.begin(picture)
+
+    def leads(self) -> list[Lead]:
+        """Pairs of eyes, and both ways to complete each eye that has no partner."""
+        window, pupils = self._window, self._detector.pupils(self._detector.finish())
+        placed = {
+            pupil: pupil._replace(
+                point=window.to_frame(pupil.point - self._middle),
+                face_size=pupil.face_size * abs(window.step),
+            )
+            for pupil in pupils
+        }
+        leads = []
+        for pair in pair_eyes(pupils):
+            a, b = map(placed.pop, pair)
+            leads.append(
+                Lead((a.point, b.point), (a, b), max(abs(b.point - a.point), (a.face_size + b.face_size) / 2))
+            )
+        for lone in placed.values():
+            across = self._roll * lone.face_size * 0.9
+            leads.append(Lead((lone.point, lone.point + across), (lone, None), lone.face_size))
+            leads.append(Lead((lone.point - across, lone.point), (None, lone), lone.face_size))
+        return leads

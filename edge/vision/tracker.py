@@ -10,17 +10,17 @@ import numpy as np
 
 from edge.arrays import Image
 from edge.sample import Expected, Eye, EyeChoice, Sample, Status
+from edge.vision.crop import shrink
 from edge.vision.detector import Detector
 from edge.vision.finder import Finder
 from edge.vision.follower import Follower
-from edge.vision.network import Network
+from edge.vision.network import Model
 from edge.vision.orientation import Orientation
 from edge.vision.people import People
 from edge.vision.person import Person
 from edge.vision.place import Place
 from edge.vision.repeats import Repeats
 from edge.vision.report import detected_eye, head_of, refined_eye
-from edge.vision.search import shrink
 from edge.vision.settings import ModelName, Region, Rotation, TrackerSettings
 from edge.vision.thresholds import Thresholds
 from edge.vision.unrefined import Unrefined
@@ -61,9 +61,13 @@ class Tracker:
         self.reset()
 
     @property
-    def networks(self) -> list[Network]:
-        detectors = [detector.network for detector in (self.detector, self._glimpse) if detector]
-        return [*detectors, *(self.follower.networks if self.follower else ())]
+    def networks(self) -> list[Model]:
+        parts = (
+            self.detector.models,
+            self._glimpse and self._glimpse.models,
+            self.follower and self.follower.networks,
+        )
+        return [model for models in parts for model in models or ()]
 
     @property
     def models(self) -> dict[str, str]:

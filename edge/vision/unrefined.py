@@ -21,7 +21,7 @@ class Unrefined:
 
     def find(self, image: Image, time_s: float) -> Lead | None:
         finder, limits = self._finder, self._limits
-        leads = finder.leads(image, next(finder.looks()))
+        leads = finder.leads(finder.scan(image, next(finder.looks())))
         sure = [lead for lead in leads if lead.is_sure(finder.needed, limits.sure_confidence)]
         held = [
             lead

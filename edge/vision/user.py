@@ -158,7 +158,8 @@ class UserChoice:
                 # The one who has gone may have been the carer, and this the user.
                 near = person.place.size >= (self._distant_px if self.named else self._working_px)
                 return user.seen_s + limits.vacant_for_carer_s if near and not self._settled else math.inf
-            if person.place.size < self._distant_px and not person.walked:
+            # By the seat too, since a small face's eye points can slip apart for a moment.
+            if min(person.place.size, person.seat.size) < self._distant_px and not person.walked:
                 return math.inf
             return person.arrived_s + (limits.named_unlike_s if named else limits.vacant_for_others_s)
         if named:

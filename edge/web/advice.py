@@ -8,8 +8,8 @@ from typing import Literal, TypeAlias
 
 from edge.arrays import Image, Point
 from edge.sample import Eye, Sample
+from edge.vision.crop import shrink
 from edge.vision.detector import Detector
-from edge.vision.search import shrink
 
 Advice: TypeAlias = Literal[
     "no_face",

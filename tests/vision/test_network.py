@@ -8,16 +8,25 @@ from edge.errors import PupildError
 from edge.vision import network
 
 
-@pytest.mark.parametrize("name", ["default", "glimpse", "paper", "refiner", "head", "gaze"])
+@pytest.mark.parametrize("name", ["default", "default-rest", "glimpse", "paper", "refiner", "head", "gaze"])
 def test_a_shipped_model_is_int8_throughout_at_the_scale_that_the_code_assumes(name):
     interpreter = network.Interpreter(model_content=network.read_model(name))
-    ends = interpreter.get_input_details() + interpreter.get_output_details()
+    inputs, outputs = interpreter.get_input_details(), interpreter.get_output_details()
+    ends = {"default": inputs, "default-rest": outputs}.get(name, inputs + outputs)
     assert {end["quantization"] for end in ends} == {(network.STEP, 0)}
     assert float_tensors(name) == []
 
 
+def test_the_detector_s_halves_meet_at_one_scale_and_share_the_work():
+    first, second = (
+        network.Interpreter(model_content=network.read_model(name)) for name in ("default", "default-rest")
+    )
+    assert first.get_output_details()[0]["quantization"] == second.get_input_details()[0]["quantization"]
+    assert macs("default", padded=True) == pytest.approx(macs("default-rest", padded=True), rel=0.25)
+
+
 def test_the_detectors_cost_what_they_should():
-    assert macs("default") <= 100e6
+    assert macs("default") + macs("default-rest") <= 100e6
     assert macs("paper") == pytest.approx(2.7e9, rel=0.03)
 
 

@@ -79,6 +79,12 @@ def test_no_frame_of_a_live_video_runs_the_detector_twice_or_beside_more_than_on
         assert detector.mean() < 0.4
 
 
+def test_beside_a_face_that_is_followed_a_frame_runs_half_of_the_detector_at_most():
+    runs = cost.measure(cost.crowd([demo_portrait()] * 2, wall(), 4), settle_s=0.5).runs
+    assert sum(runs["default-rest"]) > 2
+    assert np.sum([runs[name] for name in ("default", "default-rest", "glimpse")], axis=0).max() == 1
+
+
 def test_eight_faces_run_the_networks_less_than_twice_as_often_as_one():
     one, eight = (cost.measure(cost.crowd([demo_portrait()] * count, wall(), 7)).runs for count in (1, 8))
     assert np.mean(eight["refiner"]) < 2 * np.mean(one["refiner"])
