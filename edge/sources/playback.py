@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 from edge.errors import PupildError
@@ -13,6 +14,7 @@ from edge.sources.settings import DEFAULT_FPS, CameraSettings
 MAX_GAP_S = 2.0
 """A longer pause in a video is cut to this, so that it is not taken for a hang."""
 MAX_LATE_S = 0.25
+_AHEAD_FRAMES, _AHEAD_BYTES = 8, 1_000_000
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +37,13 @@ def in_real_time(frames: Iterable[Frame]) -> Iterator[Frame]:
         yield frame.at(frame.seq, due_s)
 
 
+def _read_ahead(frames: Iterator[Frame]) -> Iterator[Frame]:
+    """Small frames are decoded several at a time, which costs far less than waking the decoder for each."""
+    for first in frames:
+        yield first
+        yield from list(islice(frames, min(_AHEAD_BYTES // first.image.nbytes, _AHEAD_FRAMES)))
+
+
 class Playback:
     """Raises PupildError at once if there is no frame to play. `seq` counts on through the loops."""
 
@@ -44,15 +53,17 @@ class Playback:
         self._step_s = 1 / (settings.fps or DEFAULT_FPS)
         self._images = list_folder(path) if is_folder(path) else [] if is_video(path) else [path]
         self._reported: set[str] = set()
-        next(self._once())
+        frames = self._once()
+        self._begun: Iterator[Frame] | None = chain([next(frames)], frames)
 
     def frames(self) -> Iterator[Frame]:
-        return in_real_time(self._looped())
+        return in_real_time(_read_ahead(self._looped()))
 
     def _looped(self) -> Iterator[Frame]:
         first_seq, start_s = 0, 0.0
         while True:
-            for frame in self._once():
+            frames, self._begun = self._begun or self._once(), None
+            for frame in frames:
                 position_s = frame.time_s if self._fps is None else frame.seq * self._step_s
                 yield frame.at(first_seq + frame.seq, start_s + position_s)
             first_seq += len(self._images) or frame.seq + 1

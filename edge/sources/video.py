@@ -93,7 +93,7 @@ def _open_grey(path: Path, paced: bool) -> tuple[cv2.VideoCapture, Callable[[Mat
     The decoder's luma plane saves two colour conversions. OpenCV does not say whether it runs from 0 to 255
     or from 16 to 235, so the first frame is read both ways to find out.
     """
-    colour = _open(path)
+    colour = _open(path, cv2.CAP_PROP_N_THREADS, 1) if paced else _open(path)
     check_size(colour, path)
     if not colour.grab():
         raise PupildError(f"{path}: not a video that can be decoded, or damaged")

@@ -26,7 +26,6 @@ CELLS = np.stack(
 """The cells' centres, in crop pixels from the crop's centre."""
 
 _MAPS = 3 * LANDMARKS
-_GAINS = np.repeat([LOGIT_GAIN, OFFSET_GAIN_PX, OFFSET_GAIN_PX], LANDMARKS)[:, None].astype(np.float32) * STEP
 
 
 class Reading(NamedTuple):
@@ -68,7 +67,7 @@ class Refiner:
         self.network = Network("refiner")
         # A row for each of the network's maps; then the cells' places, and ones.
         planes = np.ones((2, _MAPS + 3, len(CELLS)), np.float32)
-        planes[:, _MAPS:-1] = CELLS.T
+        planes[:, _MAPS:-1] = CELLS.T / (STEP * OFFSET_GAIN_PX)
         self._maps, self._logits = planes[:, :_MAPS], planes[:, :LANDMARKS]
         self._terms = planes[:, LANDMARKS:].swapaxes(1, 2)
 
@@ -79,15 +78,15 @@ class Refiner:
         standardise(cut(image, second), self.network.input(1))
         maps, flags = self.network.run()
         self._maps[:] = maps.reshape(2, -1, _MAPS).swapaxes(1, 2)
-        self._maps *= _GAINS
-        sums, states = (np.exp(self._logits) @ self._terms).tolist(), flags.reshape(2, FLAGS).tolist()
+        sums = (np.exp(self._logits * (STEP * LOGIT_GAIN)) @ self._terms).tolist()
+        states = flags.reshape(2, FLAGS).tolist()
         return _reading(first, sums[0], states[0]), _reading(second, sums[1], states[1])
 
 
 def _reading(window: Window, sums: list[list[float]], states: list[int]) -> Reading:
     """`sums` has, by each landmark's weights, the sum of every offset, of the cells' places, and of ones."""
     points = [
-        window.to_frame(complex(row[x] + row[-3], row[x + 1] + row[-2]) / row[-1])
+        window.to_frame(complex(row[x] + row[-3], row[x + 1] + row[-2]) * (STEP * OFFSET_GAIN_PX / row[-1]))
         for x, row in zip(range(0, 2 * LANDMARKS, 2), sums, strict=True)
     ]
     return Reading._make([*points, *map(logit, states)])
