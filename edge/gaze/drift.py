@@ -12,7 +12,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from edge.arrays import Floats
-from edge.gaze.aim import MIDDLE, ScreenPoint
+from edge.gaze.aim import ScreenPoint
 from edge.gaze.axes import clipped, pair, times
 from edge.gaze.records import Hit
 from edge.gaze.thresholds import THRESHOLDS, Cues, PerAxis
@@ -24,20 +24,26 @@ _REWEIGHTINGS = 3
 class Correction(NamedTuple):
     """The drift in one posture, and how well it is known."""
 
+    pivot: ScreenPoint
     offset: ScreenPoint
     gain: PerAxis
     most: PerAxis
-    spread: PerAxis
+    variances: tuple[PerAxis, PerAxis, PerAxis]
+    """Of the offset, between it and the gain, and of the gain."""
     settled: bool
 
     def at(self, point: ScreenPoint) -> ScreenPoint:
-        return clipped(self.offset + times(self.gain, point - MIDDLE), self.most)
+        return clipped(self.offset + times(self.gain, point - self.pivot), self.most)
+
+    def variance_at(self, point: ScreenPoint) -> PerAxis:
+        (offset, shared, gain), lever = self.variances, point - self.pivot
+        return offset + times(lever, 2 * shared + times(lever, gain))
 
 
 class Drift:
     """`size` is the usual drift in a new posture and `errors` the calibration's own, both in screens.
 
-    `homes` are the postures in which it was made. The age of each of the `hits` is from the newest,
+    A change of gain leaves the `pivot` in place. `homes` are the postures in which it was made. The age of each of the `hits` is from the newest,
     which was made at `learnt_s` if that is on this run's clock.
     """
 
@@ -45,13 +51,15 @@ class Drift:
         self,
         size: PerAxis,
         errors: PerAxis,
+        pivot: ScreenPoint,
         homes: Sequence[Cues],
         hits: Sequence[Hit] = (),
         learnt_s: float | None = None,
     ) -> None:
         self._size, self._homes = np.array(pair(size)), np.array(homes)
         self._noise = np.array(pair(errors)) / MEDIAN_PER_SPREAD
-        self._gain = np.array(pair(THRESHOLDS.drift_gain))
+        self._pivot = pivot
+        self._gain = THRESHOLDS.drift_gain * self._size
         self._most = THRESHOLDS.most_drift * size
         self.learnt_s = learnt_s
         self._solve(tuple(hits[-THRESHOLDS.most_hits :]))
@@ -71,13 +79,15 @@ class Drift:
         scale = self._scales(here)
         fading = np.exp(-(self._ages_s + self._since_s(time_s)) / THRESHOLDS.forget_s)
         alike = fading * scale * self._hit_scales * _alike(here, self._postures)[0]
-        links = self._size[:, None] ** 2 * alike
-        offset = (links * self._pulls).sum(axis=1)
-        gain = self._gain**2 * (fading * self._levers * self._pulls).sum(axis=1)
-        known = np.einsum("ai,aij,aj->a", links, self._inverse, links)
-        spread = np.sqrt(np.maximum((scale * self._size) ** 2 - known, 0))
-        settled = bool((spread / self._size).min() <= THRESHOLDS.settled_share)
-        return Correction(complex(*offset), complex(*gain), self._most, complex(*spread), settled)
+        # Each is by term, offset and gain, and then by axis.
+        usual = np.array([self._size, self._gain]) ** 2
+        links = usual[..., None] * alike * np.array([np.ones_like(self._levers), self._levers])
+        offset, gain = (links * self._pulls).sum(axis=2) @ (1, 1j)
+        known = np.einsum("sai,aij,taj->sta", links, self._inverse, links)
+        left = scale**2 * usual - (known[0, 0], known[1, 1])
+        settled = bool((left[0] / usual[0]).min() <= THRESHOLDS.settled_share**2)
+        variances = complex(*left[0]), complex(*-known[0, 1]), complex(*left[1])
+        return Correction(self._pivot, complex(offset), complex(gain), self._most, variances, settled)
 
     def _since_s(self, time_s: float) -> float:
         """Since the newest hit. Stored ones were made on another clock."""
@@ -99,13 +109,13 @@ class Drift:
         points, middles, sizes = np.reshape(
             [(it.point, it.middle, it.size) for it in hits], (-1, 3, 2)
         ).T.swapaxes(0, 1)
-        self._levers = middles - 0.5
+        self._levers = middles - np.array(pair(self._pivot))[:, None]
         misses = (middles - points)[..., None]
         fading = np.exp(-np.abs(self._ages_s[:, None] - self._ages_s) / THRESHOLDS.forget_s)
-        drifts = _outer(self._size[:, None] * self._hit_scales) * _alike(self._postures, self._postures)
-        gains = _outer(self._gain[:, None] * self._levers)
+        alike = fading * _alike(self._postures, self._postures) * _outer(self._hit_scales[None])
+        drifts = self._size[:, None, None] ** 2 + _outer(self._gain[:, None] * self._levers)
         teaches = sizes <= THRESHOLDS.largest_button
-        covariance = fading * (drifts + gains) + _outer(THRESHOLDS.aim_habit * sizes * teaches)
+        covariance = alike * drifts + _outer(THRESHOLDS.aim_habit * sizes * teaches)
         noise = variances = (
             self._noise[:, None] ** 2 + (THRESHOLDS.aim_spread * sizes) ** 2 + 1e3 * ~teaches + 1e-6
         )

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from edge.gaze.aim import ScreenPoint
-from edge.gaze.axes import clipped, middle, pair, within
+from edge.gaze.aim import MIDDLE, ScreenPoint
+from edge.gaze.axes import clipped, middle, pair, times, within
 from edge.gaze.calibration import Calibration, choose
 from edge.gaze.drift import MEDIAN_PER_SPREAD, Correction, Drift
 from edge.gaze.eyes import Droop, drooping
@@ -117,7 +117,7 @@ class Calibrated(Guess):
         self.widths = calibration.widths
         homes = [self.posture(home, calibration.eyes[0]) for home in calibration.homes]
         size = clipped(mapping.screen.extent(THRESHOLDS.drift, mapping.home), THRESHOLDS.largest_drift)
-        self.drift = Drift(size, mapping.errors, homes, hits, learnt_s)
+        self.drift = Drift(size, mapping.errors, (mapping.screen.camera + MIDDLE) / 2, homes, hits, learnt_s)
 
     def reset(self) -> None:
         super().reset()
@@ -144,7 +144,9 @@ class Calibrated(Guess):
         point = middle([point for _, point in self._looks])
         size = complex(zone.width, zone.height)
         centre = complex(zone.x, zone.y) + size / 2
-        if within(point + self._correction.at(point) - centre, size / 2 + slack):
+        # A point past the screen's edge counts as on the edge, and is the plainest sign of drift.
+        seen = MIDDLE + clipped(point + self._correction.at(point) - MIDDLE, MIDDLE)
+        if within(seen - centre, size / 2 + slack):
             x, y, *rest = (round(value, 3) for value in (*pair(point), *self._posture))
             hit = Hit(0.0, (x, y), pair(centre), pair(size), tuple(rest))
             self.drift.add(hit, self._time_s)
@@ -172,8 +174,9 @@ class Calibrated(Guess):
             looks.append((seen_s, point))
             while seen_s - looks[0][0] > THRESHOLDS.hit_s:
                 looks.popleft()
-        errors, unknown = mapping.errors, MEDIAN_PER_SPREAD * correction.spread
-        doubt = complex(math.hypot(errors.real, unknown.real), math.hypot(errors.imag, unknown.imag))
+        errors = mapping.errors
+        squares = times(errors, errors) + MEDIAN_PER_SPREAD**2 * correction.variance_at(point)
+        doubt = complex(math.sqrt(abs(squares.real)), math.sqrt(abs(squares.imag)))
         doubt = clipped(doubt, THRESHOLDS.most_doubt[correction.settled] * errors + THRESHOLDS.head_error)
         return Estimate(point + correction.at(point), sure, doubt, correction.settled)
 

@@ -83,11 +83,12 @@ class Thresholds:
     """The usual size of the drift in a new posture."""
     largest_drift: PerAxis = 0.12 + 0.16j
     """And at most this much of a screen, however small or far that is."""
-    drift_at_home: float = 0.55
+    drift_at_home: float = 0.6
     """And in a calibrated one, as a share of that."""
-    drift_shared: float = 0.3
+    drift_shared: float = 0.45
     """The share of its variance that all postures have in common."""
-    drift_gain: PerAxis = 0.06 + 0.1j
+    drift_gain: float = 2.0
+    """The usual change of gain, for a drift of one screen."""
     most_drift: float = 2.5
     """In usual sizes."""
     forget_s: float = 3600.0
@@ -99,7 +100,7 @@ class Thresholds:
     """People look this share of a button from its middle: by chance, and by habit."""
     largest_button: float = 0.55
     """A button that is larger on an axis teaches nothing about that axis."""
-    outlier_spreads: float = 2.0
+    outlier_spreads: float = 3.0
     settled_share: float = 0.62
     """The point is settled once the drift is known to this share of its usual size."""
     most_doubt: tuple[float, float] = (4.0, 1.5)

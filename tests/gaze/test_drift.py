@@ -41,6 +41,26 @@ def test_a_few_selections_mend_most_of_a_drift():
     assert error(stage) < before / 2
 
 
+def test_a_look_that_lands_past_the_screen_s_edge_teaches_too():
+    stage = seated(0)
+    stage.look((0.62, 1.05), 1.6)
+    (hit,) = stage.pointer.learnt.hits
+    assert (hit.point[1], hit.middle[1]) == pytest.approx((1.05, 5 / 6), abs=0.04)
+
+
+def test_a_point_that_moves_too_far_is_reined_in():
+    size, home, pivot = 0.08 + 0.12j, (0.0,) * 7, 0.5 + 0.2j
+    drift = Drift(size, 0.02 + 0.03j, pivot, [home])
+    unknown = drift.correction(home, 0)
+    for second, y in enumerate((1 / 6, 1 / 2, 5 / 6) * 2):
+        drift.add(Hit(0.0, (0.5, 0.2 + 1.3 * (y - 0.2)), (0.5, y), (1 / 3, 1 / 3), home), second)
+    learnt, low = drift.correction(home, 6), 0.5 + 1.02j
+    assert unknown.variance_at(low).imag > 2 * max(
+        unknown.variance_at(pivot).imag, learnt.variance_at(low).imag
+    )
+    assert [(it + learnt.at(it)).imag for it in (pivot, low)] == pytest.approx([0.2, 5 / 6], abs=0.06)
+
+
 def test_a_long_blink_teaches_the_look_before_it_and_not_the_opening_lids():
     stage, zone = seated(0, dwell_ms=5000), ZONES[5]
     stage.look(middle_of(zone), 1)
@@ -128,7 +148,7 @@ HITS = st.builds(Hit, st.just(0.0), POINTS, POINTS, SIZES, st.tuples(*[st.floats
 @settings(max_examples=40)
 def test_no_selections_can_move_the_point_past_the_bound(hits, point):
     home, size = (0.0,) * 7, 0.05 + 0.1j
-    drift = Drift(size, 0j, [home])
+    drift = Drift(size, 0j, 0.5 + 0.2j, [home])
     for hit, time_s in hits:
         drift.add(hit, time_s)
     moved = drift.correction(home, 1e5).at(complex(*point))
