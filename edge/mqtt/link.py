@@ -53,6 +53,7 @@ class Link:
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="mqtt", daemon=True)
         self.status = f"connecting to {settings.address}"
+        self.has_connected = False
         self.dropped = 0
         """How many messages could not be sent."""
 
@@ -123,7 +124,7 @@ class Link:
             with self._lock:
                 self._unsent, self._delivery = dict(self._kept), None
                 self._send_kept(connection)
-                self._connection = connection
+                self._connection, self.has_connected = connection, True
             self._report(logging.INFO, f"publishing under {self._root}/ on {self._settings.address}")
             while not finished:
                 self._dispatch(connection.poll())

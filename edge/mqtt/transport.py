@@ -13,7 +13,7 @@ from edge.mqtt.link import Link
 from edge.mqtt.rate_cap import RateCap
 from edge.mqtt.settings import MqttSettings, StreamSettings
 from edge.mqtt.spool import Entry, Spool
-from edge.protocol.events import Blink, DwellProgress, Event, Fixation
+from edge.protocol.events import Blink, DwellProgress, Event, Fixation, Heartbeat
 from edge.protocol.messages import Info
 from edge.protocol.requests import refusal
 from edge.protocol.responses import Response
@@ -48,6 +48,8 @@ class MqttTransport:
                 self.link.send(f"{self._root}/{topic}", encode(message))
             return
         match topic:
+            case "event" if isinstance(message, Heartbeat) and not self.link.has_connected:
+                pass  # It would use up a number, and so tell of a loss where there was none.
             case "event" if self._streams.event.enabled:
                 if not _may_be_thinned(message) or self._event_cap.allows(time_s):
                     numbered = replace(message, event_seq=next(self._event_seq))

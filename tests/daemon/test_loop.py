@@ -78,9 +78,7 @@ def test_events_are_stamped_and_stats_add_up(service, subscriber):
         subscriber.wait("event", event_type="heartbeat", count=2)
         report = subscriber.wait("stats", lambda report: report["fps"], count=2)
     events = subscriber.values("event")
-    # Event 0 is the start's heartbeat, which may come before the link is up, and is never replayed.
-    numbers = [event["event_seq"] for event in events if event["event_seq"]]
-    assert numbers == list(range(1, len(numbers) + 1))
+    assert [event["event_seq"] for event in events] == list(range(len(events)))
     assert {event["boot_id"] for event in events} == {subscriber.wait("info")["boot_id"]}
     assert arrived["time"] == pytest.approx(subscriber.wait("pupils", seq=arrived["seq"])["time"], abs=0.1)
     assert report["fps"] < 2 * FPS
