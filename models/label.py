@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from models.mesh import IRIS_RIMS, LIDS, MIDLINE, PUPILS, FaceMesh, head_angles
+from models.mesh import LIDS, MIDLINE, PUPILS, FaceMesh, head_angles
 
 
 def both_passes(mesh: FaceMesh, rgb: NDArray[np.uint8]) -> NDArray[np.float64] | None:
@@ -23,15 +23,10 @@ def merge(passes: NDArray[np.float64], widths: NDArray[np.int64]) -> dict[str, N
     mirror[..., 0] = widths[:, None] - 1 - mirror[..., 0]
     pupils = (plain[:, PUPILS] + mirror[:, PUPILS[::-1]]) / 2
     apart = np.linalg.norm(pupils[:, 0] - pupils[:, 1], axis=1, keepdims=True)
-    radii = [
-        np.linalg.norm(points[:, IRIS_RIMS] - points[:, PUPILS, None], axis=3).mean(axis=2)
-        for points in (plain, mirror)
-    ]
     angles = head_angles(passes.reshape(-1, *passes.shape[2:])).reshape(-1, 2, 3)
     return {
         "pupils": pupils,
         "lids": (plain[:, LIDS] + mirror[:, LIDS[::-1]]) / 2,
-        "iris_radius": (radii[0] + radii[1][:, ::-1]) / 2,
         "midline": (plain[:, MIDLINE] + mirror[:, MIDLINE]) / 2,
         "head_deg": (angles[:, 0] + angles[:, 1] * (-1, 1, -1)) / 2,
         "disagreement": np.linalg.norm(plain[:, PUPILS] - mirror[:, PUPILS[::-1]], axis=2) / apart,

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 # Mesh indices, the person's right eye first.
 PUPILS = np.array([468, 473])
-IRIS_RIMS = np.array([[469, 470, 471, 472], [474, 475, 476, 477]])
 # Outer corner, upper lid, inner corner, lower lid.
 LIDS = np.array(
     [
