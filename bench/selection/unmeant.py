@@ -74,6 +74,11 @@ def looks_down(sets: Sets) -> str:
 
 def glances(sets: Sets) -> str:
     """Calibrated, on 3×3 zones: the picture is spoilt for 1.5 s, 0.1 s into a glance at another zone."""
+    calibration, scenes = spoilt_glances(sets)
+    return table(_HEADER, _tally(scenes, calibration))
+
+
+def spoilt_glances(sets: Sets) -> tuple[Calibration, Scenes]:
     calibration = Calibration.fit(sets.targets36[0].samples, on_screen(sets.targets36[0].targets))
     images = list(map(grey, sets.targets36_images[1]))
     scenes = []
@@ -84,7 +89,7 @@ def glances(sets: Sets) -> str:
         scenes += [
             (name, [Shot(home, 0.7), Shot(away, 0.1), shot, Shot(home, 0.4)]) for name, shot in spoilt.items()
         ]
-    return table(_HEADER, _tally(scenes, calibration))
+    return calibration, scenes
 
 
 def pinned(frames: Iterable[tuple[Image, float]]) -> Iterator[tuple[Image, float]]:

@@ -174,6 +174,11 @@ class Calibration:
         known = gaze is None or any(it.gaze for look in self.sittings[-1] for it in look.samples)
         return 0.0 if known else THRESHOLDS.other_models
 
+    @property
+    def knows_washed_out(self) -> bool:
+        """Whether some sitting or recentre was made in such light, which moves the point."""
+        return any(it.washed_out for sitting in self.sittings for look in sitting for it in look.samples)
+
     def error_alone(self, eyes: Eyes) -> float:
         """With no help from the other eye, which the network may have had."""
         return self._maps[eyes, False].error

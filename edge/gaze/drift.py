@@ -43,8 +43,8 @@ class Correction(NamedTuple):
 class Drift:
     """`size` is the usual drift in a new posture and `errors` the calibration's own, both in screens.
 
-    A change of gain leaves the `pivot` in place. `homes` are the postures in which it was made. The age of each of the `hits` is from the newest,
-    which was made at `learnt_s` if that is on this run's clock.
+    A change of gain leaves the `pivot` in place. `homes` are the postures in which it was made.
+    The age of each of the `hits` is from the newest, made at `learnt_s` if that is on this run's clock.
     """
 
     def __init__(

@@ -58,15 +58,14 @@ class Pointer:
             self._follow_place(self._calibrated, face.pose, stranger=sample.stranger)
         own = self._calibrated if self.in_place is not False else None
         estimate = (own or self._guess).update(sample, face) if face and not blinking else None
+        holds = own is not None and (self._knows_washed_out or not sample.washed_out)
         if not (face and estimate):
-            return Aim(None, calibrated=own is not None, in_place=self.in_place)
+            return Aim(None, calibrated=holds, in_place=self.in_place)
         raw, sure, doubt, settled = estimate
         if self._preferences.pointer == "gaze+head":
             raw = self._nudger.point(raw, doubt, self._turned(sample, face), sample.time_s)
             doubt = THRESHOLDS.head_error if own else doubt
-        return Aim(
-            self._filter(raw, sample.time_s), raw, own is not None, sure, doubt, settled, self.in_place
-        )
+        return Aim(self._filter(raw, sample.time_s), raw, holds, sure, doubt, settled, self.in_place)
 
     def selected(self, zone: Zone) -> None:
         """Learn drift from a finished selection of a plain zone on the screen."""
@@ -101,6 +100,7 @@ class Pointer:
         preferences = self._preferences
         hits = learnt.hits if preferences.learn_drift else ()
         self._calibrated = Calibrated(calibration, preferences.eye, hits, learnt_s) if calibration else None
+        self._knows_washed_out = calibration is not None and calibration.knows_washed_out
         self._homes = calibration.homes if calibration else []
         self._head = HeadPointer(preferences, complex(*learnt.head_rest) if learnt.head_rest else None)
         self.reset()

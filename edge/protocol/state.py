@@ -29,6 +29,7 @@ Blocked: TypeAlias = Literal[
     "look_away",
     "uncalibrated",
     "out_of_place",
+    "too_bright",
     "unsure",
 ]
 Trouble: TypeAlias = Literal[

@@ -43,6 +43,8 @@ class Eyes:
         self._threshold = preferences.closure_threshold
         self._presence: dict[str, float] = {}
         self.gaps: dict[str, float] = {}
+        self.one_lost = False
+        """An eye that was lately in view is not: a hand may be passing, which misleads the gaze too."""
 
     @property
     def expected(self) -> set[str]:
@@ -66,6 +68,7 @@ class Eyes:
         self.gaps = self.gaps | _followed(self.gaps, gaps, share(limits.dip_cutoff_hz, elapsed_s))
         in_view = {side: float(side in seen) for side in eyes}
         self._presence = _followed(self._presence, in_view, min(elapsed_s / limits.memory_s, 1))
+        self.one_lost = len(seen) < len(eyes) and not self.expected.issubset(seen)
         opened, doubt = self._judge(seen, gaps, before)
         return Reading(opened, level, gaps, doubt, (*next(iter(outlines.items())), head))
 

@@ -82,6 +82,10 @@ class Lids:
         """True from when the lids have fallen far until they have stayed up again."""
         return self._lowered or self.state >= LidState.SHUT
 
+    @property
+    def one_lost(self) -> bool:
+        return self._eyes.one_lost
+
     def use(self, preferences: Preferences) -> None:
         self._preferences = preferences
         self.shortest_s = preferences.long_blink_min_ms / 1000

@@ -110,7 +110,9 @@ class Look:
 
     def _veto(self, aim: Aim, point: complex, target: Zone, margin: complex) -> Blocked | None:
         if self.guessed:
-            return "out_of_place" if aim.in_place is False else "uncalibrated"
+            return (
+                "uncalibrated" if aim.in_place is None else "too_bright" if aim.in_place else "out_of_place"
+            )
         if self.dwells.spent and self.dwells.spent.zone == target:
             return "look_away"
         limits = self._limits

@@ -277,6 +277,8 @@ class Selector:
             return self._lids.unseen
         if self._stranger:
             return "stranger"
+        if self._lids.one_lost:
+            return "eyes_hidden"
         alive = self._face.alive if self._face else None
         if not (self._look.glanced if alive is None else alive):
             return "still_face"

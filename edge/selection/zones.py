@@ -13,7 +13,7 @@ _INSETS = (0.005, 0.03, 0.06, 0.1)
 """A point past the screen's edge is tried this far inside it, since buttons stop short of the edge."""
 _EDGE = _INSETS[1]
 """A side this near the screen's edge is on it."""
-_REACH_DOUBTS, _LEAST_REACH, _MOST_REACH, _GUESS_REACH = 2.5, 0.1, 0.3, 0.25 + 0.6j
+_REACH_DOUBTS, _LEAST_REACH, _MOST_REACH, _GUESS_REACH = 2, 0.1, 0.25, 0.25 + 0.6j
 _MOST_COLUMNS, _COLUMN_WIDTH, _COLUMN_HEIGHT = 3, 0.2, 0.6
 
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from edge.arrays import Image, Point
@@ -26,6 +27,8 @@ class GazeReading(NamedTuple):
     """As in `Sample`."""
     yaw_deg: float
     pitch_deg: float
+    level: float
+    """The mean grey level around the eyes."""
 
 
 def strip_window(eyes: tuple[complex, complex]) -> Window:
@@ -39,6 +42,7 @@ class GazeReader:
 
     def read(self, image: Image, eyes: tuple[complex, complex]) -> GazeReading:
         strip = cut(image, strip_window(eyes))
-        standardise(strip, self.network.input(), judged=strip[JUDGED])
+        eyes_part = strip[JUDGED]
+        standardise(strip, self.network.input(), judged=eyes_part)
         x, y, yaw, pitch = (_PER_STEP @ self.network.run()[0].ravel()).tolist()
-        return GazeReading((x, y), yaw, pitch)
+        return GazeReading((x, y), yaw, pitch, cv2.mean(eyes_part)[0])

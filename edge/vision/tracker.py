@@ -239,6 +239,7 @@ class Tracker:
             stranger=person is not self._choice.user or person.on_screen,
             alive=person.alive,
             others=others,
+            washed_out=face.pose.level > self._limits.washed_out_level,
         )
 
     def _without_face(self, frame: Image, repeated: bool, others: tuple[Sample, ...]) -> Sample:

@@ -8,8 +8,9 @@ from bench.gaze.simulator import Person
 from bench.player import grid
 from edge.gaze.calibration import Calibration
 from edge.gaze.one_euro import OneEuro
+from edge.gaze.records import Look
 from edge.gaze.settings import GazeSettings
-from tests.gaze.stage import GRID, HIDDEN, MIDDLE, NO, SHUT, YES, Stage, calibration
+from tests.gaze.stage import GRID, HIDDEN, MIDDLE, NO, SHUT, YES, Stage, calibration, look_at
 
 
 def points(aims):
@@ -148,3 +149,31 @@ def test_the_guess_counts_the_lens_unless_the_field_of_view_is_stated():
     usual, wide = (Stage(fitted=None, camera_fov_deg=fov).look(NO, 2, head=far)[-1] for fov in (None, stated))
     assert (usual.point.real - 0.5) / (wide.point.real - 0.5) == pytest.approx(2.05, abs=0.1)
     assert GazeSettings(camera_fov_deg=50).through(102).screen.fov_deg == 50
+
+
+def test_a_washed_out_face_takes_no_dwell_and_is_told_why_until_it_is_recentred_in_that_light():
+    stage, bright = Stage(zones=grid(3, 1)), {"washed_out": True}
+    stage.look(YES, 2, marks=bright)
+    assert (stage.selected, stage.selector.blocked, stage.aim.calibrated) == ([], "too_bright", False)
+    look = look_at(stage.person)
+    stage.pointer.recentre(Look(*MIDDLE, tuple(replace(it, **bright) for it in look.samples)))
+    stage.look(NO, 2, marks=bright)
+    assert stage.selected == ["2,0"]
+
+
+def test_a_long_blink_still_works_on_a_washed_out_face_but_its_zone_is_a_guess():
+    stage, bright = Stage(zones=grid(3, 1)), {"washed_out": True}
+    stage.look(YES, 1, marks=bright)
+    stage.look(YES, 1, lids=SHUT, marks=bright)
+    opened = (
+        replace(stage.person.sample(YES, time_s=stage.time_s + tick / 30), **bright) for tick in range(1, 9)
+    )
+    assert [(it.event_type, it.guessed) for it in stage.play(opened).selections] == [("long_blink", True)]
+
+
+def test_a_dwell_waits_while_one_eye_is_rubbed_and_then_goes_by_the_other():
+    stage = Stage(zones=grid(3, 1))
+    stage.look(YES, 2, lids=(None, 1))
+    assert (stage.selected, stage.selector.blocked) == ([], "eyes_hidden")
+    stage.look(YES, 2.5, lids=(None, 1))
+    assert (stage.selected, stage.selector.blocked) == (["0,0"], "look_away")

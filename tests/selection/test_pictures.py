@@ -5,9 +5,9 @@ from itertools import islice
 import pytest
 
 from bench.gaze.sets import Sets
-from bench.player import Player
+from bench.player import Player, grid
 from bench.selection.takes import Shot, eyes_in, filmed, frames_of, real_blinks, thinned, tracked
-from bench.selection.unmeant import LOOK_DOWN, between, pinned
+from bench.selection.unmeant import LOOK_DOWN, between, pinned, spoilt_glances
 from bench.selection.upsets import UPSETS, fist
 from edge.demo.face import Pose, render
 from edge.sources.files import list_folder, read_image
@@ -68,6 +68,17 @@ def test_narrow_eyes_that_look_down_are_open(shared_data):
         pytest.skip("needs targets36")
     samples = [tracked([(read_image(path), 0.0)])[0] for path in bottom_row]
     assert {eye.state for sample in samples for eye in (sample.left, sample.right)} == {"open"}
+
+
+@pytest.mark.parametrize("upset", ["A fist on one eye", "Four times the light", "A tenth of the light"])
+def test_a_spoilt_picture_does_not_move_the_gaze_to_another_zone(shared_data, upset):
+    if not (folder := shared_data / "targets36").exists():
+        pytest.skip("needs targets36")
+    sets = Sets(shared_data, folder, shared_data, None)
+    calibration, scenes = spoilt_glances(sets)
+    takes = [filmed(shots, 15) for name, shots in scenes if name == upset]
+    assert len(takes) == 18
+    assert [it for take in takes for it in Player(None, calibration, grid(3, 3)).play(take).selections] == []
 
 
 def test_a_yawning_drivers_burst_of_blinks_is_no_long_blink_on_a_slow_camera(shared_data):
