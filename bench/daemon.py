@@ -3,6 +3,7 @@
 import argparse
 import compileall
 import multiprocessing
+import os
 import re
 import subprocess
 import tempfile
@@ -131,10 +132,11 @@ def _pi_frames_ms(cost: Cost) -> list[float]:
 def _against_mediapipe(
     folder: Path, broker: Broker, subscriber: Subscriber, video: Path, args: argparse.Namespace
 ) -> None:
-    """Each is a process that decodes the same video in real time, tracks it and publishes."""
+    """Each is a process on one core that decodes the same video in real time, tracks it and publishes."""
 
     def frame_ms(process: subprocess.Popen[bytes]) -> float:
         try:
+            os.sched_setaffinity(process.pid, [max(os.sched_getaffinity(0))])
             subscriber.clear()
             subscriber.wait("pupils", count=round(WARM_UP_S * FPS))
             subscriber.clear()

@@ -53,6 +53,17 @@ class Detector:
         self._rest = Model(f"{model}-rest", threads) if model in HALVED else None
         self.models = [self.network, self._rest] if self._rest else [self.network]
         self._spec = spec = SPECS[model]
+        width, height = self.network.size_wh
+        self._places = np.concatenate(
+            [
+                np.mgrid[: height // stride, : width // stride, stride : stride + 1, : spec.slots]
+                .reshape(4, -1)
+                .T
+                for stride in STRIDES
+            ],
+            dtype=np.float32,
+        )[:, [1, 0, 2, 3]]
+        """For each slot of both grids: its cell's column and row, the stride, and its number in the cell."""
         self._min_output = int(math.log(spec.min_objectness / (1 - spec.min_objectness)) / LOGIT_GAIN / STEP)
 
     def boxes(self, picture: Image) -> list[Box]:
@@ -71,26 +82,17 @@ class Detector:
             self._rest.tensor()[:] = self.network.run()[0]
 
     def finish(self) -> list[Box]:
-        found = []
-        for grid, stride in zip(self.models[-1].run(), STRIDES, strict=True):
-            slots = grid.reshape(-1, grid.shape[3] // self._spec.slots)
-            hits = np.flatnonzero(slots[:, LOGIT] >= self._min_output)
-            if not len(hits):
-                continue
-            y, x, slot = np.unravel_index(hits, (*grid.shape[1:3], self._spec.slots))
-            outputs = slots[hits] * STEP
-            scores = 1 / (1 + np.exp(-LOGIT_GAIN * outputs[:, LOGIT:]))
-            if slots.shape[1] > BOX_FIELDS:
-                slot = scores[:, 1:].argmax(axis=1)
-                scores[:, 0] *= scores[:, 1:].max(axis=1)
-            found.append(
-                np.column_stack(
-                    [decode_boxes(outputs, np.array([x, y], float).T, stride), scores[:, 0], slot]
-                )
-            )
-        if not found:
+        grids = self.models[-1].run()
+        slots = np.concatenate([grid.reshape(-1, grid.shape[3] // self._spec.slots) for grid in grids])
+        hits = np.flatnonzero(slots[:, LOGIT] >= self._min_output)
+        if not len(hits):
             return []
-        rows: Floats = np.concatenate(found)
+        outputs, places = slots[hits] * STEP, self._places[hits]
+        scores, regions = 1 / (1 + np.exp(-LOGIT_GAIN * outputs[:, LOGIT:])), places[:, 3]
+        if slots.shape[1] > BOX_FIELDS:
+            regions = scores[:, 1:].argmax(axis=1)
+            scores[:, 0] *= scores[:, 1:].max(axis=1)
+        rows = np.column_stack([decode_boxes(outputs, places[:, :2], places[:, 2:3]), scores[:, 0], regions])
         xywh = np.column_stack([rows[:, :2], rows[:, 2:4] - rows[:, :2]])
         kept = cv2.dnn.NMSBoxesBatched(
             xywh.tolist(),

@@ -14,6 +14,8 @@ from edge.vision.place import Place
 
 _MAX_ENLARGEMENT = 2.0
 _PAINTED_SIZES = 0.9
+_APART_SIZES = (0.55, 0.9)
+"""How far a lone eye's partner may be: in a head that is turned far, and in one that is not."""
 
 
 class View(NamedTuple):
@@ -67,7 +69,7 @@ class Scan:
         detector.begin(picture)
 
     def leads(self) -> list[Lead]:
-        """Pairs of eyes, and both ways to complete each eye that has no partner."""
+        """Pairs of eyes, and the ways to complete each eye that has no partner."""
         window, pupils = self._window, self._detector.pupils(self._detector.finish())
         placed = {
             pupil: pupil._replace(
@@ -83,7 +85,8 @@ class Scan:
                 Lead((a.point, b.point), (a, b), max(abs(b.point - a.point), (a.face_size + b.face_size) / 2))
             )
         for lone in placed.values():
-            across = self._roll * lone.face_size * 0.9
-            leads.append(Lead((lone.point, lone.point + across), (lone, None), lone.face_size))
-            leads.append(Lead((lone.point - across, lone.point), (None, lone), lone.face_size))
+            for apart in _APART_SIZES:
+                across = self._roll * lone.face_size * apart
+                leads.append(Lead((lone.point, lone.point + across), (lone, None), lone.face_size))
+                leads.append(Lead((lone.point - across, lone.point), (None, lone), lone.face_size))
         return leads

@@ -26,7 +26,7 @@ class Thresholds:
     tile_overlap_px: int = 56
     close_look_sizes: float = 3.0
     walk_look_sizes: float = 6.0
-    leads_tried: int = 4
+    leads_tried: int = 6
     """Leads of one view that may prove false before the rest are dropped."""
     lead_cost: float = 0.4
     idle_looks_per_s: float = 10.0

@@ -24,7 +24,7 @@ def encode_boxes(xyxy: Floats, cell_xy: Floats, stride: int) -> Floats:
     return np.concatenate([offset, np.log(size * (2 / stride)) / SIZE_GAIN], axis=-1)
 
 
-def decode_boxes(outputs: Floats, cell_xy: Floats, stride: int) -> Floats:
+def decode_boxes(outputs: Floats, cell_xy: Floats, stride: int | Floats) -> Floats:
     """The inverse of `encode_boxes`."""
     centre = (outputs[..., :2] + cell_xy + 0.5) * stride - 0.5
     half = np.exp(outputs[..., 2:4] * SIZE_GAIN) * (stride / 4)
