@@ -22,6 +22,7 @@ _STEADY_MOVE = 0.01
 _SAME_POSE_MOVE = 0.015
 _SECOND_LOOK_MOVE = 0.1
 _POSE_LASTS_S = 0.09
+_RETRIES = 2
 _EYE_WIDTHS = (0.15, 0.85)
 _SMALL_FACES_A_FRAME = 400
 
@@ -52,6 +53,8 @@ class _Eyes(NamedTuple):
     readings: tuple[Reading | None, Reading | None]
     across: complex
     face_logit: float
+    weaker_logit: float
+    """Of the eye that is less surely seen."""
 
 
 class Follower:
@@ -69,6 +72,14 @@ class Follower:
             for eye, old in zip(first, eyes, strict=True)
         )
         found = self._find(image, (a, b), known=False)
+        # Glare can draw the detector to a rim or a brow. The head network sees more, and knows better.
+        for _ in range(_RETRIES):
+            if not found or found.weaker_logit > _PLAIN_LOGIT:
+                break
+            again = self._find(image, self.head.read(image, found.crops).eyes, known=False)
+            if not again or again.weaker_logit <= found.weaker_logit:
+                break
+            found = again
         if not (found and all(found.readings[index] for index in needed)):
             return None
         # Many things pass for an eye, so the head network counts for most.
@@ -85,7 +96,7 @@ class Follower:
 
     def _face(self, image: Image, found: _Eyes, before: Face | None, time_s: float) -> Face:
         """While head and pupils keep still, as in a fixation, a reading of the gaze lasts a few frames."""
-        crops, readings, across, _ = found
+        crops, readings, across, _, _ = found
         marks = (*crops, *(eye.pupil for eye in readings if eye))
         if (
             before
@@ -110,14 +121,14 @@ class Follower:
         eyes = eyes[0] + pull * (centres[0] - eyes[0]), eyes[1] + pull * (centres[1] - eyes[1])
         weaker = min(first.eye_logit, second.eye_logit) if first and second else -math.inf
         if known and weaker > _PLAIN_LOGIT:
-            return _Eyes(eyes, readings, centres[1] - centres[0], math.inf)
+            return _Eyes(eyes, readings, centres[1] - centres[0], math.inf, weaker)
         head = self.head.read(image, eyes)
         if head.face_logit < (_HOLD_FACE_WITH_CLEAR_EYES if weaker > 0 else _HOLD_FACE_OTHERWISE):
             return None
         if not (first and second):
             guess = (head.eyes[1] - head.eyes[0] + centres[1] - centres[0]) / 2
             eyes = centres = (centres[0], centres[0] + guess) if first else (centres[1] - guess, centres[1])
-        return _Eyes(eyes, readings, centres[1] - centres[0], head.face_logit)
+        return _Eyes(eyes, readings, centres[1] - centres[0], head.face_logit, weaker)
 
     def _read(
         self, image: Image, eyes: tuple[complex, complex]
