@@ -10,7 +10,7 @@ from machine import camera_becomes, configure, hear, request, sh, unit, until
 BRIDGE = "pupild-usb"
 BOOT_CONFIG = Path("/boot/firmware/config.txt")
 BOOT_LINES = "camera_auto_detect=1\n[cm5]\ndtoverlay=dwc2,dr_mode=host\n"
-TARGETS = [(0.9, 0.1), (0.9, 0.9), (0.1, 0.1), (0.1, 0.9), (0.5, 0.5)]
+TARGETS = [(x, y) for y in (0.1, 0.9, 0.5) for x in (0.1, 0.9, 0.5)]
 LEFT, RIGHT, PARKED = (0.1, 0.9), (0.9, 0.1), (0.5, 0.0)
 
 
