@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from edge.arrays import Floats
-from models.paint.canvas import share_of_eye
+from models.paint.canvas import fill, share_of_eye, stroke
 from models.render.camera import Camera, pixels_of, project
 from models.render.eyeball import Eyeball, EyeLook, draw_eye
 from models.render.glasses import Glasses, draw_glasses, through_lens
@@ -33,6 +34,7 @@ from models.render.raster import rasterise, vertex_normals
 
 _IRIS_SEEN_INSIDE_MM = 1.6
 _EYE_WIDTH_MM = 26.0
+_FRINGE_LASHES = 24
 
 
 class Complexion(NamedTuple):
@@ -45,6 +47,9 @@ class Complexion(NamedTuple):
     lid_tone: float = 0.9
     lashes: float = 0.7
     lash_length: float = 0.7
+    fringe: float = 0.0
+    fringe_mm: float = 1.5
+    """How dark and how deep the band is that a lowered lid's lashes make, with their shadow."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +111,10 @@ def draw(mesh: Mesh, scene: Scene, backdrop: Floats) -> Drawn:
     lashes = rasterise(np.hstack([seen, mesh.lash_uv], dtype=np.float64), mesh.lashes, width, height)
     _draw_lashes(picture, depths, lashes, 0.05 * head.skin_tone, looks, scene.eyes.seed)
 
+    for lids, fall in zip(mesh.lids, _falls(scene.lowered, scene.vertices), strict=True):
+        if looks.fringe and fall:
+            _draw_fringe(picture, scene.vertices[lids[:9]], fall, camera, looks, scene.eyes.seed)
+
     irises = pixels_of(camera, head.eye_centres + axes * (scene.eyes.radius - _IRIS_SEEN_INSIDE_MM))
     points = np.concatenate(
         [irises[:, None], seen[mesh.lids[:, [0, 8, 4, 12]], :2]], axis=1, dtype=np.float64
@@ -119,6 +128,31 @@ def draw(mesh: Mesh, scene: Scene, backdrop: Floats) -> Drawn:
         draw_hand(picture, veil, scene.hand, head.skin_tone, light)
     hidden = np.array([share_of_eye(veil, eye) for eye in points])
     return Drawn(picture, points, np.array(areas) / px_per_mm**2 / _EYE_WIDTH_MM, hidden)
+
+
+def _falls(lowered: Floats, vertices: Floats) -> list[float]:
+    """How far each eye's lid has come down. Until it is a third of the way, its lashes point ahead."""
+    sides = vertices[:, 0] < 0, vertices[:, 0] > 0
+    return [float(np.interp(lowered[side].max(), (0.3, 0.9), (0, 1))) for side in sides]
+
+
+def _draw_fringe(
+    picture: Floats, edge: Floats, fall: float, camera: Camera, looks: Complexion, seed: int
+) -> None:
+    """Lashes that hang from the upper lid's `edge`, which runs from the outer corner to the inner."""
+    rng = np.random.default_rng(seed)
+    places = np.sort(rng.uniform(0, 7.5, _FRINGE_LASHES))
+    roots = np.column_stack([np.interp(places, range(9), axis) for axis in edge.T])
+    lengths = looks.fringe_mm * fall * np.interp(places, (0, 2, 5, 7.5), (0.6, 1, 0.9, 0.3))
+    outward = np.sign(edge[0, 0] - edge[8, 0]) * (4.5 - places) / 6 + rng.normal(0, 0.15, len(places))
+    hang = np.column_stack([outward, -np.ones(len(places)), np.ones(len(places))]) * lengths[:, None]
+    tops = pixels_of(camera, roots + np.array([0, 0.4, 0.5]))
+    tips = pixels_of(camera, roots + hang * rng.uniform(0.6, 1.3, (len(places), 1)))
+    mask = np.zeros(picture.shape, np.uint8)
+    fill(mask, np.r_[tops, pixels_of(camera, roots + 0.55 * hang)[::-1]], 220)
+    for lash in np.stack([tops, tips], axis=1):
+        stroke(mask, lash, 255, 1)
+    picture *= np.square(1 - cv2.GaussianBlur(mask, (5, 5), 0.9) * np.float32(looks.fringe * fall / 255))
 
 
 @compiled

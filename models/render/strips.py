@@ -66,10 +66,10 @@ def write_strips(
 
 def views_of(rng: Rng, mesh: Mesh, head: Head, rooms: Sequence[Image]) -> Iterator[NDArray[np.void]]:
     """Each view is another sitting: the pose, the light and the room all change."""
-    habits, infrared = random_habits(rng), rng.random() < 0.12
+    habits, infrared = random_habits(rng), rng.random() < 0.2
     eyes = in_infrared(rng, head.eyes, head.skin_tone) if infrared else head.eyes
     glasses = random_glasses(rng, head.eye_centres) if rng.random() < 0.5 else None
-    lashes = rng.uniform((0.2, 0.35), (1.2, 1.1)).tolist()
+    lashes = rng.uniform((0.2, 0.35, 0.1, 1), (1.5, 1.2, 0.9, 4.5)).tolist()
     droop = rng.normal(0.02, 0.09) + rng.normal(0, 0.04, 2)
     middle = head.eye_centres.mean(axis=0) + np.array([0, 0, 8])
     size_wh = round(STRIP_WH[0] * _OVERSAMPLING), round(STRIP_WH[1] * _OVERSAMPLING)
@@ -81,7 +81,7 @@ def views_of(rng: Rng, mesh: Mesh, head: Head, rooms: Sequence[Image]) -> Iterat
         if rng.random() < 0.1:
             gaze[1] = np.tan(pitch - rng.uniform(0.4, 0.85))
         gaze = np.tan(np.arctan(gaze).clip((yaw - 0.75, pitch - 0.85), (yaw + 0.75, pitch + 0.55)))
-        axes, distance = head_axes(yaw, pitch), rng.uniform(300, 800)
+        axes, distance = head_axes(yaw, pitch), log_uniform(rng, 220, 800)
         origin = middle + axes[2] * distance
         angles = sight_angles(head, origin + distance * gaze @ axes[:2]) + rng.normal(0, 0.003, (2, 2))
         expression = _random_expression(rng, droop)
@@ -103,7 +103,7 @@ def views_of(rng: Rng, mesh: Mesh, head: Head, rooms: Sequence[Image]) -> Iterat
             ),
             Complexion(
                 rng.uniform(0.35, 0.9) if infrared else rng.uniform(0.7, 1.15),
-                *rng.uniform((0, 0, 0.55), (4, 0.9, 1.15)).tolist(),
+                *rng.uniform((0, 0, 0.55), (4, 0.9, 1.5 if infrared else 1.2)).tolist(),
                 *lashes,
             ),
             camera,
@@ -134,8 +134,8 @@ def _random_expression(rng: Rng, usual_droop: Floats) -> Expression:
     droop = usual_droop + rng.normal(0, 0.055) + rng.uniform(0, 0.3) * (rng.random() < 0.08)
     droop[rng.integers(2)] += rng.uniform(0.1, 0.6) * (rng.random() < 0.05)
     shapes = {name: top * rng.random() ** 2 for name, (often, top) in _MOODS.items() if rng.random() < often}
-    closing = rng.random() < 0.15
-    if rng.random() < (0.45 if closing else 0.06):
+    closing = rng.random() < 0.2
+    if rng.random() < (0.35 if closing else 0.08):
         shapes |= squeezed(rng, rng.uniform(0.2, 1))
     closure = np.full(2, min(1, rng.uniform(0.4, 2.4)) * closing)
     closure[rng.integers(2)] *= rng.random() > 0.15
