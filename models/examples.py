@@ -1,6 +1,7 @@
 """Photographs and renders in one form, with what is known of their eyes."""
 
 import cmath
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from edge.arrays import Floats, Image
 from models.faces import OPEN, SHUT, UNCLEAR, Face, similarity
 from models.paint.camera import smear
-from models.paint.canvas import Rng, share_of_eye
+from models.paint.canvas import Rng, Wearer, share_of_eye
 from models.paint.cover import dazzle
 
 _OPEN_MM, _HALF_SHUT_OPEN_MM, _SHUT_MM = 1.2, 2.0, 0.4
@@ -87,9 +88,9 @@ class Example:
             None if self.gaze is None else self.gaze * sign,
         )
 
-    def dazzled(self, rng: Rng) -> Self:
+    def dazzled(self, rng: Rng, glare: Callable[[Rng, Image, Wearer], Floats] = dazzle) -> Self:
         image = self.image.copy()
-        veil = dazzle(rng, image, self)
+        veil = glare(rng, image, self)
         hidden = np.interp([share_of_eye(veil, eye) for eye in self.points], _HIDING_VEIL, (0, 1))
         return replace(self, image=image, hidden=np.maximum(self.hidden, hidden))
 

@@ -15,7 +15,6 @@ from edge.vision.head import CROP_WH, DROP, EYE_GAIN_PX, head_window
 from edge.vision.refiner import LOGIT_GAIN
 from models.detector.scenes import disguise
 from models.examples import Example
-from models.faces import background_patch
 from models.layers import conv, stem
 from models.material import Material
 from models.paint.canvas import Rng, log_uniform
@@ -58,7 +57,9 @@ class HeadTask:
             if harsh:
                 disguise(rng, face.image, face, self.material.backgrounds)
                 if (draw := rng.random()) < 0.15:
-                    cover_eye(rng, face.image, face, int(rng.integers(2)), self._texture(rng))
+                    cover_eye(
+                        rng, face.image, face, int(rng.integers(2)), self.material.texture(rng, _PATCH_WH)
+                    )
                 elif draw < 0.25:
                     face = face.dazzled(rng) if draw < 0.2 else face.smeared(rng)
             slip = _APART_PX * (0.1 if rng.random() < 0.3 else 0.02)
@@ -79,9 +80,6 @@ class HeadTask:
         picked = self.material.faces.pick(rng, hard=0.25, turned=0.15, shut=0.04, shoulders=0.02)
         return _level(rng, Example.photographed(*picked))
 
-    def _texture(self, rng: Rng) -> Image:
-        return background_patch(rng, self.material.backgrounds, _PATCH_WH)
-
     def _non_face(self, rng: Rng) -> Floats:
         """A background, a face upside down, an eye paired with something else, or two half faces."""
         draw = rng.random()
@@ -93,7 +91,7 @@ class HeadTask:
         face = self._face(rng)
         patch, (first, second) = face.image, face.eyes
         if draw < 0.78:
-            patch = self._texture(rng)
+            patch = self.material.texture(rng, _PATCH_WH)
         elif draw < 0.86:
             first, second = second, first
         elif draw < 0.96:

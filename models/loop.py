@@ -35,16 +35,26 @@ def _as_matrix(weight: Tensor) -> Tensor:
     return weight.permute(0, 2, 3, 1).reshape(len(weight), -1)
 
 
-def train(network: nn.Module, task: Task, checkpoint: Path, *, steps: int, rate: float, seed: int) -> None:
-    """Train to `steps`, going on from the checkpoint if there is one."""
-    network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+def train(
+    network: nn.Module,
+    task: Task,
+    checkpoint: Path,
+    *,
+    steps: int,
+    rate: float,
+    seed: int,
+    part: nn.Module | None = None,
+) -> None:
+    """Train to `steps`, going on from the checkpoint if there is one. All but `part` is left as it is."""
+    network.to(memory_format=torch.channels_last).eval().requires_grad_(False)  # type: ignore[call-overload]
+    part = (part or network).train().requires_grad_(True)
     kernels = [
         layer.weight
-        for layer in network.modules()
+        for layer in part.modules()
         if isinstance(layer, nn.Conv2d) and layer.bias is None and layer.weight.numel() <= _MUON_MAX_WEIGHTS
     ]
     matrices = [_as_matrix(kernel.data) for kernel in kernels]
-    others = [weight for weight in network.parameters() if not any(weight is kernel for kernel in kernels)]
+    others = [weight for weight in part.parameters() if not any(weight is kernel for kernel in kernels)]
     optimizers: list[torch.optim.Optimizer] = [
         torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
     ]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from edge.arrays import Image
 from edge.errors import PupildError
-from models.faces import FaceSet, load_backgrounds
+from models.faces import FaceSet, background_patch, load_backgrounds
 from models.lookalikes import Lookalikes
 
 MANIFEST = Path(__file__).with_name("manifest.toml")
@@ -49,6 +49,9 @@ class Material:
         images = load_backgrounds(self.path("backgrounds"))
         self._check(images, "backgrounds")
         return images
+
+    def texture(self, rng: np.random.Generator, size_wh: tuple[int, int]) -> Image:
+        return background_patch(rng, self.backgrounds, size_wh)
 
     @cached_property
     def lookalikes(self) -> Lookalikes:

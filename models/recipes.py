@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from torch import nn
@@ -20,6 +20,7 @@ from models.material import Material
 from models.refiner.network import MiniUNet
 from models.refiner.paper import PaperUNet, PaperUNetTask
 from models.refiner.paper_crop import SIDE
+from models.refiner.states import StateTask
 from models.refiner.task import RefinerTask
 
 
@@ -28,6 +29,10 @@ class Stage(NamedTuple):
 
     steps: int
     rate: float
+    task: Callable[[Material], Task] | None = None
+    """In place of the recipe's."""
+    part: Callable[[Any], nn.Module] | None = None
+    """Gives the part of the network that alone is trained."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +109,7 @@ RECIPES = {
         (2, *refiner.CROP_WH[::-1]),
         Stage(88000, 4e-3),
         "refiner",
-        (Stage(16000, 1e-3),),
+        (Stage(16000, 1e-3), Stage(31000, 2e-3, StateTask, MiniUNet.branch_flags)),
     ),
     "head": Recipe(
         lambda _: HeadNet(),

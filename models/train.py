@@ -26,8 +26,16 @@ def build(name: str, material: Material, out: Path, *, from_scratch: bool, seed:
     elif recipe.first:
         stages.insert(0, recipe.first)
     out.mkdir(parents=True, exist_ok=True)
-    for index, (steps, rate) in enumerate(stages):
-        train(network, task, out / f"{name}-{steps}.pt", steps=steps, rate=rate, seed=seed + index)
+    for index, (steps, rate, own_task, part) in enumerate(stages):
+        train(
+            network,
+            own_task(material) if own_task else task,
+            out / f"{name}-{steps}.pt",
+            steps=steps,
+            rate=rate,
+            seed=seed + index,
+            part=part(network) if part else None,
+        )
 
     from models.export import export  # Its libraries take a while to load.
 

@@ -146,18 +146,25 @@ def hard_light(data: Path) -> str:
     return table(("With sensor noise", "e_max ≤ 0.025 / 0.05 / 0.1 / 0.25"), rows)
 
 
-def infrared(mrl: Path) -> str:
-    """The refiner alone on MRL's crops, which hold one eye of an unknown side."""
+def read_in_infrared(
+    mrl: Path, every: int = _MRL_EVERY
+) -> tuple[dict[bool, list[bool]], dict[bool, list[bool]]]:
+    """The refiner alone on MRL's crops, of eyes of an unknown side: seen and closed, by whether shut."""
     refiner = Refiner()
     seen: dict[bool, list[bool]] = {True: [], False: []}
     closed: dict[bool, list[bool]] = {True: [], False: []}
-    for path in sorted(mrl.rglob("s*.png"))[::_MRL_EVERY]:
+    for path in sorted(mrl.rglob("s*.png"))[::every]:
         image = read_image(path)
         middle = complex(image.shape[1] - 1, len(image) - 1) / 2
         eye, _ = refiner.read(image, (middle, middle + _MRL_EYE_DISTANCE * image.shape[1]))
         shut = path.stem.split("_")[4] == "0"
         seen[shut].append(eye.clear)
         closed[shut].append(refined_eye(eye, None, Orientation(image.shape, 0)).state == "closed")
+    return seen, closed
+
+
+def infrared(mrl: Path) -> str:
+    seen, closed = read_in_infrared(mrl)
     rows = (
         (name, _percent(seen[shut]), _percent(closed[shut]))
         for name, shut in (("Shut", True), ("Open", False))

@@ -12,10 +12,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from edge.arrays import Floats, Image
+from edge.arrays import Floats
 from edge.vision.gaze import APART_PX, EYES_ABOVE_MIDDLE_PX, GAINS, JUDGED, strip_window
 from models.examples import Example
-from models.faces import OPEN, SHUT, background_patch
+from models.faces import OPEN, SHUT
 from models.gaze.trial import taught
 from models.losses import length
 from models.material import Material
@@ -83,18 +83,15 @@ class GazeTask:
             float(seen.any() * (1 if OPEN in example.shut else 0.3) * (abs(example.head_deg[0]) < 40)),
         )
 
-    def _texture(self, rng: Rng) -> Image:
-        return background_patch(rng, self._material.backgrounds, _PATCH_WH)
-
     def _disturbed(self, rng: Rng, example: Example, harsh: float) -> Example:
         draw = rng.random() / harsh**2
         if draw < 0.05:
-            cover_lower_face(rng, example.image, example, self._texture(rng))
+            cover_lower_face(rng, example.image, example, self._material.texture(rng, _PATCH_WH))
         elif draw < 0.1:
-            cover_brows(rng, example.image, example, self._texture(rng))
+            cover_brows(rng, example.image, example, self._material.texture(rng, _PATCH_WH))
         elif draw < 0.17:
             eye = int(rng.integers(2))
-            cover_eye(rng, example.image, example, eye, self._texture(rng))
+            cover_eye(rng, example.image, example, eye, self._material.texture(rng, _PATCH_WH))
             return replace(example, covered=example.covered | (np.arange(2) == eye))
         elif draw < 0.19:
             return example.dazzled(rng)

@@ -20,6 +20,13 @@ def relight(rng: Rng, image: Image, *, dimmest: float) -> Image:
     return np.asarray(lit.clip(0, 255), np.uint8)
 
 
+def overexpose(rng: Rng, image: Image) -> Image:
+    """So much light that up to three quarters of the picture is plain white."""
+    levels = np.sort(image[::4, ::4], axis=None)
+    white = levels[int(len(levels) * rng.uniform(0.25, 0.9))]
+    return np.asarray(cv2.convertScaleAbs(image, alpha=255 / max(int(white), 20)), np.uint8)
+
+
 def degrade(rng: Rng, image: Image, *, blur: float, noise: float) -> Image:
     """Blur of up to `blur` pixels, sensor noise of up to `noise` levels, and at times JPEG."""
     draw = rng.random()

@@ -67,3 +67,18 @@ def dazzle(rng: Rng, image: Image, face: Wearer) -> Floats:
     opacity = min(1, rng.uniform(0.35, 1.15))
     blend(image, rng.uniform(170, 270), soft, opacity)
     return soft * np.float32(opacity / 255)
+
+
+def reflect_lamp(rng: Rng, image: Image, face: Wearer) -> Floats:
+    """A lamp beside the lens, mirrored in glasses, and far brighter than the face. Returns as `dazzle`."""
+    image[:] = image * log_uniform(rng, 0.15, 0.8)
+    mask, radius = np.zeros_like(image), log_uniform(rng, 0.012, 0.06) * face.size
+    for place in rng.normal(0, (0.17, 0.12), (rng.integers(1, 4), 2)):
+        for x, y in face.centres + place * face.size:
+            cv2.circle(
+                mask, (round(x), round(y)), round(radius * rng.uniform(0.6, 1)), (255,), -1, cv2.LINE_AA
+            )
+    halo = cv2.GaussianBlur(mask, (0, 0), radius * rng.uniform(0.3, 1)) * np.float32(rng.random())
+    veil = np.maximum(mask, halo)
+    blend(image, 255, veil)
+    return veil / np.float32(255)

@@ -1,5 +1,7 @@
 """The Mini U-Net: three encoder blocks, a bottleneck and a decoder with skips."""
 
+import copy
+
 import torch
 from torch import Tensor, nn
 
@@ -30,13 +32,20 @@ class MiniUNet(nn.Module):
             nn.Conv2d(d, FLAGS, 1),
         )
         self.maps.weight.data *= 0.2
+        self._branched = False
+
+    def branch_flags(self) -> nn.Module:
+        """Give the flags a bottleneck of their own, and return all that is then theirs alone."""
+        self.flags, self._branched = nn.Sequential(copy.deepcopy(self.bottleneck), self.flags), True
+        return self.flags
 
     def forward(self, crop: Tensor) -> tuple[Tensor, Tensor]:
         quarter = self.down_quarter(crop)
         eighth = self.down_eighth(quarter)
         bottom = self.bottleneck(eighth)
-        eighth = self.up_eighth(eighth + self.lift_eighth(bottom))
-        return self.maps(self.up_quarter(quarter + self.lift_quarter(eighth))), self.flags(bottom)
+        lifted = self.up_eighth(eighth + self.lift_eighth(bottom))
+        maps = self.maps(self.up_quarter(quarter + self.lift_quarter(lifted)))
+        return maps, self.flags(eighth if self._branched else bottom)
 
 
 def landmarks(maps: Tensor) -> tuple[Tensor, Tensor, Tensor]:

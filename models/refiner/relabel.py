@@ -4,6 +4,7 @@ That mean is steadier than the labeller's points. It also keeps a new refiner's 
 lid where the old one had it, which stored calibrations depend on.
 """
 
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ _SHIFTS_AND_TWISTS = ((-1.3 - 1.3j, 1), (1.3j, 0.95 + 0.04j), (1.3, 1.05 - 0.04j
 _FACES_AT_ONCE = 12
 
 
+@cache
 @torch.no_grad()
 def relabelled(model: Path, faces: FaceSet) -> list[Floats]:
     """For each face, as in `Example.points`."""

@@ -7,7 +7,7 @@ alone, which teaches the answer not to jitter.
 """
 
 import cmath
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import cv2
@@ -16,11 +16,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from edge.arrays import Floats, Image
+from edge.arrays import Floats
 from edge.vision.crop import Window, cut
 from edge.vision.refiner import CELL_PX, CROP_WH, LANDMARKS, LOGIT_GAIN, eye_window
 from models.examples import Example
-from models.faces import OPEN, SHUT, background_patch
+from models.faces import OPEN, SHUT
 from models.losses import length, robust
 from models.material import Material
 from models.paint.canvas import Rng, log_uniform
@@ -39,7 +39,7 @@ _AGREED = _MISLABELLED_PX / _APART_PX
 _GUESS_CONFIDENCE = 0.6
 
 
-def _around_eye(example: Example, mirror: bool, shift: complex = 0) -> Example:
+def around_eye(example: Example, mirror: bool, shift: complex = 0) -> Example:
     """A patch around eye 0, or around the point `shift` eye distances from it."""
     return example.levelled(shift - 0.5, apart_px=_APART_PX, size_wh=_PATCH_WH, mirror=mirror)
 
@@ -56,6 +56,9 @@ def _trust(eye: Example) -> Floats:
 
 
 class RefinerTask:
+    shares: Mapping[str, float] = {"sharp": 0.6, "shut": 0.16, "narrow": 0.06, "hard": 0.09}
+    """As in `FaceSet.pick_index`."""
+
     def __init__(self, material: Material) -> None:
         self.material = material
         self._points = relabelled(material.path("starts") / "refiner.tflite", material.faces)
@@ -65,12 +68,12 @@ class RefinerTask:
         shown += [view for _ in range(_RENDERED_PAIRS) for view in self._rendered_pair(rng)]
         crops, points, steps = [], [], []
         for eye, harshness in shown:
-            window = _misplaced(rng, eye)
+            window = misplaced(rng, eye)
             scale = min(1, log_uniform(rng, 0.3, 2)) if harshness else 1
             crops.append(photograph(rng, eye.image, window, scale=scale, harshness=harshness or 0.1))
             points.append([window.to_crop(point) for point in as_points(eye.points[0])])
             steps.append(window.step)
-        crops += [_with_noise(rng, crop) for crop in crops[: 2 * _TWINS : 2]]
+        crops += [with_noise(rng, crop, rng.uniform(0.03, 0.07)) for crop in crops[: 2 * _TWINS : 2]]
         crops += [self._non_eye(rng) for _ in range(_NON_EYES)]
         return (
             np.array(crops, np.float32)[:, None],
@@ -82,15 +85,12 @@ class RefinerTask:
 
     def _photograph(self, rng: Rng, shift: complex = 0) -> Example:
         faces = self.material.faces
-        index = faces.pick_index(rng, sharp=0.6, shut=0.16, narrow=0.06, hard=0.09)
+        index = faces.pick_index(rng, **self.shares)
         face = Example.photographed(faces.images[index], faces.faces[index])
         # Where the two sets of labels are far apart, both are guesses, and the loss is left to find that out.
         agreed = np.linalg.norm(self._points[index] - face.points, axis=2).mean(axis=1) < _AGREED * face.size
         points = np.where(agreed[:, None, None], self._points[index], face.points)
-        return _around_eye(replace(face, points=points), rng.random() < 0.5, shift)
-
-    def _texture(self, rng: Rng) -> Image:
-        return background_patch(rng, self.material.backgrounds, _PATCH_WH)
+        return around_eye(replace(face, points=points), rng.random() < 0.5, shift)
 
     def _real_pair(self, rng: Rng) -> list[tuple[Example, float]]:
         """Each with how harsh its camera is."""
@@ -103,8 +103,8 @@ class RefinerTask:
         if rng.random() < 0.55:
             draw_glasses(rng, harsh.image, harsh)
         if rng.random() < 0.05:
-            cover_lower_face(rng, harsh.image, harsh, self._texture(rng))
-        return [(plain, 0), (_disturbed(rng, harsh, 0.22), rng.random() ** 1.5)]
+            cover_lower_face(rng, harsh.image, harsh, self.material.texture(rng, _PATCH_WH))
+        return [(plain, 0), (disturbed(rng, harsh, 0.22), rng.random() ** 1.5)]
 
     def _rendered_pair(self, rng: Rng) -> list[tuple[Example, float]]:
         strips, mirror = self.material.strips, rng.random() < 0.5
@@ -112,12 +112,12 @@ class RefinerTask:
         clear = [view for view in views if not view.covered[int(mirror)]]
         if len(clear) < 2:
             return self._rendered_pair(rng)
-        eyes = [_around_eye(clear[index], mirror) for index in rng.permutation(len(clear))[:2]]
-        return [(_disturbed(rng, eye, 0.06), rng.random() ** 1.5) for eye in eyes]
+        eyes = [around_eye(clear[index], mirror) for index in rng.permutation(len(clear))[:2]]
+        return [(disturbed(rng, eye, 0.06), rng.random() ** 1.5) for eye in eyes]
 
     def _non_eye(self, rng: Rng) -> Floats:
         """A background, another part of a face, or an eye behind something."""
-        draw, texture = rng.random(), self._texture(rng)
+        draw, texture = rng.random(), self.material.texture(rng, _PATCH_WH)
         # Brows, nostrils and lips are what looks most like a shut eye.
         elsewhere = complex(*rng.normal(0, 0.08, 2)) + rng.choice(
             [-0.42j, 0.5j, 0.5, 0.4 + 0.65j, 0.5 + 1.1j, -0.5]
@@ -130,7 +130,7 @@ class RefinerTask:
         elif draw < 0.46 and max(abs(elsewhere.real), abs(elsewhere.imag)) > 0.3:
             patch = self._photograph(rng, elsewhere).image
         elif draw < 0.6 and (hands := self._hands(rng)):
-            patch = _around_eye(hands[0], mirror=not hands[0].covered[0]).image
+            patch = around_eye(hands[0], mirror=not hands[0].covered[0]).image
         else:
             eye = self._photograph(rng)
             patch = eye.image
@@ -148,7 +148,7 @@ class RefinerTask:
 
     def loss(self, outputs: tuple[Tensor, ...], targets: Sequence[Tensor]) -> dict[str, Tensor]:
         points, steps, trust, states = targets
-        eyes, (closed, hidden) = len(points), states.T
+        eyes = len(points)
         maps = outputs[0][: eyes + _TWINS]
         found, log_weights, votes = landmarks(maps)
         jitter = found[eyes:] - found[: 2 * _TWINS : 2]
@@ -160,11 +160,8 @@ class RefinerTask:
         # A photograph's harsh view learns from its plain one more than the other way round.
         apart = robust(second - first.lerp(first.detach(), 0.7 * is_real[:, None, None]), 0.05, 1)
         both_trusted = torch.minimum(trust[::2], trust[1::2]).minimum(torch.tensor([2, 0.7, 0.7, 0.7, 0.5]))
-        flags = torch.cat([outputs[1][:eyes], outputs[1][-_NON_EYES:]]).flatten(1) * LOGIT_GAIN
-        # Where even the plain view is far from its labels, they were a guess at a hidden eye.
-        guessed = (is_real * (error[::2].norm(dim=2).mean(1) > _MISLABELLED_PX)).repeat_interleave(2)
-        seen = 1 - (1 - _GUESS_CONFIDENCE) * torch.maximum(guessed, 0.5 * hidden)
-        odds = functional.binary_cross_entropy_with_logits
+        flags = torch.cat([outputs[1][:eyes], outputs[1][-_NON_EYES:]])
+        guessed = (is_real * is_mislabelled(error[::2])).repeat_interleave(2)
         return {
             "points": (robust(error, 0.15, 1.5) * trust).mean(),
             "agree": 1.5 * (apart * both_trusted * torch.tensor([1, 2.3, 2.3, 1, 1.3])).mean(),
@@ -173,28 +170,40 @@ class RefinerTask:
             "maps": 0.15 * -((near * log_weights).sum(2) * (trust > 0.1)).mean()
             + 0.1 * (near * length(votes - points[:, :, None], 0.5)).sum(2).mean()
             + (maps - maps.clamp(-1, 1)).square().mean(),
-            "seen": 2 * odds(flags[:, 0], functional.pad(seen, (0, _NON_EYES))),
-            # However hidden, an open eye must not pass for a shut one; the reverse does less harm.
-            "closed": 3
-            * odds(
-                flags[:eyes, 1], closed.clamp(min=0), (closed >= 0) * (1 - guessed) * (1 - closed * hidden)
-            ),
-            "hidden": 1.5 * odds(flags[:eyes, 2], torch.maximum(hidden, 0.7 * guessed)),
-        }
+        } | state_losses(flags, states, guessed)
 
 
-def _disturbed(rng: Rng, eye: Example, share: float) -> Example:
+def is_mislabelled(errors: Tensor) -> Tensor:
+    """Where even a plain view of a photograph is far from its labels, they were a guess at a hidden eye."""
+    return errors.norm(dim=2).mean(1) > _MISLABELLED_PX
+
+
+def state_losses(outputs: Tensor, states: Tensor, guessed: Tensor) -> dict[str, Tensor]:
+    """`outputs` has a row for each of `states`, and then for each crop that holds no eye."""
+    flags, eyes, (closed, hidden) = outputs.flatten(1) * LOGIT_GAIN, len(states), states.T
+    seen = 1 - (1 - _GUESS_CONFIDENCE) * torch.maximum(guessed, 0.5 * hidden)
+    odds = functional.binary_cross_entropy_with_logits
+    # However hidden, an open eye must not pass for a shut one; the reverse does less harm.
+    telling = (closed >= 0) * (1 - guessed) * (1 - closed * hidden)
+    return {
+        "seen": 2 * odds(flags[:, 0], functional.pad(seen, (0, len(flags) - eyes))),
+        "closed": 3 * odds(flags[:eyes, 1], closed.clamp(min=0), telling),
+        "hidden": 1.5 * odds(flags[:eyes, 2], torch.maximum(hidden, 0.7 * guessed)),
+    }
+
+
+def disturbed(rng: Rng, eye: Example, share: float) -> Example:
     draw = rng.random() / share
     return eye.dazzled(rng) if draw < 0.6 else eye.smeared(rng) if draw < 1 else eye
 
 
-def _with_noise(rng: Rng, crop: Floats) -> Floats:
+def with_noise(rng: Rng, crop: Floats, deviation: float) -> Floats:
     """A sensor's noise, whose grain is coarser in the crop of a smaller face."""
     grain = rng.standard_normal(crop.shape, np.float32)[:: rng.integers(1, 3), :: rng.integers(1, 3)]
-    return np.asarray(crop + cv2.resize(grain, CROP_WH) * rng.uniform(0.03, 0.07))
+    return np.asarray(crop + cv2.resize(grain, CROP_WH) * deviation)
 
 
-def _misplaced(rng: Rng, eye: Example) -> Window:
+def misplaced(rng: Rng, eye: Example) -> Window:
     """Eye 0's window as the tracker would place it: well, or roughly after a detection or a jerk."""
     window = eye_window(eye.eyes, 0)
     rough = 1 if rng.random() < 0.2 else 0.3

@@ -51,7 +51,7 @@ def material(tmp_path_factory):
     strips, corner = np.zeros((2, VIEWS_EACH), VIEW), np.rint(pupils.mean(axis=0) - (100, 50)).astype(int)
     strips["image"] = photograph()[corner[1] :, corner[0] :][: STRIP_WH[1], : STRIP_WH[0]]
     strips["points"] = np.concatenate([pupils[:, None], lids[:, [0, 8, 4, 12]]], axis=1) - corner
-    strips["opening_mm"] = 5
+    strips["opening_mm"][:, 1:], strips["closure"][:, 0] = 5, 1
     np.save(folder / "strips.npy", strips)
     for name, widths in WIDTHS.items():
         layers = GazeNet(widths).layers.state_dict()
@@ -100,6 +100,18 @@ def test_a_resumed_run_ends_with_the_same_weights(material, tmp_path, monkeypatc
     torch.testing.assert_close(run(task, "resumed.pt"), run(task, "whole.pt"), rtol=0, atol=0)
 
 
+def test_the_refiner_s_last_stage_changes_the_eye_s_state_and_not_its_landmarks(material, tmp_path):
+    recipe = RECIPES["refiner"]
+    network, stage = recipe.network(material).eval(), recipe.later[-1]
+    task = stage.task(material)
+    images = torch.from_numpy(task.batch(np.random.default_rng(0))[0])
+    maps, flags = network(images)
+    train(network, task, tmp_path / "refiner.pt", steps=2, rate=0.1, seed=0, part=stage.part(network))
+    after = network.eval()(images)
+    torch.testing.assert_close(after[0], maps)
+    assert (after[1] - flags).abs().mean() > 1e-3
+
+
 def run_int8(network, images, at_once):
     results = []
     for group in images.split(at_once):
@@ -113,6 +125,7 @@ def test_the_shipped_refiner_survives_being_read_back_and_exported(material, tmp
     recipe = RECIPES["refiner"]
     network, task = recipe.network(material), recipe.task(material)
     images = torch.from_numpy(task.batch(np.random.default_rng(0))[0])
+    network.branch_flags()
     from_int8(network, WEIGHTS / "refiner.tflite", images)
     export(network, task, recipe.input_nhw, tmp_path / "refiner.tflite")
     shipped, again = (run_int8(Network("refiner", folder=at), images[:60], 2) for at in (WEIGHTS, tmp_path))

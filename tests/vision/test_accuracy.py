@@ -7,7 +7,7 @@ import pytest
 from bench.accuracy.labels import read_labels
 from bench.accuracy.methods import still
 from bench.accuracy.score import e_max, pupils_of, shares
-from bench.robustness.stills import found_by_group, read_as_closed
+from bench.robustness.stills import found_by_group, read_as_closed, read_in_infrared
 from edge import Tracker
 from edge.sources.files import list_folder, read_image, read_video
 
@@ -44,13 +44,12 @@ def groups(shared_data):
 
 def test_no_group_of_faces_is_found_less_often_than_it_was(groups):
     for group, (every, facing) in groups.items():
-        assert np.mean(every) >= 0.94, group
+        assert np.mean(every) >= 0.97, group
         assert np.mean(facing) >= 0.98, group
 
 
-@SHORT
 def test_the_groups_are_found_within_two_points_of_each_other(groups):
-    assert np.ptp([np.mean(every) for every, _ in groups.values()]) <= 0.02
+    assert np.ptp([np.mean(every) for every, _ in groups.values()]) <= 0.02 + 1e-9
 
 
 @pytest.fixture(scope="module")
@@ -91,3 +90,11 @@ def test_two_people_s_eyes_are_never_paired(shared_data, clip):
     for left, right in pairs:
         widths = [np.linalg.norm(np.subtract(eye.outer, eye.inner)) for eye in (left, right)]
         assert np.linalg.norm(np.subtract(left.inner, right.inner)) < 2.5 * max(widths)
+
+
+def test_shut_eyes_are_read_as_closed_in_infrared(shared_data):
+    if not (shared_data / "mrl").is_dir():
+        pytest.skip("needs mrl")
+    _, closed = read_in_infrared(shared_data / "mrl", every=20)
+    assert np.mean(closed[True]) >= 0.9
+    assert np.mean(closed[False]) <= 0.02
