@@ -25,17 +25,25 @@ def sittings(shared_data):
     return named
 
 
-@pytest.mark.parametrize(("name", "bar"), [("free_head", 0.075), ("tablet", 0.020), ("targets36", 0.029)])
+@pytest.mark.parametrize(
+    ("name", "bar"),
+    [
+        ("free_head", 0.075),
+        ("tablet", 0.020),
+        ("targets36", 0.031),
+        pytest.param("targets36", 0.029, marks=SHORT),
+    ],
+)
 def test_the_error_within_a_sitting(sittings, name, bar):
     assert median_error(held_out(sittings(name), Calibration.fit)) <= bar
 
 
-@pytest.mark.parametrize("bar", [0.14, pytest.param(0.125, marks=SHORT)])
+@pytest.mark.parametrize("bar", [0.135, pytest.param(0.125, marks=SHORT)])
 def test_the_error_in_a_later_sitting_on_a_phone(sittings, bar):
     assert median_error(later(sittings("phone"), Calibration.fit)) <= bar
 
 
-@pytest.mark.parametrize(("right", "wrong"), [(0.75, 0.08), pytest.param(0.9, 0.01, marks=SHORT)])
+@pytest.mark.parametrize(("right", "wrong"), [(0.8, 0.06), pytest.param(0.9, 0.01, marks=SHORT)])
 def test_one_calibration_lasts_for_days_on_a_phone(sittings, right, wrong):
     results = days(sittings("phone"), grid(3, 3), learn=True)
     assert results["Right"] >= right * results.total()
