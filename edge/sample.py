@@ -76,8 +76,8 @@ class Sample:
     """Whether the face moves or blinks: None until that is known, False for a poster or a screen."""
     others: tuple["Sample", ...] = ()
     """The other faces in view, each as it was last measured, at its own `time_s`."""
-    washed_out: bool = False
-    """The skin around the eyes is mostly plain white, which hides where their corners are."""
+    poor_light: bool = False
+    """The skin around the eyes is plain white or all but black, which hides where their corners are."""
 
 
 class Expected(NamedTuple):

@@ -175,9 +175,9 @@ class Calibration:
         return 0.0 if known else THRESHOLDS.other_models
 
     @property
-    def knows_washed_out(self) -> bool:
+    def knows_poor_light(self) -> bool:
         """Whether some sitting or recentre was made in such light, which moves the point."""
-        return any(it.washed_out for sitting in self.sittings for look in sitting for it in look.samples)
+        return any(it.poor_light for sitting in self.sittings for look in sitting for it in look.samples)
 
     def error_alone(self, eyes: Eyes) -> float:
         """With no help from the other eye, which the network may have had."""

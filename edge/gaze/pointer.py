@@ -58,7 +58,7 @@ class Pointer:
             self._follow_place(self._calibrated, face.pose, stranger=sample.stranger)
         own = self._calibrated if self.in_place is not False else None
         estimate = (own or self._guess).update(sample, face) if face and not blinking else None
-        holds = own is not None and (self._knows_washed_out or not sample.washed_out)
+        holds = own is not None and (self._knows_poor_light or not sample.poor_light)
         if not (face and estimate):
             return Aim(None, calibrated=holds, in_place=self.in_place)
         raw, sure, doubt, settled = estimate
@@ -100,7 +100,7 @@ class Pointer:
         preferences = self._preferences
         hits = learnt.hits if preferences.learn_drift else ()
         self._calibrated = Calibrated(calibration, preferences.eye, hits, learnt_s) if calibration else None
-        self._knows_washed_out = calibration is not None and calibration.knows_washed_out
+        self._knows_poor_light = calibration is not None and calibration.knows_poor_light
         self._homes = calibration.homes if calibration else []
         self._head = HeadPointer(preferences, complex(*learnt.head_rest) if learnt.head_rest else None)
         self.reset()

@@ -29,7 +29,7 @@ Blocked: TypeAlias = Literal[
     "look_away",
     "uncalibrated",
     "out_of_place",
-    "too_bright",
+    "poor_light",
     "unsure",
 ]
 Trouble: TypeAlias = Literal[

@@ -69,7 +69,7 @@ class Eyes:
         in_view = {side: float(side in seen) for side in eyes}
         self._presence = _followed(self._presence, in_view, min(elapsed_s / limits.memory_s, 1))
         self.one_lost = len(seen) < len(eyes) and not self.expected.issubset(seen)
-        opened, doubt = self._judge(seen, gaps, before)
+        opened, doubt = self._judge(seen, gaps, before, poor_light=sample.poor_light)
         return Reading(opened, level, gaps, doubt, (*next(iter(outlines.items())), head))
 
     def ratios(self, gaps: dict[str, float], earlier: dict[str, float]) -> list[float]:
@@ -78,7 +78,7 @@ class Eyes:
         return [gap / earlier[side] for side, gap in gaps.items() if earlier.get(side, 0) > least]
 
     def _judge(
-        self, seen: dict[str, Eye], gaps: dict[str, float], before: Before | None
+        self, seen: dict[str, Eye], gaps: dict[str, float], before: Before | None, *, poor_light: bool
     ) -> tuple[set[str], Blocked | None]:
         if self._threshold is None:
             opened = {side for side, eye in seen.items() if eye.state != "closed"}
@@ -86,16 +86,20 @@ class Eyes:
             opened = {side for side, eye in seen.items() if (eye.openness or 0) >= self._threshold}
         if before is None:
             return opened, None
-        sure = self._threshold is not None
-        if not sure:
-            witnesses = [seen[side] for side in before.witnesses.intersection(seen)]
+        limits, sure = self._limits, self._threshold is not None
+        witnesses = [seen[side] for side in before.witnesses.intersection(seen)]
+        if not sure and poor_light:
+            sure = any((eye.closed_probability or 0) > limits.plainly_shut for eye in witnesses)
+        elif not sure:
             ratios = self.ratios(gaps, before.gaps)
-            plain = all(eye.confidence > self._limits.plain_confidence for eye in seen.values())
-            fallen = plain and len(ratios) == len(gaps) and max(ratios) < self._limits.fallen
+            plain = all(eye.confidence > limits.plain_confidence for eye in seen.values())
+            left = max(ratios) if plain and len(ratios) == len(gaps) else 1.0
+            likeliest = max((eye.closed_probability or 0 for eye in witnesses), default=0)
             # Glare or shadow can hide that an eye is shut. If both lids have fallen, one that may be will do.
-            if fallen and any((eye.closed_probability or 0) > self._limits.maybe_shut for eye in witnesses):
+            fallen = left < limits.fallen and likeliest > limits.maybe_shut
+            sure = fallen or (not opened and any(map(is_shut, witnesses)))
+            if left < limits.nearly_fallen and likeliest > limits.nearly_shut:
                 opened = set()
-            sure = fallen or any(map(is_shut, witnesses))
         return opened, "eyes_hidden" if before.expected.difference(seen) else None if sure else "unsure"
 
 

@@ -56,7 +56,7 @@ class Gestures:
             self._blinks.count = 0
         if not needed or closure.duration_s > limits.call_longest_s + limits.call_slack_s:
             self._closures.count = 0
-        elif closure.firm and closure.duration_s >= limits.call_shortest_s - limits.call_slack_s:
+        elif closure.seen and closure.duration_s >= limits.call_shortest_s - limits.call_slack_s:
             self._closures.add(end_s)
             return self._closures.count % needed == 0
         return False

@@ -41,6 +41,8 @@ class Closure:
     """Its time by what each frame left in doubt; under None, seen fully shut."""
     firm: bool = False
     """Seen fully shut for most of its time."""
+    seen: bool = False
+    """The same, with what was only likely to be shut."""
 
 
 class Sleep:
@@ -189,7 +191,11 @@ class Lids:
         was_short = closure.duration_s < self.shortest_s
         # Rounding keeps a closure of exactly a limit's length on the right side of it.
         closure.duration_s = round(until_s - closure.start_s, 6)
-        closure.firm = closure.doubts_s.get(None, 0) >= self._limits.shut_share * closure.duration_s
+        shut_s, needed_s = closure.doubts_s.get(None, 0), self._limits.shut_share * closure.duration_s
+        closure.firm, closure.seen = (
+            shut_s >= needed_s,
+            shut_s + closure.doubts_s.get("unsure", 0) >= needed_s,
+        )
         if self.state is LidState.DIPPED:
             return
         if was_short and closure.duration_s >= self.shortest_s and self._fell_slowly():

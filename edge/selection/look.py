@@ -111,7 +111,7 @@ class Look:
     def _veto(self, aim: Aim, point: complex, target: Zone, margin: complex) -> Blocked | None:
         if self.guessed:
             return (
-                "uncalibrated" if aim.in_place is None else "too_bright" if aim.in_place else "out_of_place"
+                "uncalibrated" if aim.in_place is None else "poor_light" if aim.in_place else "out_of_place"
             )
         if self.dwells.spent and self.dwells.spent.zone == target:
             return "look_away"

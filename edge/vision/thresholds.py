@@ -11,7 +11,8 @@ class Thresholds:
     """A face that is being followed may shrink to this."""
     too_far_for_s: float = 3.0
     dark_level: float = 20
-    washed_out_level: float = 220
+    good_levels: tuple[float, float] = (18, 220)
+    """Of the skin around the eyes."""
     sure_confidence: float = 0.9
     """What the detector must give each pupil in a glimpse, in a second opinion, or with no refiner."""
     plain_eye_logit: float = 4.5

@@ -26,6 +26,6 @@ export const HINTS = {
   turned_away: "Please face the screen",
   resting: "Close your eyes for a second to begin",
   look_away: "To choose this one, look away and back",
-  too_bright: "The light on your face is too bright",
+  poor_light: "The light on your face is too bright or too dim",
   out_of_place: "Please move back to where you were",
 };

@@ -151,18 +151,18 @@ def test_the_guess_counts_the_lens_unless_the_field_of_view_is_stated():
     assert GazeSettings(camera_fov_deg=50).through(102).screen.fov_deg == 50
 
 
-def test_a_washed_out_face_takes_no_dwell_and_is_told_why_until_it_is_recentred_in_that_light():
-    stage, bright = Stage(zones=grid(3, 1)), {"washed_out": True}
+def test_a_badly_lit_face_takes_no_dwell_and_is_told_why_until_it_is_recentred_in_that_light():
+    stage, bright = Stage(zones=grid(3, 1)), {"poor_light": True}
     stage.look(YES, 2, marks=bright)
-    assert (stage.selected, stage.selector.blocked, stage.aim.calibrated) == ([], "too_bright", False)
+    assert (stage.selected, stage.selector.blocked, stage.aim.calibrated) == ([], "poor_light", False)
     look = look_at(stage.person)
     stage.pointer.recentre(Look(*MIDDLE, tuple(replace(it, **bright) for it in look.samples)))
     stage.look(NO, 2, marks=bright)
     assert stage.selected == ["2,0"]
 
 
-def test_a_long_blink_still_works_on_a_washed_out_face_but_its_zone_is_a_guess():
-    stage, bright = Stage(zones=grid(3, 1)), {"washed_out": True}
+def test_a_long_blink_still_works_on_a_badly_lit_face_but_its_zone_is_a_guess():
+    stage, bright = Stage(zones=grid(3, 1)), {"poor_light": True}
     stage.look(YES, 1, marks=bright)
     stage.look(YES, 1, lids=SHUT, marks=bright)
     opened = (

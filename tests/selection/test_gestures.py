@@ -1,5 +1,7 @@
 """The call for help, and recentring alone."""
 
+from dataclasses import replace
+
 import pytest
 
 from edge.protocol.zones import Zone
@@ -52,6 +54,20 @@ def test_a_head_that_moves_or_a_face_taken_for_a_stranger_still_calls():
     for _ in range(5):
         stage.shut(1, head={"pitch_deg": -20}, change=marked(stranger=True))
         stage.look(MIDDLE, 1, change=marked(stranger=True))
+    assert (stage.outputs("call"), stage.selected()) == (["closures"], [])
+
+
+def test_closures_that_are_too_doubtful_to_select_still_call():
+    def doubtful(sample):
+        left, right = (
+            replace(eye, state="open", closed_probability=0.03) for eye in (sample.left, sample.right)
+        )
+        return replace(sample, left=left, right=right)
+
+    stage = Stage(named=True)
+    for _ in range(5):
+        stage.shut(1, change=doubtful)
+        stage.look(MIDDLE, 1)
     assert (stage.outputs("call"), stage.selected()) == (["closures"], [])
 
 

@@ -2,6 +2,7 @@
 
 from itertools import islice
 
+import cv2
 import pytest
 
 from bench.gaze.sets import Sets
@@ -26,6 +27,14 @@ def test_a_long_blink_selects(roll_deg):
     opened, shut = (face(roll_deg=roll_deg, closed=closed) for closed in (False, True))
     shots = [Shot(opened, 4), Shot(shut, 1), Shot(opened, 0.5)]
     assert [event.duration_ms for event in selections(shots)] == [1000]
+
+
+@pytest.mark.parametrize("gain", [0.1, 3])
+def test_a_long_blink_selects_in_poor_light(gain):
+    opened, shut = (cv2.convertScaleAbs(face(closed=closed), alpha=gain) for closed in (False, True))
+    samples = filmed(between(opened, shut), 10)
+    assert samples[0].poor_light
+    assert len(Player().play(samples).selections) == 1
 
 
 def test_a_camera_that_freezes_in_a_blink_does_not():

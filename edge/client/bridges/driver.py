@@ -39,7 +39,7 @@ class _Rest:
 def _obstacle(state: State, layer: Layer, options: Options) -> str | None:
     if not layer.owns(state):
         return layer.problem or "another program's zones lie on top"
-    if state.blocked not in (None, "look_away", "uncalibrated", "out_of_place", "too_bright"):
+    if state.blocked not in (None, "look_away", "uncalibrated", "out_of_place", "poor_light"):
         return state.blocked
     return None if options.click == "switch" else why_coarse(state)
 

@@ -33,7 +33,7 @@ export const BLOCKED = {
   look_away: "Look away, then back, to select this",
   uncalibrated: "Not calibrated: looks do not select",
   out_of_place: "Moved too far: recentre",
-  too_bright: "Too bright: shade the face, or recentre",
+  poor_light: "Too bright or too dim: mend the light, or recentre",
   unsure: "Look at the button's middle",
 };
 
