@@ -33,8 +33,8 @@ def whole_frame(tracker: Tracker) -> Method:
 def _using_only(model: str, regions: set[Region]) -> Method:
     """The detector and fusion, with the other classes' boxes withheld."""
     tracker = Tracker(model, refine=False)  # type: ignore[arg-type]
-    boxes = tracker.detector.boxes
-    tracker.detector.boxes = lambda picture: [box for box in boxes(picture) if box.region in regions]  # type: ignore[method-assign]
+    finish = tracker.detector.finish
+    tracker.detector.finish = lambda: [box for box in finish() if box.region in regions]  # type: ignore[method-assign]
     return whole_frame(tracker)
 
 

@@ -53,7 +53,7 @@ def cut(image: Image, window: Window) -> Image:
 
 
 def _grey(image: Any) -> Image:
-    return cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) if image.ndim == 3 else image  # type: ignore[return-value]
+    return cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) if image.ndim == 3 else image  # type: ignore[no-any-return]
 
 
 def shrink(image: Image, size_wh: tuple[int, int]) -> Image:

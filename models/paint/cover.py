@@ -81,4 +81,4 @@ def reflect_lamp(rng: Rng, image: Image, face: Wearer) -> Floats:
     halo = cv2.GaussianBlur(mask, (0, 0), radius * rng.uniform(0.3, 1)) * np.float32(rng.random())
     veil = np.maximum(mask, halo)
     blend(image, 255, veil)
-    return veil / np.float32(255)
+    return np.asarray(veil / 255, np.float32)

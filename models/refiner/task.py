@@ -175,7 +175,7 @@ class RefinerTask:
 
 def is_mislabelled(errors: Tensor) -> Tensor:
     """Where even a plain view of a photograph is far from its labels, they were a guess at a hidden eye."""
-    return errors.norm(dim=2).mean(1) > _MISLABELLED_PX
+    return torch.gt(errors.norm(dim=2).mean(1), _MISLABELLED_PX)
 
 
 def state_losses(outputs: Tensor, states: Tensor, guessed: Tensor) -> dict[str, Tensor]:

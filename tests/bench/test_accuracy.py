@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 
 from bench.accuracy.labels import read_labels
+from bench.accuracy.methods import _using_only
 from bench.accuracy.score import MISSED, e_max, shares
 from bench.peer import ROOT
 from edge.demo.face import Pose, render
 from edge.errors import PupildError
+from edge.vision.regions import Region
 
 HEADER = "image,right_x,right_y,left_x,left_y\n"
 
@@ -75,3 +77,9 @@ def test_the_command_scores_a_set_in_gi4e_s_layout(tmp_path):
     for row in ("default", "default, crops from true corners"):
         assert f"| {row} | 100.0 | 100.0 / 100.0 / 100.0 / 100.0 |" in report
     assert len(list((tmp_path / "out").glob("*.png"))) == 2
+
+
+def test_a_row_that_withholds_boxes_finds_nothing_without_any():
+    image = render(Pose()).image
+    assert not np.isnan(_using_only("default", set(Region))(image, None)).any()
+    assert np.isnan(_using_only("default", set())(image, None)).all()
