@@ -21,6 +21,8 @@ _HOLD_FACE_OTHERWISE = 0.0
 _STEADY_MOVE = 0.01
 _SAME_POSE_MOVE = 0.015
 _SECOND_LOOK_MOVE = 0.1
+_HEAD_SHARE = 0.25
+"""A move of the whole head counts for this much beside one of the eyes in it."""
 _POSE_LASTS_S = 0.09
 _RETRIES = 2
 _EYE_WIDTHS = (0.15, 0.85)
@@ -37,8 +39,8 @@ class Face(NamedTuple):
     across: complex
     """From one eye's centre to the other's."""
     posed_s: float
-    posed_at: tuple[complex, ...]
-    """When `pose` was read, and where the crops and pupils then were."""
+    posed_at: list[complex]
+    """When `pose` was read, and where the head, and in it the pupils and lids, then were."""
 
     @property
     def size(self) -> float:
@@ -95,9 +97,12 @@ class Follower:
         return found and self._face(image, found, before, time_s)
 
     def _face(self, image: Image, found: _Eyes, before: Face | None, time_s: float) -> Face:
-        """While head and pupils keep still, as in a fixation, a reading of the gaze lasts a few frames."""
+        """While the eyes keep still in a head that moves little, a reading of the gaze lasts a few frames."""
         crops, readings, across, _, _ = found
-        marks = (*crops, *(eye.pupil for eye in readings if eye))
+        marks = [_HEAD_SHARE * crop for crop in crops]
+        for eye, crop in zip(readings, crops, strict=True):
+            if eye:
+                marks += eye.pupil - crop, eye.upper - crop
         if (
             before
             and time_s - before.posed_s < _POSE_LASTS_S
