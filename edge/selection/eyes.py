@@ -93,12 +93,12 @@ class Eyes:
         elif not sure:
             ratios = self.ratios(gaps, before.gaps)
             plain = all(eye.confidence > limits.plain_confidence for eye in seen.values())
-            left = max(ratios) if plain and len(ratios) == len(gaps) else 1.0
+            level = max(ratios) if plain and len(ratios) == len(gaps) else 1.0
             likeliest = max((eye.closed_probability or 0 for eye in witnesses), default=0)
             # Glare or shadow can hide that an eye is shut. If both lids have fallen, one that may be will do.
-            fallen = left < limits.fallen and likeliest > limits.maybe_shut
+            fallen = level < limits.fallen and likeliest > limits.maybe_shut
             sure = fallen or (not opened and any(map(is_shut, witnesses)))
-            if left < limits.nearly_fallen and likeliest > limits.nearly_shut:
+            if level < limits.nearly_fallen and likeliest > limits.nearly_shut:
                 opened = set()
         return opened, "eyes_hidden" if before.expected.difference(seen) else None if sure else "unsure"
 
