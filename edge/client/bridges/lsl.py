@@ -82,8 +82,10 @@ class Outlets:
 
     def run(self, client: Client) -> None:
         """Until it is interrupted."""
+        # Read once, since a pause between the two readings would put a sample's stamp out of order.
+        ahead_s = max(self._lsl.local_clock() - now_s() for _ in range(5))
         for capture_s, message in timed(client, events=True):
-            stamp = self._lsl.local_clock() - now_s() + capture_s
+            stamp = capture_s + ahead_s
             if isinstance(message, Frame):
                 self._gaze.push_sample(values(message), stamp)
             elif not isinstance(message, Heartbeat):
