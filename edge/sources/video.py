@@ -97,11 +97,14 @@ def _open_grey(path: Path, paced: bool) -> tuple[cv2.VideoCapture, Callable[[Mat
     check_size(colour, path)
     if not colour.grab():
         raise PupildError(f"{path}: not a video that can be decoded, or damaged")
-    if colour.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT) not in _PLANAR:
-        return colour, from_bgr
     expected = from_bgr(colour.retrieve()[1])
+    is_planar = colour.get(cv2.CAP_PROP_CODEC_PIXEL_FORMAT) in _PLANAR
     colour.release()
     threads = (cv2.CAP_PROP_N_THREADS, 1) if paced and expected.size <= _ONE_THREAD_PIXELS else ()
+    if not is_planar:
+        colour = _open(path, *threads)
+        colour.grab()
+        return colour, from_bgr
     planar = _open(path, cv2.CAP_PROP_CONVERT_RGB, 0, *threads)
     luma = planar.read()[1]
     ways: list[Callable[[MatLike], MatLike]] = [np.asarray, from_video_range]
