@@ -11,11 +11,12 @@ from bench.gaze.error import leaving_one_out, on_screen, stated
 from bench.gaze.sets import Sets
 from bench.markdown import table
 from bench.player import Played, Player, grid
-from bench.selection.takes import Shot, filmed, grey, real_blinks
+from bench.selection.takes import Shot, filmed, real_blinks
 from edge.arrays import Point
 from edge.gaze.calibration import Calibration
 from edge.protocol.zones import Zone
 from edge.selection.zones import Layout
+from edge.vision.crop import grey
 
 RATES = (30, 10)
 _HOLDS_S = (0.8, 1.2, 2.0)

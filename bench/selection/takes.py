@@ -15,6 +15,7 @@ from edge.arrays import Image
 from edge.errors import PupildError
 from edge.sample import Sample
 from edge.sources.files import read_video
+from edge.vision.crop import grey
 
 _NOISE, _PATTERNS = 2.0, 4
 _BEFORE, _AFTER = 1, 3
@@ -59,10 +60,6 @@ def eyes_in(image: Image) -> tuple[complex, complex] | None:
     (sample,) = tracked([(image, 0.0)])
     left, right = sample.left, sample.right
     return (complex(left.x, left.y), complex(right.x, right.y)) if left and right else None
-
-
-def grey(image: Image) -> Image:
-    return image if image.ndim == 2 else np.asarray(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY))
 
 
 def frames_of(path: Path, times_s: Iterable[float] | None = None) -> Iterator[tuple[Image, float]]:

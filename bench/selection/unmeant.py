@@ -16,7 +16,6 @@ from bench.selection.takes import (
     eyes_in,
     filmed,
     frames_of,
-    grey,
     real_blinks,
     real_clips,
     thinned,
@@ -27,6 +26,7 @@ from edge.arrays import Image
 from edge.gaze.calibration import Calibration
 from edge.gaze.settings import GazeSettings
 from edge.sources.files import list_folder, read_image
+from edge.vision.crop import grey
 
 RATES = (30, 6)
 _STILLS = 40

@@ -49,10 +49,10 @@ def cut(image: Image, window: Window) -> Image:
     right, down = -step if flipped else step, step * 1j
     origin = centre - (right * (width - 1) + down * (height - 1)) / 2
     matrix = np.array(((right.real, down.real, origin.real), (right.imag, down.imag, origin.imag)))
-    return _grey(cv2.warpAffine(image, matrix, (width, height), None, _WARP, cv2.BORDER_REPLICATE))
+    return grey(cv2.warpAffine(image, matrix, (width, height), None, _WARP, cv2.BORDER_REPLICATE))
 
 
-def _grey(image: Any) -> Image:
+def grey(image: Any) -> Image:
     return cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) if image.ndim == 3 else image  # type: ignore[no-any-return]
 
 
@@ -60,7 +60,7 @@ def shrink(image: Image, size_wh: tuple[int, int]) -> Image:
     """The image in grey at another size, at a cost that depends on that size alone."""
     if image.shape[1] > 2.5 * size_wh[0]:
         image = cv2.resize(image, (2 * size_wh[0], 2 * size_wh[1]))  # type: ignore[assignment]
-    return _grey(cv2.resize(image, size_wh))
+    return grey(cv2.resize(image, size_wh))
 
 
 def _reduced(image: Image, window: Window) -> tuple[Image, complex, complex]:

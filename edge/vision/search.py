@@ -14,8 +14,8 @@ from edge.vision.place import Place
 
 _MAX_ENLARGEMENT = 2.0
 _PAINTED_SIZES = 0.9
-_APART_SIZES = (0.55, 0.9)
-"""How far a lone eye's partner may be: in a head that is turned far, and in one that is not."""
+_APART_SIZES, _TURNED_APART_SIZES = 0.9, 0.55
+"""How far a lone eye's partner may be, and how far in a head that is turned well away."""
 _LEAST_TURNED_PX = 45
 """A smaller face that is turned so far shows too little to be worth the try."""
 
@@ -87,7 +87,8 @@ class Scan:
                 Lead((a.point, b.point), (a, b), max(abs(b.point - a.point), (a.face_size + b.face_size) / 2))
             )
         for lone in placed.values():
-            for apart in _APART_SIZES[lone.face_size < _LEAST_TURNED_PX :]:
+            turned = [_TURNED_APART_SIZES] if lone.face_size >= _LEAST_TURNED_PX else []
+            for apart in (*turned, _APART_SIZES):
                 across = self._roll * lone.face_size * apart
                 leads.append(Lead((lone.point, lone.point + across), (lone, None), lone.face_size))
                 leads.append(Lead((lone.point - across, lone.point), (None, lone), lone.face_size))
