@@ -1,7 +1,7 @@
 """Find the faces that are not being followed yet: at once in a still, and a step a frame in a video.
 
-A step is one run of the detector, or half of one beside a face that is followed, or the confirming of one
-lead, so that no frame takes long.
+A step is one run of the detector, or the confirming of one lead. Beside a face that is followed, each takes
+several steps, so that no frame takes long.
 """
 
 import math
@@ -30,9 +30,10 @@ class _Unconfirmed(NamedTuple):
     eyes: tuple[complex, complex]
     doubtful: bool
     """Found by a rare look. There are many of those, and so many more chances for a look-alike."""
+    centred: bool = False
 
 
-class _Begun(NamedTuple):
+class _Drawn(NamedTuple):
     look: Look
     scan: Scan
 
@@ -60,8 +61,8 @@ class Finder:
         """When a face was last too small to take up."""
         self.resting_until_s = -math.inf
         """Until then it has no step to take."""
-        self._steps: deque[Look | _Begun | _Unconfirmed | Face] = deque()
-        self._failures = 0
+        self._steps: deque[Look | _Drawn | _Unconfirmed | Face] = deque()
+        self._failures, self._idle = 0, True
         self._schedule: Schedule | None = None
 
     def looks(self) -> Iterator[Look]:
@@ -74,7 +75,7 @@ class Finder:
         """Its leads within the region: whole pairs first, then the favoured, then the nearest."""
 
         def claim(lead: Lead) -> tuple[bool, bool, float]:
-            return all(lead.pupils[index] for index in self.needed), self._favoured(Place.of(lead)), lead.size
+            return lead.has(self.needed), self._favoured(Place.of(lead)), lead.size
 
         within = (lead for lead in scan.leads() if self._inner.holds(Place.of(lead).centre))
         return sorted(within, key=claim)[::-1]
@@ -83,6 +84,7 @@ class Finder:
         """The best face of a glimpse, or of the first look that has any. Other leads wait."""
         glimpse = Look(self._outer, View(1 / self._orientation.turn), glimpse=True)
         self._steps.clear()
+        self._idle = True
         for look in chain([glimpse], islice(self.looks(), most_looks)):
             self._steps.append(look)
             while self._steps:
@@ -94,7 +96,7 @@ class Finder:
         """Whether there is a step to take on this frame of a video. `idle`: someone may be missing."""
         if not self._steps and (look := self._schedule_at(time_s).next_look(image, time_s, known, idle=idle)):
             self._steps.append(look)
-        resting = not (idle or self._steps)
+        self._idle, resting = idle, not (idle or self._steps)
         self.resting_until_s = time_s + resting * self._limits.tracking_watch_every_s
         return bool(self._steps)
 
@@ -113,21 +115,27 @@ class Finder:
     def step(self, image: Image, time_s: float, known: Sequence[Place]) -> Face | None:
         step = self._steps.popleft()
         if isinstance(step, Look):
-            step = _Begun(step, self.scan(image, step, known))
+            step = _Drawn(step, self.scan(image, step, known))
             if known and not step.look.glimpse:
                 self._steps.appendleft(step)
                 return None
-        if isinstance(step, _Begun):
+        elif isinstance(step, _Drawn) and not step.scan.begun:
+            step.scan.begin()
+            self._steps.appendleft(step)
+            return None
+        if isinstance(step, _Drawn):
             look, leads = step.look, self.leads(step.scan)
             doubtful, self._failures = look.rarity > 1 and look.view.zoom == 1, 0
+            # A lone eye is mostly a mouth or a badge, and takes four tries: only when someone is missing.
+            thorough = self._idle and not look.glimpse
             self._steps += (
-                _Unconfirmed(one.eyes, doubtful) for one in leads if self._is_sure(one) or not look.glimpse
+                _Unconfirmed(it.eyes, doubtful) for it in leads if thorough or it.has(self.needed)
             )
             face = None
         elif isinstance(step, Face):
             face = step if self._second_opinion(image, step) else None
         else:
-            face = self._confirm(image, step, time_s)
+            face = self._confirm(image, step, time_s, halved=bool(known) and not self._idle)
         if face and _is_taken(face.eyes, known):
             face = None
         known = [*known, Place.of(face)] if face else known
@@ -137,10 +145,14 @@ class Finder:
             self._steps.popleft()
         return face
 
-    def _confirm(self, image: Image, lead: _Unconfirmed, time_s: float) -> Face | None:
+    def _confirm(self, image: Image, lead: _Unconfirmed, time_s: float, *, halved: bool) -> Face | None:
         assert self._follower is not None
-        self._spend(self._limits.lead_cost)
-        face = self._follower.confirm(image, lead.eyes, self.needed)
+        self._spend(0 if lead.centred else self._limits.lead_cost)
+        eyes = lead.eyes if lead.centred else self._follower.centred(image, lead.eyes, self.needed)
+        if eyes and halved and not lead.centred:
+            self._steps.appendleft(_Unconfirmed(eyes, lead.doubtful, centred=True))
+            return None
+        face = self._follower.confirm(image, eyes, self.needed, thorough=not halved) if eyes else None
         if face is None or self._is_part_of_a_face(face):
             self._failures += 1
         elif face.size < self._limits.least_size_px:
@@ -167,13 +179,10 @@ class Finder:
         limits = self._limits
         look = around(Place.of(face), face.across / abs(face.across), self._outer, limits.close_look_sizes)
         return any(
-            self._is_sure(lead)
+            lead.is_sure(self.needed, limits.sure_confidence)
             and max(map(abs, map(sub, lead.eyes, face.eyes))) < _SAME_EYE_SIZES * face.size
             for lead in self.scan(image, look).leads()
         )
-
-    def _is_sure(self, lead: Lead) -> bool:
-        return lead.is_sure(self.needed, self._limits.sure_confidence)
 
     def _spend(self, looks: float) -> None:
         if self._schedule:

@@ -64,8 +64,10 @@ class Follower:
         self.refiner, self.head, self.gaze = Refiner(), HeadReader(), GazeReader()
         self.networks = self.refiner.network, self.head.network, self.gaze.network
 
-    def confirm(self, image: Image, eyes: tuple[complex, complex], needed: tuple[int, ...]) -> Face | None:
-        """The face at a detector's lead, if the networks are sure of it and of the `needed` eyes."""
+    def centred(
+        self, image: Image, eyes: tuple[complex, complex], needed: tuple[int, ...]
+    ) -> tuple[complex, complex] | None:
+        """A rough place for the eyes made good, or None if one of the `needed` is plainly not there."""
         first = self.refiner.read(image, eyes)
         if any(first[index].eye_logit < _WORTH_A_SECOND_LOOK for index in needed):
             return None
@@ -73,9 +75,15 @@ class Follower:
             eye.centre if eye.eye_logit > _WORTH_A_SECOND_LOOK else old
             for eye, old in zip(first, eyes, strict=True)
         )
-        found = self._find(image, (a, b), known=False)
+        return a, b
+
+    def confirm(
+        self, image: Image, eyes: tuple[complex, complex], needed: tuple[int, ...], *, thorough: bool = True
+    ) -> Face | None:
+        """The face at eyes that have been `centred`, if the networks are sure of it and of the `needed`."""
+        found = self._find(image, eyes, known=False)
         # Glare can draw the detector to a rim or a brow. The head network sees more, and knows better.
-        for _ in range(_RETRIES):
+        for _ in range(_RETRIES * thorough):
             if not found or found.weaker_logit > _PLAIN_LOGIT:
                 break
             again = self._find(image, self.head.read(image, found.crops).eyes, known=False)

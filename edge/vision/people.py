@@ -49,10 +49,11 @@ class People:
         shift = person.patch.shift(image) if person.patch else 0
         eyes = person.face.eyes[0] + shift, person.face.eyes[1] + shift
         # It takes more to get a face back than to hold on to one.
+        follower = self._follower
         face = (
-            self._follower.follow(image, eyes, person.face, time_s)
+            follower.follow(image, eyes, person.face, time_s)
             if person.in_view
-            else self._follower.confirm(image, eyes, ())
+            else follower.confirm(image, follower.centred(image, eyes, ()) or eyes, ())
         )
         if face is None or face.size < self._limits.held_size_px or self._is_anothers(face, person):
             person.in_view = False

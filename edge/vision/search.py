@@ -33,6 +33,9 @@ class Lead(NamedTuple):
     pupils: tuple[Pupil | None, Pupil | None]
     size: float
 
+    def has(self, needed: tuple[int, ...]) -> bool:
+        return all(self.pupils[index] for index in needed)
+
     def is_sure(self, needed: tuple[int, ...], least_confidence: float) -> bool:
         return all((pupil := self.pupils[index]) and pupil.confidence >= least_confidence for index in needed)
 
@@ -53,7 +56,7 @@ def render(image: Image, area: Area, view: View, size_wh: tuple[int, int]) -> tu
 
 
 class Scan:
-    """One run of the detector, begun. Nothing else may use that detector until `leads` has finished it.
+    """One run of the detector, with its picture drawn. From `begin` to `leads`, the detector is in use.
 
     The `known` faces are painted out, which saves decoding their boxes.
     """
@@ -68,10 +71,16 @@ class Scan:
             centre = window.to_crop(place.centre) + self._middle
             radius = round(_PAINTED_SIZES * place.size / abs(window.step))
             cv2.circle(picture, (round(centre.real), round(centre.imag)), radius, cv2.mean(picture), -1)
-        detector.begin(picture)
+        self._picture, self.begun = picture, False
+
+    def begin(self) -> None:
+        if not self.begun:
+            self._detector.begin(self._picture)
+            self.begun = True
 
     def leads(self) -> list[Lead]:
         """Pairs of eyes, and the ways to complete each eye that has no partner."""
+        self.begin()
         window, pupils = self._window, self._detector.pupils(self._detector.finish())
         placed = {
             pupil: pupil._replace(

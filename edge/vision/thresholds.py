@@ -14,7 +14,7 @@ class Thresholds:
     good_levels: tuple[float, float] = (18, 220)
     """Of the skin around the eyes."""
     sure_confidence: float = 0.9
-    """What the detector must give each pupil in a glimpse, in a second opinion, or with no refiner."""
+    """What the detector must give each pupil in a second opinion, or with no refiner."""
     plain_eye_logit: float = 4.5
     """What one eye must reach when a finer or turned look found the face."""
     weak_eye_logit: float = 1.5

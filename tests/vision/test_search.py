@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from bench.faces import cost, search
 from bench.faces.stage import Figure, demo_portrait, draw, film, track, wall
+from bench.time.clips import swaying_face
 from edge import Tracker
 from edge.vision.looks import plan
 from edge.vision.orientation import Area
@@ -83,6 +84,13 @@ def test_beside_a_face_that_is_followed_a_frame_runs_half_of_the_detector_at_mos
     runs = cost.measure(cost.crowd([demo_portrait()] * 2, wall(), 4), settle_s=0.5).runs
     assert sum(runs["default-rest"]) > 2
     assert np.sum([runs[name] for name in ("default", "default-rest", "glimpse")], axis=0).max() == 1
+
+
+def test_a_badge_that_looks_like_an_eye_is_not_tried_over_and_over_beside_the_user():
+    runs = cost.measure(zip(swaying_face((640, 480)), np.arange(0, 12, 1 / 30), strict=False)).runs
+    assert sum(runs["default-rest"]) > 4
+    assert np.mean(runs["refiner"]) < 1.03
+    assert max(runs["refiner"]) <= 3
 
 
 def test_eight_faces_run_the_networks_less_than_twice_as_often_as_one():
