@@ -4,15 +4,22 @@ Pixels are in the upright frame, with (0, 0) at the centre of the top-left pixel
 """
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, TypeVar, dataclass_transform
 
 Point: TypeAlias = tuple[float, float]
 Status: TypeAlias = Literal["tracking", "no_face", "too_dark", "too_far"]
 Method: TypeAlias = Literal["detected", "fused", "refined"]
 EyeChoice: TypeAlias = Literal["auto", "both", "left", "right"]
+_T = TypeVar("_T")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass_transform(frozen_default=True)
+def _record(fields: type[_T]) -> type[_T]:
+    """Frozen for the type checker alone: a frozen dataclass takes ten times as long to make."""
+    return dataclass(slots=True, unsafe_hash=True)(fields)
+
+
+@_record
 class Outline:
     """An eye's corners and the middle of each lid's edge."""
 
@@ -22,7 +29,7 @@ class Outline:
     lower: Point
 
 
-@dataclass(frozen=True, slots=True)
+@_record
 class Eye:
     """A pupil centre. The fields after `method` are None without refinement."""
 
@@ -37,7 +44,7 @@ class Eye:
     outline: Outline | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@_record
 class Head:
     """Yaw is + with the nose toward the image's right, pitch + up, roll + clockwise.
 
@@ -49,7 +56,7 @@ class Head:
     roll_deg: float
 
 
-@dataclass(frozen=True, slots=True)
+@_record
 class Sample:
     """`left` and `right` are the person's own eyes; one that is not seen is None."""
 

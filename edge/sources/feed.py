@@ -141,8 +141,9 @@ class Feed:
                     self._changed.notify()
                 else:
                     first_seq -= 1
-                self.state = self._screening.state
-                self.detail = _DETAILS[self.state].format(self._settings.name)
+                if self.state != self._screening.state:
+                    self.state = self._screening.state
+                    self.detail = _DETAILS[self.state].format(self._settings.name)
                 self._heard_s, self._silent_s, self._limit_s = time.monotonic(), 0.0, self._settings.timeout_s
             if passed or passed_s is None:
                 passed_s = frame.time_s
