@@ -10,7 +10,9 @@ Point: TypeAlias = tuple[float, float]
 Status: TypeAlias = Literal["tracking", "no_face", "too_dark", "too_far"]
 Method: TypeAlias = Literal["detected", "fused", "refined"]
 EyeChoice: TypeAlias = Literal["auto", "both", "left", "right"]
+PoorLight: TypeAlias = Literal["dim", "bright"]
 _T = TypeVar("_T")
+_GOOD_LEVELS = 18, 220
 
 
 @dataclass_transform(frozen_default=True)
@@ -83,8 +85,15 @@ class Sample:
     """Whether the face moves or blinks: None until that is known, False for a poster or a screen."""
     others: tuple["Sample", ...] = ()
     """The other faces in view, each as it was last measured, at its own `time_s`."""
-    poor_light: bool = False
-    """The skin around the eyes is plain white or all but black, which hides where their corners are."""
+    level: int | None = None
+    """The mean grey level around the eyes."""
+
+    @property
+    def poor_light(self) -> PoorLight | None:
+        """Skin that is all but black, or plain white, hides where the eyes' corners are."""
+        if self.level is None or _GOOD_LEVELS[0] < self.level < _GOOD_LEVELS[1]:
+            return None
+        return "dim" if self.level <= _GOOD_LEVELS[0] else "bright"
 
 
 class Expected(NamedTuple):

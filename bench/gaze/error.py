@@ -13,6 +13,7 @@ import numpy as np
 from bench.gaze.ridge import Ridge
 from bench.gaze.sets import Sets, Sitting
 from bench.markdown import table
+from edge import Tracker
 from edge.arrays import Floats, Image, Point
 from edge.gaze.calibration import Calibration
 from edge.gaze.pointer import Pointer
@@ -127,7 +128,7 @@ def pixels(sets: Sets) -> str:
 
 
 def covered(sets: Sets) -> str:
-    """The phone set with a patch painted over the left eye, tested in a later sitting."""
+    """The phone set with a patch painted over the left eye, tested in a later sitting; and within one."""
     open_samples = (sample for sitting in sets.phone for sample in sitting.samples)
     patched = sets.photographed("phone", lambda image: _patched(image, next(open_samples)), "right")
     rows = [
@@ -135,7 +136,26 @@ def covered(sets: Sets) -> str:
         for name, calibrated in (("with the patch", patched), ("with both eyes", sets.phone))
         for mapping, fit in _CUES.items()
     ]
+    rows += [
+        _row(f"{name}: both, just before", "Calibration", covered_later(sets, name))
+        for name in ("phone", "tablet")
+    ]
     return table(("Calibrated", *_HEADER[1:]), rows)
+
+
+def covered_later(sets: Sets, name: str) -> Floats:
+    """The misses when the patch goes on as the face is followed, in the sitting that was calibrated."""
+    tracker, samples = Tracker(), []
+
+    def cover(image: Image) -> Image:
+        tracker.reset()
+        patched = _patched(image.copy(), tracker.process(image, 0))
+        samples.append([tracker.process(patched, frame / 10) for frame in range(1, 4)][-1])
+        return image
+
+    sittings, covered = sets.photographed(name, cover), iter(samples)
+    fits = ((Calibration.fit(it.samples, it.targets), it.targets) for it in sittings)
+    return np.array([_miss(fit.point(next(covered)), target) for fit, targets in fits for target in targets])
 
 
 def thirds(sets: Sets) -> str:

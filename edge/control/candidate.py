@@ -9,7 +9,9 @@ from edge.control.run import Dot
 from edge.control.user import User, fit
 from edge.gaze.axes import pair
 from edge.gaze.calibration import Calibration
+from edge.gaze.geometry import Pose
 from edge.gaze.quality import assess, refusal
+from edge.gaze.recentre import RecentreRefusedError, check_shift
 from edge.gaze.records import Learnt, Look, Sitting
 from edge.gaze.settings import GazeSettings
 from edge.protocol.responses import RequestError
@@ -60,9 +62,20 @@ def with_sitting(
     user, alone = fit_soundly(profile.measured([sitting], learnt), settings)
     if not earlier:
         return user
+    if len(sitting) == 1:
+        _check_as_recentre(fit(profile, settings).calibration, sitting[0], alone.mapping.home)
     grown = fit(profile.measured([*earlier, sitting], learnt), settings)
     clash = alone.mapping.full and (grown.profile.error or 0) > _CLASH * alone.error
     return user if clash else grown
+
+
+def _check_as_recentre(calibration: Calibration | None, look: Look, pose: Pose) -> None:
+    """One look that is added to a full calibration only shifts it."""
+    if calibration and calibration.mapping.full and (miss := calibration.miss(look)) is not None:
+        try:
+            check_shift(calibration, pose, miss, alone=False)
+        except RecentreRefusedError as error:
+            raise RequestError(str(error)) from error
 
 
 def judge(id: int, profile: Profile, looks: dict[Dot, Look | None], settings: GazeSettings) -> Result:

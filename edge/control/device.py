@@ -140,10 +140,11 @@ class Device:
             self._meet(sample)
         holding = calibrating.under_way or calibrating.watching or recentring.waiting
         self._trace.frame(sample, time_s, calibrating=holding, blinking=self._blinking)
+        learnt = engine.pointer.learnt
         aim, self._blinking, step = engine.step(
             sample, time_s, unix_s, Context(holding, self._seated.may_call)
         )
-        if step.chosen:
+        if engine.pointer.learnt is not learnt:
             self._people.learn(engine.pointer.learnt)
         if step.missed == "calibrating":
             calibrating.release()
@@ -151,7 +152,7 @@ class Device:
             self._calling.raise_for(step.call)
         if any(isinstance(it, Departed) for it in engine.messages):
             self._on_departure()
-        self._calling.watch(sample, elapsed_s, camera=camera, paused=self.paused)
+        self._calling.watch(sample, elapsed_s, camera, in_place=engine.pointer.in_place, paused=self.paused)
         calibrating.step(sample, time_s, elapsed_s, self._blinking)
         recentring.step(elapsed_s, step.recentre)
         self._saving.flush(time_s)

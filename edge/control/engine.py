@@ -39,7 +39,12 @@ class Engine:
     def use(self, user: User, learnt_s: float | None) -> None:
         profile = user.profile
         self.pointer = Pointer(
-            self._settings, profile.preferences, user.calibration, profile.learnt, learnt_s
+            self._settings,
+            profile.preferences,
+            user.calibration,
+            profile.learnt,
+            learnt_s,
+            named=user.name is not None,
         )
         self.messages += self.selector.use(profile.preferences)
 

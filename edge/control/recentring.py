@@ -8,44 +8,49 @@ from edge.control.people import People
 from edge.control.run import MIDDLE
 from edge.control.user import User
 from edge.gaze.pointer import Pointer
-from edge.gaze.recentre import RecentreRefusedError
+from edge.gaze.recentre import Asked, RecentreRefusedError
 from edge.gaze.records import Look
 from edge.gaze.settings import GazeSettings
 from edge.protocol import requests, responses
 from edge.protocol.responses import RequestError
 from edge.protocol.state import Notice, Run
+from edge.protocol.zones import Zone
 from edge.sample import Point
+from edge.selection.zones import middle
 from edge.storage.records import BeforeRecentre
 
 READY_S = 0.8
 """For the dot to appear, and the person to find it."""
+HEAD_READY_S = 2.0
+"""And to bring their head back from a recentre zone."""
 
 
 class Recentring:
     def __init__(self, people: People, calibrating: Calibrating, tasks: Tasks) -> None:
         self._people, self._calibrating, self._tasks = people, calibrating, tasks
         self.run: Run | None = None
-        self._ready_in_s, self._alone = 0.0, False
+        self._ready_in_s = 0.0
+        self._asked: Asked = "carer"
 
     @property
     def waiting(self) -> bool:
         return self.run is not None and not self.run.measuring
 
-    def step(self, elapsed_s: float, wish: Point | None) -> None:
-        """`wish` is where the person, who asks by zone or gesture, is going to look."""
+    def step(self, elapsed_s: float, wish: Asked | None) -> None:
+        """`wish` is how the person has just asked, if they have."""
         self._ready_in_s -= elapsed_s
         if wish and not self.run:
-            self._begin(wish, alone=True)
+            self._begin(wish)
         elif self.run and self.waiting and self._ready_in_s <= 0:
             self.run = replace(self.run, measuring=True)
             self._tasks.start(self._lead(self.run), queued=False)
 
     async def recentre(self, request: requests.Recentre) -> responses.Recentred:
-        return responses.Recentred(await self._take((request.x, request.y), alone=False))
+        return responses.Recentred(await self._take((request.x, request.y), "carer"))
 
     async def lead(self, _: requests.RunRecentre) -> responses.RunStarted:
         self._check()
-        return responses.RunStarted((self.run or self._begin(MIDDLE, alone=False)).id)
+        return responses.RunStarted((self.run or self._begin("carer")).id)
 
     async def undo(self, _: requests.UndoRecentre) -> responses.ProfileInUse:
         user = self._people.user
@@ -56,8 +61,13 @@ class Recentring:
         self._calibrating.notice = None
         return responses.ProfileInUse(user.name, await self._people.update(user, after))
 
-    def _begin(self, point: Point, *, alone: bool) -> Run:
-        self._ready_in_s, self._alone, self._calibrating.notice = READY_S, alone, None
+    def _begin(self, asked: Asked) -> Run:
+        """The eyes stay on a zone that they have selected. A head must find its easy pose again."""
+        point, self._ready_in_s, self._asked, self._calibrating.notice = MIDDLE, READY_S, asked, None
+        if isinstance(asked, Zone) and self._people.user.profile.preferences.pointer == "head":
+            self._ready_in_s = HEAD_READY_S
+        elif isinstance(asked, Zone):
+            point = middle(asked)
         self.run = Run(
             self._calibrating.next_id(), "recentre", self._people.user.name, 0, 1, "target", *point
         )
@@ -72,7 +82,7 @@ class Recentring:
 
     async def _lead(self, run: Run) -> None:
         try:
-            await self._take((run.x, run.y), alone=self._alone)
+            await self._take((run.x, run.y), self._asked)
             notice = Notice("recentred", "The last recentre worked.")
         except RequestError as error:
             notice = Notice("not_recentred", f"The last recentre changed nothing: {error}.")
@@ -81,23 +91,23 @@ class Recentring:
         if ours:
             self._calibrating.notice = notice
 
-    async def _take(self, point: Point, *, alone: bool) -> Point:
+    async def _take(self, point: Point, asked: Asked) -> Point:
         self._check()
-        people, calibration = self._people, self._people.user.calibration
+        people, calibration, seatings = self._people, self._people.user.calibration, self._people.seatings
         look = await self._calibrating.look_at(point)
         before, settings = people.user, people.settings
-        if before.calibration is not calibration:
+        if before.calibration is not calibration or people.seatings != seatings:
             raise RequestError("the profile changed during the look")
-        after, shift = await Job(lambda _: _recentred(before, look, settings, alone=alone))
+        after, shift = await Job(lambda _: _recentred(before, look, settings, asked))
         await people.update(before, after)
         return round(shift[0], 4), round(shift[1], 4)
 
 
-def _recentred(user: User, look: Look, settings: GazeSettings, *, alone: bool) -> tuple[User, Point]:
+def _recentred(user: User, look: Look, settings: GazeSettings, asked: Asked) -> tuple[User, Point]:
     profile = user.profile
     pointer = Pointer(settings, profile.preferences, user.calibration, profile.learnt)
     try:
-        shift = pointer.recentre(look, alone=alone)
+        shift = pointer.recentre(look, asked)
     except RecentreRefusedError as error:
         raise RequestError(str(error)) from error
     calibration = pointer.calibration

@@ -6,6 +6,7 @@ import math
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from pathlib import Path
 from statistics import median
 from typing import Literal, NamedTuple, Self
@@ -14,16 +15,27 @@ import msgspec
 
 from edge.gaze.aim import ScreenPoint
 from edge.gaze.axes import middle, pair
-from edge.gaze.eyes import EyePair, drooping, eye_widths
+from edge.gaze.eyes import EyePair, drooping
 from edge.gaze.fixations import Measured, count_targets, fixations, measured
-from edge.gaze.geometry import Direction, Eyes, Features, Pose, Sight, eyes_for, measure
+from edge.gaze.geometry import (
+    TYPICAL_BUILD,
+    Direction,
+    Eyes,
+    Features,
+    Pose,
+    Sight,
+    build_of,
+    eyes_for,
+    measure,
+    with_only,
+)
 from edge.gaze.mapping import Mapping
 from edge.gaze.posture import middle_pose, postures_apart
 from edge.gaze.records import Look, Sitting, StoredCalibration
 from edge.gaze.screen import Screen
 from edge.gaze.settings import GazeSettings, ScreenSettings
 from edge.gaze.thresholds import THRESHOLDS
-from edge.sample import EyeChoice, Point, Sample
+from edge.sample import EyeChoice, Point, PoorLight, Sample
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,10 +82,10 @@ class Calibration:
         main = _main(self.sittings)
         self.looks = self.sittings[main] if self.sittings else ()
         """Of the sitting that the error is measured on: the newest with the most to teach."""
-        self.widths = eye_widths([sample for look in self.looks for sample in look.samples])
-        faces = [measured(sitting, self.widths) for sitting in self.sittings] or [[]]
-        others = [it for index, it in enumerate(faces) if index != main and _teaches(self.sittings[index])]
-        self._maps = _fit_maps(faces[main], others, self.eye, Screen.of(settings))
+        self.build = build_of([sample for look in self.looks for sample in look.samples])
+        faces = [measured(sitting, self.build) for sitting in self.sittings] or [[]]
+        taught = [main, *(at for at, it in enumerate(self.sittings) if at != main and _teaches(it))]
+        self._maps = _fit_maps([faces[at] for at in taught], self.eye, Screen.of(settings))
         plain = {eyes: mapping for (eyes, network), mapping in self._maps.items() if not network}
         most = max(count_targets(mapping.seen) for mapping in plain.values())
 
@@ -85,6 +97,10 @@ class Calibration:
                 eyes
             ].error
 
+        self._alone: dict[Eyes, Mapping] = {}
+        for eyes in plain.keys() - {"both"} if self.build.slants else ():
+            halves = [measured(_showing(self.sittings[at], eyes), self.build) for at in taught]
+            self._alone[eyes] = _fit_map(halves, eyes, Screen.of(settings), network=False)
         self.eyes: list[Eyes] = sorted(plain, key=rank)
         """The eyes to go by, best first."""
         seen = [face for _, its in faces[main] for face in its]
@@ -154,7 +170,7 @@ class Calibration:
 
     def point(self, sample: Sample) -> Point | None:
         """Where on the screen the person looks, or None without a usable eye."""
-        face = measure(sample, self.widths)
+        face = measure(sample, self.build)
         if face is None or (point := self._unshifted(face)) is None:
             return None
         return pair(point + self.shift(face.pose))
@@ -165,7 +181,9 @@ class Calibration:
         return complex(look.x, look.y) - middle(points) if points else None
 
     def mapping_for(self, eyes: Eyes, face: Features) -> Mapping:
-        """The network reads every eye in view, so it is left out when one of those is not trusted."""
+        """The network reads both eyes, so it is left out when one is not as it was in the calibration."""
+        if face.seen in self._alone:
+            return self._alone[face.seen]
         trusted = face.gaze is not None and (eyes == "both" or not (face.left and face.right))
         return self._maps.get((eyes, trusted)) or self._maps[eyes, False]
 
@@ -175,13 +193,10 @@ class Calibration:
         return 0.0 if known else THRESHOLDS.other_models
 
     @property
-    def knows_poor_light(self) -> bool:
-        """Whether some sitting or recentre was made in such light, which moves the point."""
-        return any(it.poor_light for sitting in self.sittings for look in sitting for it in look.samples)
-
-    def error_alone(self, eyes: Eyes) -> float:
-        """With no help from the other eye, which the network may have had."""
-        return self._maps[eyes, False].error
+    def lights(self) -> set[PoorLight | None]:
+        """Good light, and any poor light that a sitting or a recentre was made in: it moves the point."""
+        looks = (look for sitting in self.sittings for look in sitting)
+        return {None, *(it.poor_light for look in looks for it in look.samples)}
 
     def shift(self, pose: Pose) -> ScreenPoint:
         """What recentres and other sittings add in this pose, each by how near it is."""
@@ -196,11 +211,11 @@ class Calibration:
         sitting = (_look(complex(*target), list(samples)),)
         moved = copy.copy(self)
         moved.sittings = _pruned([*self.sittings, sitting])
-        if not any(self._unshifted(face) is not None for face in measured(sitting, self.widths)[0][1]):
+        if not any(self._unshifted(face) is not None for face in measured(sitting, self.build)[0][1]):
             raise ValueError("no sample has a usable eye")
         moved._places, moved._shifts = [], []
         for it in moved.sittings:
-            moved._settle(measured(it, self.widths), fitted=it is self.looks)
+            moved._settle(measured(it, self.build), fitted=it is self.looks)
         return moved
 
     def _unshifted(self, face: Features) -> ScreenPoint | None:
@@ -257,38 +272,61 @@ def _main(sittings: Sequence[Sitting]) -> int:
 
 
 def _pruned(sittings: Sequence[Sitting]) -> tuple[Sitting, ...]:
-    """The main sitting, and the newest few calibrations and recentres."""
+    """The main sitting, the newest few calibrations, and a few recentres in postures as unlike as may be."""
     indices = range(len(sittings))
     calibrations = [index for index in indices if _teaches(sittings[index])][-THRESHOLDS.most_sittings :]
-    recentres = [index for index in indices if not _teaches(sittings[index])][-THRESHOLDS.most_recentres :]
+    recentres = [index for index in indices if not _teaches(sittings[index])]
+    while len(recentres) > THRESHOLDS.most_recentres:
+        older, _ = min(combinations(recentres, 2), key=lambda two: _apart(sittings[two[0]], sittings[two[1]]))
+        recentres.remove(older)
     kept = {_main(sittings), *calibrations, *recentres}
     return tuple(sittings[index] for index in indices if index in kept)
 
 
-def _fit_maps(
-    main: Measured, others: list[Measured], eye: EyeChoice, screen: Screen
-) -> dict[tuple[Eyes, bool], Mapping]:
-    """For each choice of eyes, without the gaze network and with it, unless it does harm."""
-    still = [(look, faces) for look, faces in main if not look.moving] or main
-    moving = [(look, faces) for look, faces in main if look.moving and still is not main]
-    seen = {
-        (eyes, network): fixations(still, eyes, network=network)
+def _apart(first: Sitting, second: Sitting) -> float:
+    """In postures."""
+    a, b = (
+        [face.pose for _, faces in measured(it, TYPICAL_BUILD) for face in faces] for it in (first, second)
+    )
+    return postures_apart(middle_pose(a), middle_pose(b)) if a and b else 0.0
+
+
+def _showing(sitting: Sitting, eye: Eyes) -> Sitting:
+    return tuple(
+        msgspec.structs.replace(look, samples=tuple(with_only(it, eye) for it in look.samples))
+        for look in sitting
+    )
+
+
+def _still_and_moving(sitting: Measured) -> tuple[Measured, Measured]:
+    still = [(look, faces) for look, faces in sitting if not look.moving]
+    return (still, [(look, faces) for look, faces in sitting if look.moving]) if still else (sitting, [])
+
+
+def _fit_map(sittings: list[Measured], eyes: Eyes, screen: Screen, *, network: bool) -> Mapping:
+    """The first sitting is the main one."""
+    still, moving = _still_and_moving(sittings[0])
+    seen, moved, *others = (fixations(it, eyes, network=network) for it in (still, moving, *sittings[1:]))
+    return Mapping(
+        seen, middle_pose([face.pose for _, faces in still for face in faces]), screen, moved, others
+    )
+
+
+def _fit_maps(sittings: list[Measured], eye: EyeChoice, screen: Screen) -> dict[tuple[Eyes, bool], Mapping]:
+    """For each choice of eyes, without the gaze network; and with it, unless it does harm."""
+    still, _ = _still_and_moving(sittings[0])
+    two_eyed = [bool(face.left and face.right) for _, faces in still for face in faces]
+    counts = {
+        (eyes, network): count_targets(fixations(still, eyes, network=network))
         for network in (False, True)
         for eyes in eyes_for(eye)
+        if not network or eyes == "both" or 2 * sum(two_eyed) <= len(two_eyed)
     }
-    counts = {key: count_targets(it) for key, it in seen.items()}
     most = counts["both", False] if eye == "both" else max(counts.values())
     if not most:
         raise ValueError("a calibration needs a target with a usable sample, and has 0")
-    home = middle_pose([face.pose for _, faces in still for face in faces])
     maps = {
-        (eyes, network): Mapping(
-            seen[eyes, network],
-            home,
-            screen,
-            fixations(moving, eyes, network=network),
-            [fixations(other, eyes, network=network) for other in others],
-        )
+        (eyes, network): _fit_map(sittings, eyes, screen, network=network)
         for (eyes, network), count in counts.items()
         if count >= max(min(most, THRESHOLDS.full_targets), network * THRESHOLDS.fewest_targets * most)
     }

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import Literal, NamedTuple, TypeAlias
 
+from edge.gaze.aim import MIDDLE, ScreenPoint
 from edge.gaze.axes import middle, over, within
 from edge.gaze.geometry import Direction, Eyes, Features, eyes_for, guessed_direction, measure
 from edge.gaze.records import Look
@@ -61,6 +62,8 @@ class Collector:
         self._count = self._lost = 0
         self._nearest = float("inf")
         """How far off target the likeliest glance so far seems."""
+        self._glanced = False
+        """Whether one has seemed nearer to the target than to the screen's middle."""
         self.trouble: Trouble | None = None
         self.progress = 0.0
 
@@ -119,7 +122,7 @@ class Collector:
                 continue
             self.trouble, self._hope_s = None, time_s
             self.progress = min(sum(map(_length_s, glances)) / needed_s, 1)
-            likely = self._kind == "now" or self._is_likely(centre, face)
+            likely = self._kind == "now" or self._is_likely(centre, face, time_s)
             kept = [frame for glance in glances for frame in glance]
             enough = self.progress == 1 and len(kept) >= _FEWEST_SAMPLES
             if enough and (likely or _length_s(glances[-1]) >= THRESHOLDS.stare_s):
@@ -134,17 +137,35 @@ class Collector:
         near = [frame for frame in frames if within(frame.directions[eyes] - centre, THRESHOLDS.wander)]
         return centre, [run for run in _runs(near) if _length_s(run) >= THRESHOLDS.glance_s]
 
-    def _is_likely(self, direction: Direction, face: Features) -> bool:
-        """Whether a look may be at the target: it seems near it, and no other was much nearer."""
-        expected = Screen.of(self._settings.screen).direction(complex(*self._target), face.pose)
-        shares = (1.0,) if self._settings.screen_stated else (1.0, 0.6, 0.2)
-        offs = [abs(over(direction - share * expected, THRESHOLDS.off_target)) for share in shares]
+    def _is_likely(self, direction: Direction, face: Features, time_s: float) -> bool:
+        """Whether a look may be at the target: it seems near it, and no other was much nearer.
+
+        Between glances the eyes may rest on the screen's middle, so a look that seems to be there waits.
+        """
+        offs = _offs(complex(*self._target), direction, face, self._settings)
         self._nearest = min(self._nearest, offs[0])
+        idle = _offs(MIDDLE, direction, face, self._settings)[0] < offs[0]
+        self._glanced |= not idle and min(offs) <= 1
+        if idle and (self._glanced or time_s - (self._start_s or 0) < THRESHOLDS.stare_s):
+            return False
         return min(offs) <= 1 and offs[0] <= self._nearest + THRESHOLDS.nearer_rival
 
     def _look(self, frames: list[_Frame], most: int) -> Look:
         samples = tuple(frame.sample for frame in frames[:: -(-len(frames) // most)])
         return Look(*self._target, samples, round(self._lost / self._count, 3), self._kind == "head")
+
+
+def seems_at(target: ScreenPoint, face: Features, settings: GazeSettings) -> bool:
+    """Whether a typical face with such eyes might be looking at the target."""
+    sights = filter(None, map(face.sight, eyes_for("auto")))
+    return any(min(_offs(target, guessed_direction(it), face, settings)) <= 1 for it in sights)
+
+
+def _offs(target: ScreenPoint, direction: Direction, face: Features, settings: GazeSettings) -> list[float]:
+    """How far off target a look seems, where 1 is the limit. An unstated screen may also be smaller."""
+    expected = Screen.of(settings.screen).direction(target, face.pose)
+    shares = (1.0,) if settings.screen_stated else (1.0, 0.6, 0.2)
+    return [abs(over(direction - share * expected, THRESHOLDS.off_target)) for share in shares]
 
 
 def _whose(sample: Sample) -> int | None:

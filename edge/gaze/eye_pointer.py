@@ -3,16 +3,15 @@
 import math
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from edge.gaze.aim import MIDDLE, ScreenPoint
 from edge.gaze.axes import clipped, middle, pair, times, within
 from edge.gaze.calibration import Calibration, choose
 from edge.gaze.drift import MEDIAN_PER_SPREAD, Correction, Drift
-from edge.gaze.eyes import Droop, drooping
+from edge.gaze.eyes import Droop, Drowsiness, drooping
 from edge.gaze.geometry import (
-    TYPICAL_WIDTHS,
+    TYPICAL_BUILD,
     Eyes,
     Features,
     Pose,
@@ -21,6 +20,7 @@ from edge.gaze.geometry import (
     guessed_direction,
     is_clear,
     measure,
+    with_only,
 )
 from edge.gaze.one_euro import share
 from edge.gaze.posture import posture
@@ -47,7 +47,7 @@ class Estimate(NamedTuple):
 class Guess:
     """Takes each face for a typical one."""
 
-    widths = TYPICAL_WIDTHS
+    build = TYPICAL_BUILD
 
     def __init__(self, screen: Screen, eye: EyeChoice) -> None:
         self._screen, self._needs_both = screen, eye == "both"
@@ -57,7 +57,7 @@ class Guess:
 
     def reset(self) -> None:
         self._recent: deque[tuple[Sample, ScreenPoint]] = deque(maxlen=THRESHOLDS.handover_samples)
-        self._source: tuple[Eyes, bool, bool, bool] | None = None
+        self._source: tuple[Eyes, Eyes, bool] | None = None
         self._handover = 0j
         self._droop = Droop()
 
@@ -69,19 +69,19 @@ class Guess:
             return None
         eyes, sight = chosen
         point = self._by(eyes, sight, face)
-        source = eyes, sample.left is None, sample.right is None, not (face.left and face.right)
-        if source == (self._ranked[0], False, False, False):
+        source = eyes, face.seen, not (face.left and face.right)
+        if source == (self._ranked[0], "both", False):
             self._handover = 0j
             if not drooping(tilt, THRESHOLDS.droop_over):
                 self._recent.append((sample, point))
         elif source != self._source:
-            self._handover = self._gap(eyes, sample, face)
+            self._handover = self._gap(eyes, face)
         self._source = source
         clear = (eyes == "right" or is_clear(sample.left, sample.head)) and (
             eyes == "left" or is_clear(sample.right, sample.head)
         )
         enough = not self._needs_both or bool(face.left and face.right)
-        return self._estimate(point + self._handover, eyes, face, clear and enough)
+        return self._estimate(point + self._handover, eyes, sight, face, clear and enough)
 
     def _tilt(self, face: Features) -> float:
         """Many people's lids are uneven, so a droop shows only against a calibration."""
@@ -92,15 +92,17 @@ class Guess:
             sight = sight._replace(gaze=None)
         return self._screen.point(guessed_direction(sight), sight.pose)
 
-    def _estimate(self, point: ScreenPoint, eyes: Eyes, face: Features, clear: bool) -> Estimate:
+    def _estimate(
+        self, point: ScreenPoint, eyes: Eyes, sight: Sight, face: Features, clear: bool
+    ) -> Estimate:
         return Estimate(point, clear, self._screen.extent(THRESHOLDS.guess_error, face.pose), True)
 
-    def _gap(self, eyes: Eyes, sample: Sample, now: Features) -> ScreenPoint:
+    def _gap(self, eyes: Eyes, now: Features) -> ScreenPoint:
         """How far these eyes have lately been from the best, so that a change of eyes makes no jump."""
         gaps = []
         for past, best in self._recent:
-            alike = replace(past, left=sample.left and past.left, right=sample.right and past.right)
-            if (face := measure(alike, self.widths)) and (sight := face.sight(eyes)):
+            alike = past if now.seen == "both" else with_only(past, now.seen)
+            if (face := measure(alike, self.build)) and (sight := face.sight(eyes)):
                 gaps.append(best - self._by(eyes, sight, now))
         return middle(gaps) if gaps else 0j
 
@@ -114,7 +116,8 @@ class Calibrated(Guess):
         mapping = calibration.mapping
         super().__init__(mapping.screen, eye)
         self._calibration, self._ranked = calibration, calibration.eyes
-        self.widths = calibration.widths
+        self.build = calibration.build
+        self._drowsiness = Drowsiness(mapping.seen)
         homes = [self.posture(home, calibration.eyes[0]) for home in calibration.homes]
         size = clipped(mapping.screen.extent(THRESHOLDS.drift, mapping.home), THRESHOLDS.largest_drift)
         self.drift = Drift(size, mapping.errors, (mapping.screen.camera + MIDDLE) / 2, homes, hits, learnt_s)
@@ -158,7 +161,9 @@ class Calibrated(Guess):
     def _by(self, eyes: Eyes, sight: Sight, face: Features) -> ScreenPoint:
         return self._calibration.mapping_for(eyes, face).point(sight)
 
-    def _estimate(self, point: ScreenPoint, eyes: Eyes, face: Features, clear: bool) -> Estimate:
+    def _estimate(
+        self, point: ScreenPoint, eyes: Eyes, sight: Sight, face: Features, clear: bool
+    ) -> Estimate:
         calibration, looks = self._calibration, self._looks
         correction = self._correct(face, eyes)
         mapping = calibration.mapping_for(eyes, face)
@@ -166,7 +171,8 @@ class Calibrated(Guess):
             sure = clear and calibration.eye_pair.disagreement_mm(face) < THRESHOLDS.squint_mm
         else:
             worst = max(THRESHOLDS.weak_eye_errors * calibration.error, THRESHOLDS.weak_eye_error)
-            sure = clear and calibration.error_alone(eyes) <= worst
+            sure = clear and mapping.error <= worst
+        sure &= not self._drowsiness.update(sight, self._elapsed_s)
         point += self._shift
         if sure:
             # This clock stops in a blink, so that a long one teaches the look that came before it.

@@ -1,15 +1,17 @@
 """How a person's two eyes go together, so that one which stops doing so can be left out."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import accumulate
 from statistics import median
 from typing import NamedTuple, Self
 
-from edge.gaze.axes import middle, pair
-from edge.gaze.geometry import TYPICAL_WIDTHS, Eyes, EyeShape, EyeWidths, Features
+from edge.gaze.axes import middle
+from edge.gaze.fixations import Fixations
+from edge.gaze.geometry import Eyes, EyeShape, Features, Sight
 from edge.gaze.one_euro import share
 from edge.gaze.thresholds import THRESHOLDS
-from edge.sample import Sample
 
 
 class EyePair(NamedTuple):
@@ -54,20 +56,41 @@ class Droop:
         return self._eye
 
 
+class Drowsiness:
+    """Both lids sinking by themselves move the point down, as a look down would, but close the eyes more.
+
+    The yardstick is the narrowest that the calibration saw them in a look no lower. Lids that stay low
+    become the new usual, so that nobody is shut out for being tired.
+    """
+
+    def __init__(self, seen: Fixations) -> None:
+        looks = sorted(
+            (it.sight.gaze.imag, _gap_mm(it.sight.shape)) for it in seen if it.sight.gaze is not None
+        )
+        self._downs = [down for down, _ in looks]
+        self._gaps_mm = list(accumulate((max(gap_mm, 1) for _, gap_mm in looks), min))
+        self._usual = 1.0
+
+    def update(self, sight: Sight, elapsed_s: float) -> bool:
+        if sight.gaze is None or not self._downs:
+            return False
+        down, downs, gaps_mm = sight.gaze.imag, self._downs, self._gaps_mm
+        at = bisect_left(downs, down)
+        if at == len(downs):
+            expected_mm = gaps_mm[-1] * math.exp(THRESHOLDS.lids_per_radian * (downs[-1] - down))
+        elif at:
+            way = (downs[at] - down) / (downs[at] - downs[at - 1])
+            expected_mm = gaps_mm[at] + way * (gaps_mm[at - 1] - gaps_mm[at])
+        else:
+            expected_mm = gaps_mm[0]
+        width = min(_gap_mm(sight.shape) / expected_mm, 1)
+        self._usual += share(THRESHOLDS.drowsy_cutoff_hz, min(elapsed_s, 1)) * (width - self._usual)
+        return width < THRESHOLDS.drowsy * self._usual
+
+
 def drooping(tilt: float, below: float = THRESHOLDS.droop_in_one_frame) -> Eyes | None:
     """The eye whose lids have less than `below` of their gap."""
     return None if 1 - abs(tilt) >= below else "left" if tilt > 0 else "right"
-
-
-def eye_widths(samples: Sequence[Sample]) -> EyeWidths:
-    ratios = []
-    for sample in samples:
-        if sample.left and sample.right and (left := sample.left.outline) and (right := sample.right.outline):
-            apart = math.dist(left.outer, right.outer) + math.dist(left.inner, right.inner)
-            widths = math.dist(left.outer, left.inner), math.dist(right.outer, right.inner)
-            if all(width > 0 for width in widths):
-                ratios.append(complex(apart / 2 / widths[0], apart / 2 / widths[1]))
-    return pair(middle(ratios)) if ratios else TYPICAL_WIDTHS
 
 
 def _gap_mm(shape: EyeShape) -> float:

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from edge.gaze.aim import ScreenPoint
 from edge.gaze.axes import middle
-from edge.gaze.geometry import Eyes, EyeShape, EyeWidths, Features, Sight, measure
+from edge.gaze.geometry import Build, Eyes, EyeShape, Features, Sight, measure
 from edge.gaze.posture import head_cues, middle_pose
 from edge.gaze.records import Look, Sitting
 from edge.gaze.thresholds import THRESHOLDS
@@ -24,8 +24,8 @@ class TargetSight(NamedTuple):
 Fixations: TypeAlias = Sequence[TargetSight]
 
 
-def measured(sitting: Sitting, widths: EyeWidths) -> Measured:
-    return [(look, [face for it in look.samples if (face := measure(it, widths))]) for look in sitting]
+def measured(sitting: Sitting, build: Build) -> Measured:
+    return [(look, [face for it in look.samples if (face := measure(it, build))]) for look in sitting]
 
 
 def fixations(sitting: Measured, eyes: Eyes, *, network: bool) -> list[TargetSight]:

@@ -8,10 +8,12 @@ direction lands in proportion to the distance.
 
 import cmath
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 from operator import add, sub
 from typing import Literal, NamedTuple, TypeAlias
 
-from edge.gaze.axes import times
+from edge.gaze.axes import middle, pair, times
 from edge.gaze.thresholds import THRESHOLDS
 from edge.sample import Eye, EyeChoice, Head, Sample
 
@@ -19,11 +21,12 @@ Direction: TypeAlias = complex
 FramePoint: TypeAlias = complex
 """From the frame's middle, in lengths of its longer side, so that it holds at any resolution."""
 Eyes: TypeAlias = Literal["both", "left", "right"]
-EyeWidths: TypeAlias = tuple[float, float]
-"""The distance between the eyes in widths of the left eye, and of the right."""
+_Corners: TypeAlias = tuple[complex, complex]
+"""The midpoint of an eye's corners, and the way from there to the outer one."""
 
 EYE_DISTANCE_MM = 63.0
-TYPICAL_WIDTHS: EyeWidths = (2.4, 2.4)
+TYPICAL_WIDTHS = 2.4
+"""The distance between the eyes, in widths of one."""
 
 PUPIL_TRAVEL_MM = 8.5 + 3.4j
 """How far a pupil moves against the corners for a radian of gaze. Up and down, the corners follow it."""
@@ -31,6 +34,18 @@ PUPIL_REST_MM = 0.9 - 1.95j
 """Where the pupil sits against the corners, outward and down, in a look straight at the camera."""
 HEAD_SHARE = 0.65 + 0.5j
 """The corners turn with the head, and so hide this share of its turn from the pupil's offset."""
+
+
+class Build(NamedTuple):
+    """What tells a face's size and roll when only one eye is seen. Each pair is left, right."""
+
+    widths: tuple[float, float] = (TYPICAL_WIDTHS, TYPICAL_WIDTHS)
+    slants: tuple[float, float] | None = None
+    """The angle from each eye's own line to the line between the eyes. Without them, the roll is the
+    tracker's guess, which whatever covers the other eye can bend by several degrees."""
+
+
+TYPICAL_BUILD = Build()
 
 
 class EyeShape(NamedTuple):
@@ -78,9 +93,11 @@ class Features(NamedTuple):
     left: EyeShape | None
     right: EyeShape | None
     gaze: Direction | None
+    seen: Eyes = "both"
+    """The eyes that the pose comes from, open or shut."""
 
     def sight(self, eyes: Eyes) -> Sight | None:
-        pose, left, right, gaze = self
+        pose, left, right, gaze, _ = self
         if eyes != "both":
             shape = left if eyes == "left" else right
             return Sight(shape, _NO_SKEW, pose, gaze) if shape else None
@@ -93,6 +110,11 @@ class Features(NamedTuple):
 def eyes_for(choice: EyeChoice) -> list[Eyes]:
     """The eyes that may give a point under this choice, the usual best first."""
     return ["both", "left", "right"] if choice in ("auto", "both") else [choice]
+
+
+def with_only(sample: Sample, eye: Eyes) -> Sample:
+    """As if the other eye were covered."""
+    return replace(sample, right=None) if eye == "left" else replace(sample, left=None)
 
 
 def is_shut(eye: Eye) -> bool:
@@ -111,19 +133,21 @@ def is_clear(eye: Eye | None, head: Head | None) -> bool:
     )
 
 
-def measure(sample: Sample, widths: EyeWidths = TYPICAL_WIDTHS) -> Features | None:
-    """The face in a sample, or None without a refined eye. `widths` gives the scale when one is unseen."""
+def measure(sample: Sample, build: Build = TYPICAL_BUILD) -> Features | None:
+    """The face in a sample, or None without a refined eye."""
     head = sample.head
     if head is None:
         return None
     flip = 1 if sample.mirrored else -1
     facing = complex(flip * math.sin(math.radians(head.yaw_deg)), -math.sin(math.radians(head.pitch_deg)))
-    left, right = _corners(sample.left, flip), _corners(sample.right, flip)
+    left, right = _both_corners(sample, flip)
     if left and right:
         centre = (left[0] + right[0]) / 2
         across = right[0] - left[0]
     elif only := left or right:
-        across = cmath.rect(2 * abs(only[1]) * widths[0 if left else 1], flip * math.radians(head.roll_deg))
+        side, line = (0, -only[1]) if left else (1, only[1])
+        roll = cmath.phase(line) + build.slants[side] if build.slants else flip * math.radians(head.roll_deg)
+        across = cmath.rect(2 * abs(line) * build.widths[side], roll)
         centre = only[0] + (across if left else -across) / 2
     else:
         return None
@@ -142,11 +166,33 @@ def measure(sample: Sample, widths: EyeWidths = TYPICAL_WIDTHS) -> Features | No
         _shape(sample.left, left, flip, to_mm),
         _shape(sample.right, right, flip, to_mm),
         gaze if gaze is not None and cmath.isfinite(gaze) else None,
+        "both" if left and right else "left" if left else "right",
     )
 
 
-def _corners(eye: Eye | None, flip: int) -> tuple[complex, complex] | None:
-    """The corners' midpoint, and the way from there to the outer one."""
+def build_of(samples: Sequence[Sample]) -> Build:
+    """The slants are given only if most of the samples show both eyes."""
+    widths, slants = [], []
+    for sample in samples:
+        left, right = _both_corners(sample, 1 if sample.mirrored else -1)
+        if left and right and abs(left[1]) > 0 and abs(right[1]) > 0:
+            ratios = [(right[0] - left[0]) / (2 * line) for line in (-left[1], right[1])]
+            widths.append(complex(*map(abs, ratios)))
+            slants.append(complex(*map(cmath.phase, ratios)))
+    if not widths:
+        return TYPICAL_BUILD
+    return Build(pair(middle(widths)), pair(middle(slants)) if 2 * len(slants) > len(samples) else None)
+
+
+def _both_corners(sample: Sample, flip: int) -> tuple[_Corners | None, _Corners | None]:
+    """Beside an eye that is clear, one that is a guess counts as unseen: it may be a patch, or glare."""
+    left, right, least = sample.left, sample.right, THRESHOLDS.least_confidence
+    if left and right and (left.confidence < least) != (right.confidence < least):
+        left, right = (None, right) if left.confidence < least else (left, None)
+    return _corners(left, flip), _corners(right, flip)
+
+
+def _corners(eye: Eye | None, flip: int) -> _Corners | None:
     if eye is None or eye.outline is None:
         return None
     (outer_x, outer_y), (inner_x, inner_y) = eye.outline.outer, eye.outline.inner
@@ -154,9 +200,7 @@ def _corners(eye: Eye | None, flip: int) -> tuple[complex, complex] | None:
     return middle, complex(flip * outer_x, outer_y) - middle
 
 
-def _shape(
-    eye: Eye | None, corners: tuple[complex, complex] | None, flip: int, to_mm: complex
-) -> EyeShape | None:
+def _shape(eye: Eye | None, corners: _Corners | None, flip: int, to_mm: complex) -> EyeShape | None:
     if eye is None or eye.outline is None or corners is None or is_shut(eye):
         return None
     middle, outer = corners[0], corners[1] * to_mm
@@ -173,7 +217,7 @@ def _shape(
 def typical_direction(sight: Sight) -> Direction:
     """Where a typical face with such eye points would be looking."""
     shape, _, pose, _ = sight
-    outward = shape.outer_x * 2 * TYPICAL_WIDTHS[0] / EYE_DISTANCE_MM
+    outward = shape.outer_x * 2 * TYPICAL_WIDTHS / EYE_DISTANCE_MM
     x = (shape.pupil_x - outward * PUPIL_REST_MM.real) / PUPIL_TRAVEL_MM.real
     y = (shape.pupil_y - PUPIL_REST_MM.imag) / PUPIL_TRAVEL_MM.imag
     return complex(x + HEAD_SHARE.real * pose.facing.real, y + HEAD_SHARE.imag * pose.facing.imag)

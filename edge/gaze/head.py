@@ -1,12 +1,12 @@
-"""Pointing with the head: alone, or to refine the place that the eyes choose."""
+"""Pointing with the head."""
 
 import math
 
 from edge.gaze.aim import MIDDLE, ScreenPoint
 from edge.gaze.axes import clipped, middle, over, times
-from edge.gaze.geometry import Direction, Features, Pose
+from edge.gaze.geometry import Direction, Eyes, Features, Pose
 from edge.gaze.one_euro import share
-from edge.gaze.thresholds import THRESHOLDS, PerAxis
+from edge.gaze.thresholds import THRESHOLDS
 from edge.protocol.preferences import Preferences
 
 
@@ -24,22 +24,21 @@ class Turn:
 
     def __init__(self, dead_zone_deg: float) -> None:
         self._dead_zone = math.radians(dead_zone_deg)
-        self._last: tuple[Pose, tuple[bool, bool], float] | None = None
+        self._last: tuple[Pose, Eyes, float] | None = None
         self._turn = self._held = 0j
 
-    def update(self, face: Features, seen: tuple[bool, bool], time_s: float) -> Direction:
-        """`seen` says which eyes gave the pose: its centre jumps when that changes."""
+    def update(self, face: Features, time_s: float) -> Direction:
         pose, measured = face.pose, turn_of(face.pose)
         if self._last is None:
             self._turn = self._held = measured
         else:
             before, seen_before, before_s = self._last
-            if seen == seen_before:
+            if face.seen == seen_before:  # The centre jumps when it comes from other eyes.
                 self._turn += (pose.centre - before.centre) / abs(pose.across) / THRESHOLDS.neck_eye_distances
             gap = measured - self._turn
             cutoff_hz = THRESHOLDS.angle_cutoff_hz * (1 + (abs(gap) / THRESHOLDS.angle_noise) ** 2)
             self._turn += share(cutoff_hz, max(time_s - before_s, 0)) * gap
-        self._last = pose, seen, time_s
+        self._last = pose, face.seen, time_s
         slack = self._turn - self._held
         if abs(slack) > self._dead_zone:
             self._held += slack * (1 - self._dead_zone / abs(slack))
@@ -47,47 +46,33 @@ class Turn:
 
 
 class HeadPointer:
-    """`rest` is the turn that points at the middle. With none given, it is how each person first sits."""
+    """`rest` is the turn that points at the middle. With none given, it is how the person first sits."""
 
     def __init__(self, preferences: Preferences, rest: Direction | None) -> None:
         self._screens = THRESHOLDS.head_screens * preferences.head_gain
-        self._given = rest
-        self._first: list[Direction] = []
-        self._rest, self._start_s, self._seen_s = 0j, 0.0, -math.inf
+        self.rest = rest
+        self._first: list[tuple[float, Direction]] = []
 
-    def point(self, turn: Direction, time_s: float) -> ScreenPoint:
-        if self._given is not None:
-            return MIDDLE + times(turn - self._given, self._screens)
-        if not 0 <= time_s - self._seen_s <= THRESHOLDS.absent_s:
-            self._first, self._start_s = [], time_s
-        self._seen_s = time_s
-        if time_s - self._start_s <= THRESHOLDS.rest_s:
-            self._first.append(turn)
-            self._rest = clipped(middle(self._first), THRESHOLDS.most_rest)
-        return MIDDLE + times(turn - self._rest, self._screens)
+    def settle(self, turn: Direction, time_s: float, *, watching: bool) -> None:
+        """Take in a frame with the eyes open. The rest is a steady head that is `watching` the screen.
+
+        For someone who never gives that, it is the head's middle over a longer time.
+        """
+        if self._first and not 0 <= time_s - self._first[-1][0] <= THRESHOLDS.rest_gap_s:
+            self._first = []
+        self._first.append((time_s, turn))
+        seen_s = time_s - self._first[0][0]
+        turns = [it for at_s, it in self._first if time_s - at_s <= THRESHOLDS.rest_s]
+        steady = all(abs(it - turn) < THRESHOLDS.rest_wander for it in turns)
+        if seen_s >= THRESHOLDS.restless_s:
+            turns = [it for _, it in self._first]
+        elif not (watching and steady and seen_s >= THRESHOLDS.rest_s):
+            return
+        self.rest = clipped(middle(turns), THRESHOLDS.most_rest)
+
+    def point(self, turn: Direction) -> ScreenPoint:
+        return MIDDLE if self.rest is None else MIDDLE + times(turn - self.rest, self._screens)
 
     def rest_for(self, turn: Direction, target: ScreenPoint) -> Direction:
         """The rest with which this turn would point at the target."""
         return turn - over(target - MIDDLE, self._screens)
-
-
-class Nudger:
-    """The point lands where the eyes jump to. From there only the head moves it, until they jump again."""
-
-    def __init__(self, preferences: Preferences) -> None:
-        self._screens = THRESHOLDS.head_screens * THRESHOLDS.refining_share * preferences.head_gain
-        self._landing: list[ScreenPoint] = []
-        self._anchor: ScreenPoint | None = None
-        self._turn, self._landed_s, self._near_s = 0j, 0.0, 0.0
-
-    def point(self, gaze: ScreenPoint, doubt: PerAxis, turn: Direction, time_s: float) -> ScreenPoint:
-        refined = times(turn - self._turn, self._screens)
-        reach = THRESHOLDS.least_jump + THRESHOLDS.jump_errors * doubt
-        if self._anchor is not None and abs(over(gaze - self._anchor, reach)) < 1:
-            self._near_s = time_s
-        if self._anchor is None or time_s - self._near_s > THRESHOLDS.jump_s:
-            self._landing, self._landed_s, self._near_s = [], time_s, time_s
-        if self._anchor is None or time_s - self._landed_s <= THRESHOLDS.landing_s:
-            self._landing.append(gaze)
-            self._anchor, self._turn, refined = middle(self._landing), turn, 0j
-        return self._anchor + refined

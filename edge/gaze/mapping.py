@@ -93,7 +93,9 @@ class Mapping:
         self.errors: PerAxis = middle(list(map(sizes, misses)))
         self.error = float(np.median(np.abs(misses)))
         if not self.full:
-            self.errors += self.screen.extent(THRESHOLDS.few_targets_error, home)
+            errors = self.errors + self.screen.extent(THRESHOLDS.few_targets_error, home)
+            least = THRESHOLDS.least_errors[count_targets(seen) > 1]
+            self.errors = complex(max(errors.real, least.real), max(errors.imag, least.imag))
             self.error = abs(self.errors)
 
     def point(self, sight: Sight) -> ScreenPoint:

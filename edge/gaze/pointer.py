@@ -1,14 +1,18 @@
 """The person's point on the screen, by eye, by head or by both, and how far to trust it."""
 
+import math
+
 from edge.gaze.aim import MIDDLE, Aim
 from edge.gaze.axes import middle, pair, within
 from edge.gaze.calibration import Calibration
+from edge.gaze.collector import seems_at
 from edge.gaze.eye_pointer import Calibrated, Guess
-from edge.gaze.geometry import Direction, Features, Pose, is_clear, measure
-from edge.gaze.head import HeadPointer, Nudger, Turn, turn_of
+from edge.gaze.geometry import Features, Pose, is_clear, measure
+from edge.gaze.head import HeadPointer, Turn, turn_of
+from edge.gaze.nudger import Nudger
 from edge.gaze.one_euro import OneEuro
 from edge.gaze.posture import middle_pose, places_apart
-from edge.gaze.recentre import RecentreRefusedError, check_shift
+from edge.gaze.recentre import Asked, RecentreRefusedError, check_shift, check_stayed, check_turn
 from edge.gaze.records import Learnt, Look
 from edge.gaze.screen import Screen
 from edge.gaze.settings import GazeSettings
@@ -19,7 +23,10 @@ from edge.sample import Point, Sample
 
 
 class Pointer:
-    """Follows one face at a time. `calibration` and `learnt` are what must be stored."""
+    """Follows one face at a time. `calibration` and `learnt` are what must be stored.
+
+    Unless it is a `named` person's, it forgets the head's rest once they have gone.
+    """
 
     def __init__(
         self,
@@ -28,8 +35,11 @@ class Pointer:
         calibration: Calibration | None = None,
         learnt: Learnt | None = None,
         learnt_s: float | None = None,
+        *,
+        named: bool = True,
     ) -> None:
-        self._preferences = preferences
+        self._settings, self._preferences, self._named = settings, preferences, named
+        self._seen_s = math.inf
         self._guess = Guess(Screen.of(settings.screen), preferences.eye)
         self._calibrated: Calibrated | None
         self.learnt: Learnt
@@ -51,39 +61,42 @@ class Pointer:
             self._calibrated.reset()
 
     def update(self, sample: Sample, *, blinking: bool) -> Aim:
-        face = measure(sample, (self._calibrated or self._guess).widths)
+        face = measure(sample, (self._calibrated or self._guess).build)
         if self._preferences.pointer == "head":
             return self._by_head(sample, face, blinking)
         if face and self._calibrated:
             self._follow_place(self._calibrated, face.pose, stranger=sample.stranger)
         own = self._calibrated if self.in_place is not False else None
         estimate = (own or self._guess).update(sample, face) if face and not blinking else None
-        holds = own is not None and (self._knows_poor_light or not sample.poor_light)
+        holds = own is not None and sample.poor_light in self._lights
         if not (face and estimate):
             return Aim(None, calibrated=holds, in_place=self.in_place)
         raw, sure, doubt, settled = estimate
         if self._preferences.pointer == "gaze+head":
-            raw = self._nudger.point(raw, doubt, self._turned(sample, face), sample.time_s)
+            raw = self._nudger.point(raw, doubt, self._turn.update(face, sample.time_s), sample.time_s)
             doubt = THRESHOLDS.head_error if own else doubt
         return Aim(self._filter(raw, sample.time_s), raw, holds, sure, doubt, settled, self.in_place)
 
     def selected(self, zone: Zone) -> None:
         """Learn drift from a finished selection of a plain zone on the screen."""
         preferences, own = self._preferences, self._calibrated
+        self._nudger.selected()
         on_screen = within(complex(zone.x + zone.width / 2, zone.y + zone.height / 2) - MIDDLE, MIDDLE)
         if own and self.in_place and preferences.learn_drift and zone.role is None and on_screen:
             own.selected(zone, MIDDLE if preferences.pointer == "gaze+head" else THRESHOLDS.head_error)
             self.learnt = Learnt(own.drift.hits, self.learnt.head_rest)
 
-    def recentre(self, look: Look, *, alone: bool = False) -> Point:
-        """Take a look for the truth, and return the shift. `alone` says that the person asked for it."""
-        poses = [face.pose for face in map(measure, look.samples) if face]
-        if not poses or any(sample.stranger for sample in look.samples):
+    def recentre(self, look: Look, asked: Asked = "carer") -> Point:
+        """Take a look for the truth, and return the shift."""
+        faces = [face for face in map(measure, look.samples) if face]
+        if not faces or any(sample.stranger for sample in look.samples):
             raise RecentreRefusedError("the user's face was not in view")
-        target, pose = complex(look.x, look.y), middle_pose(poses)
+        target, pose = complex(look.x, look.y), middle_pose([face.pose for face in faces])
         if self._preferences.pointer == "head":
-            turn = middle(list(map(turn_of, poses)))
-            shift = target - self._head.point(turn, look.samples[-1].time_s)
+            turn = middle([turn_of(face.pose) for face in faces])
+            shift = target - self._head.point(turn)
+            watching = 2 * sum(seems_at(target, face, self._settings) for face in faces) >= len(faces)
+            check_turn(target - shift, asked, watching=watching)
             self._use(self.calibration, Learnt(self.learnt.hits, pair(self._head.rest_for(turn, target))))
             return pair(shift)
         if not (self.calibration and self._calibrated):
@@ -91,7 +104,10 @@ class Pointer:
         if (miss := self.calibration.miss(look)) is None:
             raise RecentreRefusedError("the calibrated eye was not seen")
         shift = miss - self._calibrated.drift_at(target - miss, pose)
-        check_shift(self.calibration, pose, min(miss, shift, key=abs), alone=alone)
+        if isinstance(asked, Zone):
+            check_stayed(asked, target - shift)
+        else:
+            check_shift(self.calibration, pose, min(miss, shift, key=abs), alone=asked == "gesture")
         self._use(self.calibration.recentred(look.samples, pair(target)), Learnt((), self.learnt.head_rest))
         return pair(shift)
 
@@ -100,7 +116,7 @@ class Pointer:
         preferences = self._preferences
         hits = learnt.hits if preferences.learn_drift else ()
         self._calibrated = Calibrated(calibration, preferences.eye, hits, learnt_s) if calibration else None
-        self._knows_poor_light = calibration is not None and calibration.knows_poor_light
+        self._lights = calibration.lights if calibration else set()
         self._homes = calibration.homes if calibration else []
         self._head = HeadPointer(preferences, complex(*learnt.head_rest) if learnt.head_rest else None)
         self.reset()
@@ -116,17 +132,21 @@ class Pointer:
             self.in_place = near
         self._pose = pose
 
-    def _turned(self, sample: Sample, face: Features) -> Direction:
-        return self._turn.update(face, (sample.left is None, sample.right is None), sample.time_s)
-
     def _by_head(self, sample: Sample, face: Features | None, blinking: bool) -> Aim:
         """The point lasts through a blink, but is sure only with an eye open: sleep selects nothing."""
         if face is None or sample.stranger:
             return Aim(None, calibrated=True)
-        raw = self._head.point(self._turned(sample, face), sample.time_s)
-        awake = (face.left and is_clear(sample.left, sample.head)) or (
-            face.right and is_clear(sample.right, sample.head)
+        time_s, turn = sample.time_s, self._turn.update(face, sample.time_s)
+        awake = not blinking and bool(
+            (face.left and is_clear(sample.left, sample.head))
+            or (face.right and is_clear(sample.right, sample.head))
         )
-        return Aim(
-            self._filter(raw, sample.time_s), raw, True, bool(awake) and not blinking, THRESHOLDS.head_error
-        )
+        if not self._named and time_s - self._seen_s > THRESHOLDS.absent_s:
+            self._head.rest, self.learnt = None, Learnt(self.learnt.hits)
+        self._seen_s = time_s
+        if self._head.rest is None and awake:
+            self._head.settle(turn, time_s, watching=seems_at(MIDDLE, face, self._settings))
+        rest, raw = self._head.rest, self._head.point(turn)
+        if rest is not None and self.learnt.head_rest is None:
+            self.learnt = Learnt(self.learnt.hits, pair(rest))
+        return Aim(self._filter(raw, time_s), raw, True, awake and rest is not None, THRESHOLDS.head_error)

@@ -6,7 +6,9 @@ from itertools import pairwise
 from statistics import fmean, median
 from typing import Literal
 
-from edge.gaze.axes import middle, pair, sizes, times
+import numpy as np
+
+from edge.gaze.axes import middle, pair, sizes
 from edge.gaze.calibration import Calibration
 from edge.gaze.mapping import movement
 from edge.gaze.records import Look
@@ -17,11 +19,12 @@ from edge.protocol.state import Grid, Report, TargetReport
 
 _DIGITS = 4
 ADVICE = {
+    "state_screen": "One target cannot show the screen's size. State it, or use two targets or more.",
     "redo_targets": "Redo the targets that were missed.",
     "clear_view": "The eyes were often hidden or shut. Light the face evenly, with no glare on glasses.",
     "face_camera": "The face is turned well away from the camera. Move the camera to where the face points.",
     "more_targets": "Calibrate on nine targets or more.",
-    "move_closer": "Bring the camera closer, or zoom in, so that the face fills more of the picture.",
+    "move_closer": "Bring the camera closer, so that the face fills more of the picture.",
     "move_head": "Add the step in which you look at the dot and move your head.",
     "add_sitting": "Calibrate again on another day, and add it to this profile.",
 }
@@ -59,7 +62,7 @@ def assess(calibration: Calibration, settings: GazeSettings, checks: Sequence[Lo
     quality: Literal["good", "usable", "poor"] = "poor"
     if not refusal(calibration) and grid.columns * grid.rows >= 3:
         quality = "good" if grid.columns >= 4 and grid.rows >= 3 else "usable"
-    advice = _advice(calibration, loss, good=quality == "good")
+    advice = _advice(calibration, settings, loss, good=quality == "good")
     accuracy_deg, precision_deg = _degrees(calibration) if settings.screen_stated else (None, None)
     return Report(
         round(calibration.error, _DIGITS),
@@ -96,11 +99,12 @@ def _checked(calibration: Calibration, checks: Sequence[Look]) -> PerAxis:
     return (middle(misses) + calibration.mapping.errors) / 2
 
 
-def _advice(calibration: Calibration, loss: float, *, good: bool) -> str | None:
+def _advice(calibration: Calibration, settings: GazeSettings, loss: float, *, good: bool) -> str | None:
     """The first that applies. A good result is advised only on how to make it last."""
     home = calibration.mapping.home
     frame_px = max(max(it.width, it.height) for look in calibration.looks for it in look.samples)
     applies = {
+        "state_screen": len(calibration.targets) == 1 and not settings.screen_stated,
         "redo_targets": not all(target.used for target in calibration.targets),
         "clear_view": not good and loss > THRESHOLDS.much_loss,
         "face_camera": not good and abs(home.facing) > math.sin(math.radians(THRESHOLDS.oblique_deg)),
@@ -114,19 +118,19 @@ def _advice(calibration: Calibration, loss: float, *, good: bool) -> str | None:
 
 def _degrees(calibration: Calibration) -> tuple[float | None, float | None]:
     """Accuracy is the median held-out miss, and precision the RMS step within a look, unfiltered."""
-    screen = Screen.of(calibration.screen)
-    distance_mm = abs(screen.reach_mm(calibration.mapping.home))
+    screen, home = Screen.of(calibration.screen), calibration.mapping.home
 
-    def angle_deg(miss: complex) -> float:
-        return math.degrees(math.atan2(abs(times(miss, screen.size_mm)), distance_mm))
+    def angle_deg(*points: complex) -> float:
+        a, b = (np.array([*pair(screen.direction(point, home)), 1]) for point in points)
+        return math.degrees(math.atan2(np.linalg.norm(np.cross(a, b)), a @ b))
 
     steps = []
     for look in calibration.looks:
         points = [
             complex(*point) for point in map(calibration.point, look.samples) if point and not look.moving
         ]
-        steps += [angle_deg(after - before) ** 2 for before, after in pairwise(points)]
-    misses = [angle_deg(complex(*it.point) - complex(it.x, it.y)) for it in calibration.targets]
+        steps += [angle_deg(before, after) ** 2 for before, after in pairwise(points)]
+    misses = [angle_deg(complex(*it.point), complex(it.x, it.y)) for it in calibration.targets]
     return (
         round(median(misses), 2) if calibration.mapping.full else None,
         round(math.sqrt(fmean(steps)), 2) if steps else None,

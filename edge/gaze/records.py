@@ -3,8 +3,10 @@
 from typing import Annotated, TypeAlias
 
 import msgspec
+from msgspec.structs import replace
 
 from edge.gaze.settings import ScreenSettings
+from edge.gaze.thresholds import THRESHOLDS
 from edge.sample import Point, Sample
 
 
@@ -41,6 +43,11 @@ class Learnt(msgspec.Struct, frozen=True, omit_defaults=True):
     hits: tuple[Hit, ...] = ()
     head_rest: Point | None = None
     """The turn of the head that points at the screen's middle."""
+
+    def after(self, break_s: float) -> "Learnt":
+        """`Drift` counts any break as `restart_s`, since a Pi's clock may have stood still. Add the rest."""
+        more_s = round(max(break_s - THRESHOLDS.restart_s, 0))
+        return replace(self, hits=tuple(replace(it, age_s=it.age_s + more_s) for it in self.hits))
 
 
 class StoredCalibration(msgspec.Struct, frozen=True, kw_only=True):

@@ -35,12 +35,19 @@ class Thresholds:
     droop_least_mm: float = 6.5
     """A narrower gap counts as this wide, since its share is mostly noise."""
     droop_cutoff_hz: float = 2.0
+    drowsy: float = 0.82
+    drowsy_cutoff_hz: float = 0.01
+    """Both lids are sinking below this share of the gap that they have lately had for such a look."""
+    lids_per_radian: float = 2.5
+    """How fast the log of the gap falls in a look below the lowest target."""
     handover_samples: int = 8
 
     # The fit
     full_targets: int = 5
     """With fewer, neither the person's habits nor the error can be measured."""
     few_targets_error: PerAxis = 0.03 + 0.05j
+    least_errors: tuple[PerAxis, PerAxis] = (0.055 + 0.11j, 0.04 + 0.08j)
+    """In screens, with one target and with a few. However well those fit, the eyes' gain is a guess."""
     head_slack: Cues = (0.12, 0.12, 0.12, 0.12, 0.06, 0.09)
     """How far the head may move, beyond its spread in the calibration, and still be nearby."""
     habit_share: float = 0.45
@@ -114,6 +121,8 @@ class Thresholds:
     """The least and the most that may be allowed with no change of posture."""
     recentre_per_posture: float = 0.08
     recentre_alone: float = 0.75
+    recentre_zone_slack: float = 0.2
+    """Of a recentre zone's size: how far outside it the point may be during the look."""
 
     # No calibration
     guess_error: PerAxis = 0.08 + 0.16j
@@ -159,14 +168,21 @@ class Thresholds:
     """From the eyes to what the head turns about."""
     angle_cutoff_hz: float = 0.25
     angle_noise: float = 0.05
-    rest_s: float = 0.5
+    rest_s: float = 0.4
+    rest_wander: float = 0.04
+    rest_gap_s: float = 1.0
+    restless_s: float = 10.0
     most_rest: PerAxis = 0.17 + 0.35j
     absent_s: float = 10.0
+    """With no profile, whoever comes after this long is given a rest of their own."""
     head_error: PerAxis = 0.008 + 0.012j
     jump_errors: float = 3.5
     least_jump: PerAxis = 0.06 + 0.09j
     jump_s: float = 0.1
     landing_s: float = 0.35
+    least_shift: PerAxis = 0.03 + 0.045j
+    shift_errors: float = 0.7
+    shift_s: float = 0.35
 
     # The filter
     rest_cutoff_hz: float = 0.4

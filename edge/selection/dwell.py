@@ -23,6 +23,8 @@ class _Fill:
     """Of that, the time that it was seen elsewhere."""
     away_s: float = 0.0
     """In all, that the gaze was seen elsewhere."""
+    glance_s: float = 0.0
+    """Since the gaze last came into the zone."""
     step: int = 0
 
 
@@ -75,7 +77,7 @@ class Dwells:
             fill.lapse_s += elapsed_s
             if point is not None and filling != zone:
                 fill.excursion_s += elapsed_s
-                fill.away_s += elapsed_s
+                fill.away_s, fill.glance_s = fill.away_s + elapsed_s, 0.0
             if self._has_lapsed(filling, fill):
                 del self._fills[filling]
                 if fill.step:
@@ -110,10 +112,17 @@ class Dwells:
     def _advance(self, zone: Zone, elapsed_s: float) -> Progress:
         fill, steps = self._fills.get(zone), self._limits.progress_steps
         if fill is None:
-            self._fills[zone] = _Fill(elapsed_s / 2)
+            fill = self._fills[zone] = _Fill()
+            elapsed_s /= 2
+        before_s, fill.glance_s = fill.glance_s, fill.glance_s + elapsed_s
+        # When glances add up, a point that only passes over the zone must not.
+        least_s = self._limits.least_glance_s if self.preferences.cumulative_dwell else 0
+        if fill.glance_s < least_s:
             return []
-        fill.held_s += elapsed_s
+        fill.held_s += elapsed_s if before_s >= least_s else fill.glance_s
         fill.lapse_s = fill.excursion_s = 0.0
+        if not fill.held_s > elapsed_s:  # One frame is no dwell.
+            return []
         step = min(int(fill.held_s / self._dwell_s(zone) * steps), steps)
         if step == fill.step:
             return []

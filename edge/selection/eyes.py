@@ -20,6 +20,8 @@ class Before(NamedTuple):
     """Those that have lately been in view."""
     gaps: dict[str, float]
     """Between the lids, over the eye's width."""
+    shut: bool = False
+    """They have shut since."""
 
 
 class Reading(NamedTuple):
@@ -69,7 +71,7 @@ class Eyes:
         in_view = {side: float(side in seen) for side in eyes}
         self._presence = _followed(self._presence, in_view, min(elapsed_s / limits.memory_s, 1))
         self.one_lost = len(seen) < len(eyes) and not self.expected.issubset(seen)
-        opened, doubt = self._judge(seen, gaps, before, poor_light=sample.poor_light)
+        opened, doubt = self._judge(seen, gaps, before, poor_light=bool(sample.poor_light))
         return Reading(opened, level, gaps, doubt, (*next(iter(outlines.items())), head))
 
     def ratios(self, gaps: dict[str, float], earlier: dict[str, float]) -> list[float]:
@@ -87,6 +89,12 @@ class Eyes:
         if before is None:
             return opened, None
         limits, sure = self._limits, self._threshold is not None
+        if before.shut and not sure:
+            opened = {
+                side
+                for side in opened
+                if self._has_reopened(seen[side], gaps.get(side), before.gaps.get(side))
+            }
         witnesses = [seen[side] for side in before.witnesses.intersection(seen)]
         if not sure and poor_light:
             sure = any((eye.closed_probability or 0) > limits.plainly_shut for eye in witnesses)
@@ -101,6 +109,12 @@ class Eyes:
             if level < limits.nearly_fallen and likeliest > limits.nearly_shut:
                 opened = set()
         return opened, "eyes_hidden" if before.expected.difference(seen) else None if sure else "unsure"
+
+    def _has_reopened(self, eye: Eye, gap: float | None, earlier: float | None) -> bool:
+        """Shadow or noise can make a sleeper's eye read as open for a moment, but not raise its lid."""
+        limits = self._limits
+        raised = gap is None or earlier is None or gap >= limits.reopened * earlier
+        return raised or (eye.closed_probability or 0) < limits.nearly_shut
 
 
 def _followed(recent: dict[str, float], now: dict[str, float], step: float) -> dict[str, float]:

@@ -27,6 +27,12 @@ class Gestures:
         self._limits = limits
         self._closures = Run(limits.call_pause_s)
         self._blinks = Run(limits.recentre_pause_s)
+        self.woke = False
+        """A closure of this run has ended a rest. If the run is a call, that was not meant."""
+
+    @property
+    def count(self) -> int:
+        return self._closures.count
 
     @property
     def calling(self) -> bool:
@@ -36,7 +42,7 @@ class Gestures:
     @property
     def next_calls(self) -> bool:
         """Whether one more closure would take it there."""
-        return self._closures.count >= self._limits.call_selecting
+        return self.count >= (1 if self.woke else self._limits.call_selecting)
 
     @property
     def next_recentres(self) -> bool:
@@ -45,6 +51,7 @@ class Gestures:
     def wait(self, time_s: float) -> None:
         """Take in a moment at which the eyes are not shut."""
         self._closures.wait(time_s)
+        self.woke &= self.count > 0
         self._blinks.wait(time_s)
 
     def add(self, closure: Closure, end_s: float, *, short: bool, needed: int) -> bool:

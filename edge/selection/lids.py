@@ -167,6 +167,7 @@ class Lids:
             return
         if self.state is LidState.DIPPED:
             self.state, closure.start_s = LidState.SHUT, self._now_s - edge_s
+            closure.before = closure.before._replace(shut=True)
         self._count(closure, reading.doubt, elapsed_s)
         self._time(closure, self._now_s)
         if (

@@ -58,7 +58,12 @@ class Look:
         """No dwell until the gaze has left where it was last seen."""
         self._report(self.dwells.give_up())
         target = self._locate(self._aim)[1] if self._aim else None
-        self.dwells.spent = Spent(target, dwelt) if target else None
+        if target or not dwelt:  # A look that has selected is the same look once its zone has gone.
+            self.dwells.spent = Spent(target, dwelt) if target else None
+
+    def restart(self) -> None:
+        """Whatever dwell is under way begins again."""
+        self._report(self.dwells.give_up())
 
     def spend_next(self, stare_s: float = math.inf) -> None:
         """The same for where it is next seen, unless it stays for `stare_s`."""

@@ -17,7 +17,7 @@ from edge.selection.lids import Closure, Lids, LidState
 from edge.selection.look import Look
 from edge.selection.pace import Pace
 from edge.selection.thresholds import DEFAULTS, Thresholds
-from edge.selection.zones import SCREEN, Layout, middle
+from edge.selection.zones import Layout
 
 
 class Context(NamedTuple):
@@ -32,8 +32,8 @@ class Step:
     chosen: Zone | None = None
     """A zone with no role that was just selected, and so was looked at."""
     call: Literal["zone", "closures"] | None = None
-    recentre: tuple[float, float] | None = None
-    """The person asks to recentre, and will look here."""
+    recentre: Literal["gesture"] | Zone | None = None
+    """How the person has just asked to recentre."""
     missed: Blocked | None = None
     """Why a closure that was long enough, or a dwell that had begun, has just come to nothing."""
 
@@ -200,8 +200,12 @@ class Selector:
             elif self.mode == "active" and not self._stranger:
                 self._events.append(Blink(round(closure.duration_s * 1000)))
             needed = self._preferences.call_closures if self._context.may_call else 0
-            if self._gestures.add(closure, self._time_s - self._limits.reopen_s, short=short, needed=needed):
+            gestures, count = self._gestures, self._gestures.count
+            if gestures.add(closure, self._time_s - self._limits.reopen_s, short=short, needed=needed):
                 self._step.call = "closures"
+                self._show("resting" if gestures.woke else self.mode)
+            if gestures.count > count:
+                self._look.restart()
             if self._gestures.calling:
                 self._look.spend_next()
 
@@ -223,7 +227,7 @@ class Selector:
             if self._time_s - ended_s > self._limits.recentre_wait_s:
                 self._gestured = None
             elif self._look.has_settled_away_from(aside):
-                self._gestured, self._step.recentre = None, middle(SCREEN)
+                self._gestured, self._step.recentre = None, "gesture"
 
     def _on_long(self, closure: Closure) -> None:
         refusal = self._lids.refusal(closure) or self._switch_veto()
@@ -243,6 +247,7 @@ class Selector:
         if self.mode == "resting":
             # It is not published, since a client would take its event for a click.
             self._show("active")
+            self._gestures.woke = True
         else:
             duration_ms, layout = round(closure.duration_s * 1000), self.layout
             name, guessed = zone.name if zone else None, guessed and zone is not None
@@ -267,7 +272,7 @@ class Selector:
         elif zone.role == "call":
             self._step.call = "zone"
         elif zone.role == "recentre":
-            self._step.recentre = middle(zone)
+            self._step.recentre = zone
         elif zone.role is None:
             self._step.chosen = zone
 
@@ -282,7 +287,7 @@ class Selector:
         alive = self._face.alive if self._face else None
         if not (self._look.glanced if alive is None else alive):
             return "still_face"
-        return "calling" if self._gestures.calling else "asleep" if self._lids.asleep else None
+        return "calling" if self._gestures.next_calls else "asleep" if self._lids.asleep else None
 
     def _show(self, mode: Mode) -> None:
         """Put a mode, and the newest layer, in force."""

@@ -27,11 +27,11 @@ class Thresholds:
     recovered: float = 0.8
     """Lids that never shut have blinked if they come back to this share of their gap, unlike a look down."""
     fallen: float = 0.42
-    maybe_shut: float = 0.05
+    maybe_shut: float = 0.08
     plain_confidence: float = 0.95
     """With every eye plainly seen, and its lid below `fallen` of its gap, `maybe_shut` in one closes both."""
     nearly_fallen: float = 0.48
-    nearly_shut: float = 0.015
+    nearly_shut: float = 0.025
     """The same for a closure that selects nothing, but counts toward a call."""
     plainly_shut: float = 0.95
     """What it takes in poor light, which makes a narrow eye look shut."""
@@ -43,6 +43,8 @@ class Thresholds:
     """The lids moved halfway between two frames, but a closure gains no more than this at either end."""
     dropout_s: float = 0.11
     """A closure survives this long unseen."""
+    reopened: float = 0.55
+    """Once shut, an eye that may still be so has opened only when it has this share of its gap back."""
     reopen_s: float = 0.12
     """Eyes have reopened when they stay open this long, so that a flutter does not end a closure."""
     steady_s: float = 0.25
@@ -58,14 +60,17 @@ class Thresholds:
     """After sleep the eyes must be open for `awake_s`, in spells of `stir_s` or more."""
 
     # The head, during a closure
-    nod_deg: float = 15.0
+    turn_deg: float = 9.0
     sink: float = 0.13
     sway: float = 0.3
     """A closure selects nothing if the head turns, sinks or otherwise shifts this far, in eye distances."""
-    pose_cutoff_hz: float = 0.15
+    nod_deg: float = 15.0
+    pitch_cutoff_hz: float = 0.15
+    """Nor if it is pitched this far below where it has lately been."""
+    trial_s: float = 1.2
     habit_cutoff_hz: float = 0.01
-    restless_allowance: float = 3.0
-    """Or this many times its usual sway, if that is more."""
+    restless_allowance: float = 2.0
+    """All of those widen to this many times the head's usual move in `trial_s`."""
 
     # Gestures
     call_shortest_s: float = 0.4
@@ -96,6 +101,7 @@ class Thresholds:
     glance_memory_s: float = 4.0
     glance_excursion_s: float = 1.0
     """`grace_s` and `excursion_s` when glances add up."""
+    least_glance_s: float = 0.24
     progress_steps: int = 10
     border_doubts: float = 0.5
     border_share: float = 0.15

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import time
 from contextlib import suppress
 from glob import escape
 from itertools import count
@@ -123,8 +124,12 @@ class Storage:
         return {listed.entry.name: listed for _, listed in self._skimmed.values()}
 
     def read_profile(self, name: str) -> Profile | None:
-        profile = self._read(self._path(name), Profile)
-        return profile and replace(profile, name=name)
+        """What its selections taught has gone on ageing since the file was written."""
+        if (profile := self._read(path := self._path(name), Profile)) is None:
+            return None
+        with suppress(OSError):
+            profile = replace(profile, learnt=profile.learnt.after(time.time() - path.stat().st_mtime))
+        return replace(profile, name=name)
 
     def write_profile(self, name: str, profile: Profile) -> None:
         self._write(self._path(name), profile)

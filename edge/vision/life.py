@@ -11,6 +11,7 @@ from edge.arrays import Image
 from edge.vision.crop import shrink
 from edge.vision.follower import Face
 from edge.vision.place import Place
+from edge.vision.refiner import Reading
 from edge.vision.thresholds import Thresholds
 
 _BEZEL_PICTURE_PX = 480
@@ -23,16 +24,20 @@ class _Lid:
     def __init__(self, thresholds: Thresholds) -> None:
         self._limits = thresholds
         self.shut: bool | None = None
-        self.closures = 0
+        self.closures, self._open_gap = 0, 0.0
         self._shut_s = self._reopened_s = -math.inf
 
-    def update(self, closed_logit: float, time_s: float) -> bool:
+    def update(self, eye: Reading, time_s: float) -> bool:
         """Whether the lid has just closed or opened."""
         limits, was_shut = self._limits, self.shut
         if not was_shut and time_s - self._reopened_s > limits.claim_gap_s:
             self.closures = 0
-        if not limits.open_logit <= closed_logit <= limits.shut_logit:
-            self.shut = closed_logit > 0
+        gap = abs(eye.upper - eye.lower) / abs(eye.outer - eye.inner)
+        fallen = gap < limits.fallen * self._open_gap
+        if eye.closed_logit > (limits.fallen_logit if fallen else limits.shut_logit):
+            self.shut = True
+        elif eye.closed_logit < limits.open_logit:
+            self.shut, self._open_gap = False, max(gap, 0.9 * self._open_gap)
         if was_shut is None or self.shut == was_shut:
             return False
         shortest_s, longest_s = limits.claim_closure_s
@@ -89,7 +94,7 @@ class Life:
         if not eyes:
             return
         for lid, eye in zip(self._lids, face.readings, strict=True):
-            if eye and eye.clear and lid.update(eye.closed_logit, time_s):
+            if eye and eye.clear and lid.update(eye, time_s):
                 self.stir()
         asleep = self.stirred and self._lids[0].shut and self._lids[1].shut
         self.still_s = 0.0 if asleep else self.still_s + elapsed_s

@@ -11,8 +11,6 @@ class Thresholds:
     """A face that is being followed may shrink to this."""
     too_far_for_s: float = 3.0
     dark_level: float = 20
-    good_levels: tuple[float, float] = (18, 220)
-    """Of the skin around the eyes."""
     sure_confidence: float = 0.9
     """What the detector must give each pupil in a second opinion, or with no refiner."""
     plain_eye_logit: float = 4.5
@@ -97,6 +95,9 @@ class Thresholds:
     placed_logit: float = 0.0
     shut_logit: float = 2.0
     open_logit: float = -2.0
+    fallen: float = 0.45
+    fallen_logit: float = -2.5
+    """Enough for a closure once the lid is below `fallen` of its gap, as it is for a selection."""
     lifeless_s: float = 10.0
     lifeless_again_s: float = 60.0
     """Open eyes that have kept still this long are a picture's after all."""

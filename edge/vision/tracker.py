@@ -219,7 +219,7 @@ class Tracker:
 
     def _sample_of(self, person: Person, repeated: bool, others: tuple[Sample, ...]) -> Sample:
         size, face = self._orientation, person.face
-        (first, second), (darkest, lightest) = face.readings, self._limits.good_levels
+        first, second = face.readings
         left, right = self._own_sides(
             first and refined_eye(first, second, size), second and refined_eye(second, first, size)
         )
@@ -239,7 +239,7 @@ class Tracker:
             stranger=person is not self._choice.user or person.on_screen,
             alive=person.alive,
             others=others,
-            poor_light=not darkest < face.pose.level < lightest,
+            level=round(face.pose.level),
         )
 
     def _without_face(self, frame: Image, repeated: bool, others: tuple[Sample, ...]) -> Sample:

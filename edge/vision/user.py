@@ -59,6 +59,9 @@ class UserChoice:
             if user.on_screen and (claims or self.is_at_known_place(user.place)):
                 self.claim(user, time_s)
             for rival in in_view:
+                if rival is not user and rival.number and self._asks(rival, user):
+                    self.claim(rival, time_s)
+                    return rival
                 if rival is not user and rival.number and self._displaces(rival, user, time_s):
                     return self._pass_to(rival, time_s)
             return user
@@ -96,6 +99,13 @@ class UserChoice:
         self.user, self._since_s, self._settled = person, time_s, False
         return person
 
+    def _asks(self, rival: Person, user: Person) -> bool:
+        """A run of closures wins it from anyone who has not proved right, or who has left a known place."""
+        proved = self.is_at_known_place(user.place) if self.places else self._settled
+        leans_in = rival.place.size >= self._limits.nearer * user.place.size
+        asks = rival.life.closures >= self._limits.claim_closures
+        return asks and not (proved or leans_in or rival.on_screen)
+
     def _has_proved_right(self, user: Person) -> bool:
         """By being at a known place, or by a deliberate closure from no further back than is usual."""
         if not user.alive:
@@ -123,8 +133,11 @@ class UserChoice:
             return rival.alive is True or user.on_screen or ratio >= limits.nearer
         if rival.alive is False:
             return False
-        if user.relocated and self.is_at_known_place(rival.place) and not self.is_at_known_place(user.place):
-            return rival.alive is True and user.resembles(rival)
+        if self.is_at_known_place(rival.place) and not self.is_at_known_place(user.place):
+            if self.named and rival.alive and rival is self._former:
+                return True
+            if user.relocated:
+                return rival.alive is True and user.resembles(rival)
         if self._settled or (self.is_at_known_place(user.place) and rival is not self._former):
             return False
         still_s = limits.rival_stays_s if ratio < limits.nearer else limits.nearer_rival_stays_s

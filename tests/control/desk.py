@@ -77,6 +77,12 @@ class Desk:
             self.last = self.step(replace(sample, **(self.who if sample.track_id else {}) | changes))
         return self.last.point
 
+    def turn(self, yaw_deg, seconds=0.4, target=MIDDLE, **how):
+        start_deg, frames = self.posture.yaw_deg, round(seconds * self.fps)
+        for frame in range(1, frames + 1):
+            self.posture = replace(self.posture, yaw_deg=start_deg + (yaw_deg - start_deg) * frame / frames)
+            self.look(target, 1 / self.fps, **how)
+
     def blink(self, seconds=1, target=MIDDLE):
         self.look(target, seconds, lids=SHUT)
         self.look(target, 0.5)

@@ -78,7 +78,7 @@ def test_if_switched_on_each_absence_calls_once(anna, setting, reason, absence):
         assert anna.call.reason == reason
         anna.ok("call/clear")
         absence(anna, 6)
-        anna.look(MIDDLE, 0.5)
+        anna.look(MIDDLE, 2.5)
     anna.ok("mode/set", mode="paused")
     absence(anna, 6)
     assert not anna.call.active
@@ -87,3 +87,51 @@ def test_if_switched_on_each_absence_calls_once(anna, setting, reason, absence):
 def test_a_hung_camera_calls_before_the_process_ends(anna):
     anna.restart(call_when_camera_lost_s=60).no_frames(0.25, "hung")
     assert anna.restart().call.reason == "camera_lost"
+
+
+def test_a_call_from_rest_selects_nothing_and_leaves_them_resting(anna):
+    anna.ok("mode/set", mode="resting")
+    anna.look(YES, 3)
+    for _ in range(5):
+        anna.blink(0.8, YES)
+    assert (anna.selected(), anna.call.active, anna.state.mode) == ([], True, "resting")
+
+
+def test_the_looks_between_a_calls_closures_make_no_dwell(anna):
+    anna.look(MIDDLE, 1)
+    anna.take()
+    for open_s in (0.3, 0.8, 1.5, 1.5, 1.5):
+        anna.look(YES, open_s)
+        anna.look(YES, 0.45, lids=SHUT)
+    anna.look(YES, 0.5)
+    assert (anna.selected(), anna.call.active) == ([], True)
+
+
+def test_the_persons_call_is_not_lost_behind_the_devices(anna):
+    anna.restart(call_when_camera_lost_s=5).no_frames(6)
+    first = anna.call
+    anna.look(MIDDLE, 3)
+    call(anna)
+    assert (first.reason, anna.ok("call/clear", id=first.id)["reason"]) == ("camera_lost", "closures")
+
+
+def test_a_stray_frame_does_not_end_an_absence(anna):
+    anna.restart(call_when_camera_lost_s=10)
+    for _ in range(2):
+        anna.no_frames(8)
+        anna.look(MIDDLE, 0.2)
+    assert anna.call.reason == "camera_lost"
+
+
+@pytest.mark.parametrize("same_person", [True, False])
+def test_a_face_elsewhere_counts_as_the_users_only_if_it_is_the_same(anna, same_person):
+    anna.restart(call_when_unseen_s=10).leave(3, for_good=not same_person)
+    anna.posture = replace(anna.posture, x_mm=250)
+    anna.look(MIDDLE, 12)
+    assert anna.call.active != same_person
+
+
+@pytest.mark.parametrize(("lids", "calls"), [(SHUT, False), ((1, 1), True)])
+def test_a_still_sleeper_is_no_picture(anna, lids, calls):
+    anna.restart(call_when_unseen_s=5).look(MIDDLE, 8, lids=lids, alive=False)
+    assert anna.call.active == calls

@@ -1,4 +1,6 @@
 import math
+import os
+import time
 from dataclasses import replace
 
 import pytest
@@ -109,3 +111,47 @@ def test_what_selections_teach_is_written_seldom_and_kept(anna, monkeypatch):
     assert len(writes) == 1
     assert anna.dwells()
     assert len(anna.restart().storage.read_profile("anna").learnt.hits) == 6
+
+
+@pytest.mark.parametrize("then", [(0.42, 0.5), (0.42, 0.83), (0.17, 0.83)])
+def test_eyes_that_read_the_recentre_zone_and_move_on_shift_nothing(anna, then):
+    zone = {"name": "r", "x": 0.045, "y": 0.33, "width": 0.25, "height": 0.33, "role": "recentre"}
+    anna.ok("zones/set", zones=[zone])
+    anna.look(MIDDLE, 1)
+    anna.look(YES, 1.3)
+    anna.look(then, 5)
+    assert (anna.state.notice.code, anna.state.undo) == ("not_recentred", ())
+    assert miss(anna) < 0.05
+
+
+def test_many_recentres_in_bed_leave_the_chair_as_their_place(anna):
+    bed, chair = anna.posture, replace(anna.posture, x_mm=200)
+    for posture in (chair, *[bed] * 6, chair):
+        anna.leave(3)
+        anna.posture = posture
+        anna.look(MIDDLE, 1.5)
+        in_place = anna.state.in_place
+        anna.ask_looking("recentre", MIDDLE)
+    assert in_place
+
+
+def test_one_dot_that_was_not_looked_at_is_not_added_to_a_good_profile(anna):
+    anna.ok("calibration/run", profile="anna", targets=1)
+    anna.follow(gaze=lambda _: (0.85, 0.5))
+    body = {"candidate": anna.state.candidate.id, "profile": "anna", "how": "add"}
+    assert "far from the target" in anna.ask("calibration/accept", body)["error"]
+    assert miss(anna) < 0.05
+
+
+@pytest.mark.parametrize(("off_s", "kept"), [(60, True), (12 * 3600, False)])
+def test_drift_goes_on_fading_while_the_device_is_off(anna, off_s, kept):
+    anna.ok("zones/set", zones=[{"name": "b", "x": 0.35, "y": 0.3, "width": 0.3, "height": 0.4}])
+    drift(anna, 3)
+    for _ in range(6):
+        anna.look((0.1, 0.5), 1)
+        anna.look(MIDDLE, 1.6)
+    anna.ok("zones/set", zones=[])
+    anna.take_in(anna.device.close())
+    os.utime(anna.folder / "profiles/anna.json", (time.time() - off_s,) * 2)
+    drift(anna, 0)
+    assert (miss(anna.boot()) > 0.05) == kept

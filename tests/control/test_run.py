@@ -165,3 +165,20 @@ def test_a_result_that_fails_its_check_is_not_called_good_or_accepted_unasked(de
     desk.ok("calibration/run", profile="eve", targets=5)
     desk.follow(gaze=lambda run: (1 - run.x, 1 - run.y) if run.phase == "check" else (run.x, run.y))
     assert (desk.state.candidate.report.quality, desk.state.profiles) == ("poor", ())
+
+
+@pytest.mark.parametrize("targets", [2, 5])
+def test_a_glancer_whose_eyes_rest_on_the_screens_middle_calibrates(desk, targets):
+    desk.ok("calibration/run", profile="kim", targets=targets)
+    while run := desk.state.run:
+        desk.ok("calibration/shown", step=run.step)
+        desk.look(MIDDLE, 1.2)
+        if run := desk.state.run:
+            desk.ok("calibration/shown", step=run.step)
+            desk.look((run.x, run.y), 0.55)
+    assert desk.look((0.85, 0.5), 1.5).x == pytest.approx(0.85, abs=0.08) and desk.state.profile == "kim"
+
+
+def test_one_dot_promises_only_columns_and_asks_for_the_screens_size(desk):
+    report = desk.run(profile="kim", targets=1).report
+    assert (report.grid.columns, report.grid.rows, report.advice) == (3, 1, "state_screen")

@@ -83,7 +83,7 @@ def test_nothing_is_learnt_when_that_is_off_or_the_point_is_not_by_a_calibration
     stage = seated(**preferences)
     stage.look(middle_of(ZONES[5]), 1)
     stage.pointer.selected(ZONES[5])
-    assert stage.pointer.learnt == Learnt()
+    assert stage.pointer.learnt.hits == ()
 
 
 @pytest.mark.parametrize(

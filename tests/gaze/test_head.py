@@ -72,3 +72,27 @@ def test_the_eyes_choose_the_place_and_the_head_reaches_small_buttons():
             turn += complex(18 * miss.real, -12 * miss.imag)
             stage.look(target, 0.1, head={"yaw_deg": turn.real, "pitch_deg": turn.imag})
     assert stage.selected == [zone.name for zone in meant]
+
+
+@pytest.mark.parametrize("fps", [10, 30])
+def test_eyes_that_move_on_to_the_next_small_button_take_the_point_with_them(fps):
+    zones = grid(10, 5)
+    stage = Stage(fps, pointer="gaze+head", zones=zones)
+    for first in (21, 7, 43, 15):
+        stage.look(middle_of(zones[first]), 0.5)
+        stage.look(middle_of(zones[first + 1]), 2)
+    assert stage.selected == [zones[first + 1].name for first in (21, 7, 43, 15)]
+
+
+def test_a_head_that_relaxes_after_a_nudge_selects_nothing_more():
+    zone = (zones := grid(10, 5))[27]
+    stage = Stage(10, pointer="gaze+head", zones=zones)
+    stage.person, target, pitch_deg = drifted(stage.person, 4), middle_of(zone), 0
+    stage.look(target, 0.5)
+    for _ in range(17):
+        pitch_deg -= 12 * (target[1] - stage.aim.point.imag)
+        stage.look(target, 0.1, head={"pitch_deg": pitch_deg})
+    assert pitch_deg < -4
+    for share in (0.7, 0.4, 0.2, *[0] * 25):
+        stage.look(target, 0.1, head={"pitch_deg": share * pitch_deg})
+    assert stage.selected == [zone.name]

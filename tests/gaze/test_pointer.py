@@ -1,16 +1,17 @@
-from dataclasses import replace
+from dataclasses import astuple, replace
 from statistics import median
 
 import numpy as np
 import pytest
 
-from bench.gaze.simulator import Person
+from bench.gaze.simulator import Person, Posture
 from bench.player import grid
 from edge.gaze.calibration import Calibration
 from edge.gaze.one_euro import OneEuro
 from edge.gaze.records import Look
 from edge.gaze.settings import GazeSettings
-from tests.gaze.stage import GRID, HIDDEN, MIDDLE, NO, SHUT, YES, Stage, calibration, look_at
+from edge.sample import Outline
+from tests.gaze.stage import FRESH, GRID, HIDDEN, MIDDLE, NO, SHUT, YES, Stage, calibration, look_at
 
 
 def points(aims):
@@ -152,17 +153,19 @@ def test_the_guess_counts_the_lens_unless_the_field_of_view_is_stated():
 
 
 def test_a_badly_lit_face_takes_no_dwell_and_is_told_why_until_it_is_recentred_in_that_light():
-    stage, bright = Stage(zones=grid(3, 1)), {"poor_light": True}
+    stage, bright = Stage(zones=grid(3, 1)), {"level": 240}
     stage.look(YES, 2, marks=bright)
     assert (stage.selected, stage.selector.blocked, stage.aim.calibrated) == ([], "poor_light", False)
     look = look_at(stage.person)
     stage.pointer.recentre(Look(*MIDDLE, tuple(replace(it, **bright) for it in look.samples)))
     stage.look(NO, 2, marks=bright)
     assert stage.selected == ["2,0"]
+    stage.look(YES, 2, marks={"level": 10})
+    assert (stage.selected, stage.selector.blocked) == (["2,0"], "poor_light")
 
 
 def test_a_long_blink_still_works_on_a_badly_lit_face_but_its_zone_is_a_guess():
-    stage, bright = Stage(zones=grid(3, 1)), {"poor_light": True}
+    stage, bright = Stage(zones=grid(3, 1)), {"level": 240}
     stage.look(YES, 1, marks=bright)
     stage.look(YES, 1, lids=SHUT, marks=bright)
     opened = (
@@ -177,3 +180,29 @@ def test_a_dwell_waits_while_one_eye_is_rubbed_and_then_goes_by_the_other():
     assert (stage.selected, stage.selector.blocked) == ([], "eyes_hidden")
     stage.look(YES, 2.5, lids=(None, 1))
     assert (stage.selected, stage.selector.blocked) == (["0,0"], "look_away")
+
+
+def test_an_eye_that_is_only_a_guess_neither_moves_the_point_nor_stops_the_other():
+    stage = Stage(zones=grid(3, 1))
+    seen = stage.person.sample(YES, stage.posture).left
+    corners = [(x + 9, y - 7) for x, y in astuple(seen.outline)]
+    patch = replace(seen, x=seen.x - 5, confidence=0.3, outline=Outline(*corners))
+    assert stage.miss(YES, 6, marks={"left": patch}) < 0.05
+    assert stage.selected == ["0,0"]
+
+
+def test_what_covers_an_eye_misleads_the_network_and_the_roll_but_not_the_point():
+    person, fitted = Person(), calibration()
+    for target in FRESH:
+        sample = person.sample(target, Posture())
+        covered = replace(sample, left=None)
+        misled = replace(covered, gaze=(0.3, 0.3), head=replace(sample.head, roll_deg=6))
+        assert fitted.point(misled) == fitted.point(covered) == pytest.approx(target, abs=0.08)
+
+
+def test_lids_that_sink_take_no_dwell_until_they_have_stayed_so():
+    stage = Stage(10, zones=grid(3, 1))
+    stage.look(YES, 3, lids=(0.7, 0.7))
+    assert (stage.selected, stage.selector.blocked) == ([], "unsure")
+    stage.look(YES, 20, lids=(0.7, 0.7))
+    assert stage.selected == ["0,0"]

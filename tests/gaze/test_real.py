@@ -2,7 +2,7 @@
 
 import pytest
 
-from bench.gaze.error import held_out, later, median_error
+from bench.gaze.error import covered_later, held_out, later, median_error
 from bench.gaze.sets import Sets
 from bench.gaze.stories import days
 from bench.player import grid
@@ -48,3 +48,10 @@ def test_one_calibration_lasts_for_days_on_a_phone(sittings, right, wrong):
     results = days(sittings("phone"), grid(3, 3), learn=True)
     assert results["Right"] >= right * results.total()
     assert results["Wrong"] <= wrong * results.total()
+
+
+@pytest.mark.parametrize(("name", "bar"), [("tablet", 0.05), ("phone", 0.13)])
+def test_one_eye_carries_on_when_the_other_is_covered_in_mid_sitting(sittings, shared_data, name, bar):
+    sittings(name)
+    sets = Sets(shared_data, shared_data / "targets36", shared_data, None)
+    assert median_error(covered_later(sets, name)) <= bar

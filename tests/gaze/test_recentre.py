@@ -34,7 +34,7 @@ def test_another_face_is_refused_even_when_it_asks_itself():
     look = look_at(Person())
     look = replace_field(look, samples=tuple(replace(sample, stranger=True) for sample in look.samples))
     with pytest.raises(RecentreRefusedError, match="user's face"):
-        Stage().pointer.recentre(look, alone=True)
+        Stage().pointer.recentre(look, "gesture")
 
 
 def test_there_is_nothing_to_recentre_with_no_calibration():
@@ -46,7 +46,7 @@ def test_the_person_can_recentre_alone_when_far_off():
     stage = Stage()
     stage.person = drifted(stage.person, 9)
     assert stage.miss(YES) > 0.35
-    stage.pointer.recentre(look_at(stage.person), alone=True)
+    stage.pointer.recentre(look_at(stage.person), "gesture")
     assert stage.miss(YES) < 0.06
 
 
@@ -71,7 +71,7 @@ def test_every_place_where_they_have_worked_counts_with_its_own_shift():
 
 def test_recentres_are_bounded_and_give_the_same_points_when_fitted_afresh():
     fitted, person = calibration(), Person()
-    for x_mm in range(0, 300, 30):
+    for x_mm in range(90, 390, 30):
         fitted = fitted.recentred(look_at(drifted(person, 2), MIDDLE, Posture(x_mm=x_mm)).samples, MIDDLE)
     sample = person.sample(YES, Posture(x_mm=100))
     assert len(fitted.sittings) == 1 + THRESHOLDS.most_recentres

@@ -1,5 +1,6 @@
 """Blinks and long blinks, and all that only looks like one."""
 
+import math
 from dataclasses import replace
 from itertools import cycle
 
@@ -7,6 +8,7 @@ import numpy as np
 import pytest
 
 from tests.selection.stage import (
+    BED,
     CLOSURES,
     GUESS,
     HIDDEN,
@@ -293,3 +295,46 @@ def test_natural_blinks_do_not_change_what_is_told(seat):
         stage.look(target, 2)
         for lids in (SHUT, HIDDEN, (0.5, 0.5)):
             assert set(stage.look(target, 1 / 3, lids=lids) + stage.look(target, 1)) == {expected}
+
+
+def test_a_head_that_goes_back_in_a_yawn_selects_nothing(seat):
+    stage = seat()
+    told = [it for pitch_deg in (4, 8, 12, 8, 4) for it in stage.shut(0.3, head={"pitch_deg": pitch_deg})]
+    assert "head_moved" in told + stage.look(MIDDLE, 1) and stage.selected() == []
+
+
+def test_a_long_blink_just_after_a_turn_of_the_head_selects(seat):
+    stage = seat()
+    stage.look(MIDDLE, 0.4, head={"yaw_deg": 28})
+    stage.closures(1, head={"yaw_deg": 28})
+    assert stage.selected() == CLICK
+
+
+def test_a_head_that_always_sways_loses_no_long_blink():
+    stage = Stage(15)
+    for frame in range(15 * 80):
+        shut = frame >= 15 * 50 and frame % 45 < 15
+        stage.look(MIDDLE, 1 / 15, lids=SHUT if shut else OPEN, head={"x_mm": 25 * math.sin(frame / 6)})
+    assert stage.selected() == CLICK * 10
+
+
+def test_a_sleepers_eye_that_is_misread_for_a_moment_ends_no_closure(seat):
+    def misread(sample):
+        return replace(
+            sample, left=replace(sample.left, state="open", closed_probability=0.3, confidence=0.9)
+        )
+
+    stage = seat()
+    stage.shut(1)
+    stage.shut(0.5, change=misread)
+    stage.shut(4)
+    assert (stage.selected(), stage.blocked) == ([], "asleep")
+
+
+def test_a_long_blink_after_a_dwell_on_rest_does_not_wake_with_no_wake_zone_there(seat):
+    stage = seat(zones=BED[:2])
+    stage.look(NO, 1.5)
+    stage.closures(1, target=NO)
+    assert stage.selector.mode == "resting"
+    stage.closures(1, target=NO)
+    assert stage.selector.mode == "active"

@@ -119,17 +119,17 @@ def test_a_call_zone_calls(mode):
     assert (stage.outputs("call"), stage.selector.mode) == (["zone"], mode)
 
 
-def test_a_recentre_zone_asks_for_a_look_at_its_middle():
+def test_a_recentre_zone_asks_for_a_recentre_and_teaches_no_drift():
     stage = Stage(zones=(Zone("centre", 0, 0.25, 0.5, 0.5, "recentre"),))
     stage.look(YES, 2)
-    assert (stage.outputs("recentre"), stage.outputs("chosen")) == ([(0.25, 0.5)], [])
+    assert (stage.outputs("recentre"), stage.outputs("chosen")) == (list(stage.selector.base.zones), [])
 
 
 ASIDE = (1.5, 0.5)
 
 
 @pytest.mark.parametrize("aim", [None, OUT_OF_PLACE], ids=["drifted", "out of place"])
-@pytest.mark.parametrize(("back_after_s", "expected"), [(0.5, [MIDDLE]), (4, [])])
+@pytest.mark.parametrize(("back_after_s", "expected"), [(0.5, ["gesture"]), (4, [])])
 def test_three_blinks_and_a_long_one_off_the_screen_recentre_on_looking_back(
     seat, aim, back_after_s, expected
 ):

@@ -309,3 +309,25 @@ def test_a_repeated_frame_is_tracked_and_marked(options):
     samples = track(((image, seq / 30) for seq, image in enumerate(images)), Tracker(**options))
     assert [sample.repeated for sample in samples] == [False, True, False, True, False, False, True]
     assert can_select(samples[1])
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_three_long_closures_win_the_device_from_a_carer_who_stays_in_view(named):
+    def script(t):
+        return [BESIDE.swaying(t), *[closing(USER.swaying(t), t, 6, 3)] * (t > 2)]
+
+    samples = play(script, 12, fps=10, named=named)
+    assert has_the_pointer(BESIDE, during(samples, 3, 6))
+    assert has_the_pointer(USER, during(samples, 11))
+
+
+def test_a_carer_who_sat_in_the_users_place_and_moved_aside_gives_it_back(shared_data):
+    carer = Figure(london(shared_data)[3], USER.x + 30, USER.y - 10, 60)
+
+    def script(t):
+        aside = replace(carer, x=carer.x + 130 * min(max(t - 40, 0), 2))
+        return [USER.swaying(t)] * (t < 3 or t > 44) + [aside.swaying(t)] * (t > 7)
+
+    samples = play(script, 49, fps=10, named=True, places=HOME)
+    assert can_select(during(samples, 43, 44)[0])
+    assert has_the_pointer(USER, during(samples, 47))
