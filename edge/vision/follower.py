@@ -8,10 +8,12 @@ from typing import NamedTuple
 from edge.arrays import Image
 from edge.vision.gaze import GazeReader, GazeReading
 from edge.vision.head import HeadReader
+from edge.vision.lids import LidsReader
 from edge.vision.refiner import Reading, Refiner
 
 # Log odds.
 _PLAIN_LOGIT = 3.0
+_CLEAR_LOGIT = 0.4
 _SEEN_LOGIT = -2.0
 _WORTH_A_SECOND_LOOK = -4.0
 _CONFIRMING_EVIDENCE = 8.0
@@ -26,6 +28,8 @@ _HEAD_SHARE = 0.25
 _POSE_LASTS_S = 0.09
 _RETRIES = 2
 _EYE_WIDTHS = (0.15, 0.85)
+_TYPICAL_BUILD = 2.35 - 0.12j, -2.35 - 0.12j
+_BUILD_SHARE = 0.1
 _SMALL_FACES_A_FRAME = 400
 
 
@@ -41,6 +45,8 @@ class Face(NamedTuple):
     posed_s: float
     posed_at: list[complex]
     """When `pose` was read, and where the head, and in it the pupils and lids, then were."""
+    build: tuple[complex, complex]
+    """`across` over each eye's own line, when both were last clear."""
 
     @property
     def size(self) -> float:
@@ -61,8 +67,8 @@ class _Eyes(NamedTuple):
 
 class Follower:
     def __init__(self) -> None:
-        self.refiner, self.head, self.gaze = Refiner(), HeadReader(), GazeReader()
-        self.networks = self.refiner.network, self.head.network, self.gaze.network
+        self.refiner, self.lids, self.head, self.gaze = Refiner(), LidsReader(), HeadReader(), GazeReader()
+        self.networks = self.refiner.network, self.lids.network, self.head.network, self.gaze.network
 
     def centred(
         self, image: Image, eyes: tuple[complex, complex], needed: tuple[int, ...]
@@ -106,19 +112,32 @@ class Follower:
 
     def _face(self, image: Image, found: _Eyes, before: Face | None, time_s: float) -> Face:
         """While the eyes keep still in a head that moves little, a reading of the gaze lasts a few frames."""
-        crops, readings, across, _, _ = found
-        marks = [_HEAD_SHARE * crop for crop in crops]
-        for eye, crop in zip(readings, crops, strict=True):
+        crops, readings, across = found.crops, self.lids.check(image, found.readings), found.across
+        marks, clear = [_HEAD_SHARE * crop for crop in crops], {}
+        for index, eye in enumerate(readings):
             if eye:
-                marks += eye.pupil - crop, eye.upper - crop
+                marks += eye.pupil - crops[index], eye.upper - crops[index]
+                if eye.sureness >= _CLEAR_LOGIT:
+                    clear[index] = eye
+        build, strip = before.build if before else _TYPICAL_BUILD, crops
+        if len(clear) == 1:
+            # What covers an eye misleads every guess at its place, so the other gives the size and roll.
+            ((index, eye),) = clear.items()
+            across = (eye.inner - eye.outer) * build[index]
+            strip = eye.centre - index * across, eye.centre + (1 - index) * across
         if (
             before
             and time_s - before.posed_s < _POSE_LASTS_S
             and len(marks) == len(before.posed_at)
             and max(map(abs, map(sub, marks, before.posed_at))) < _SAME_POSE_MOVE * abs(across)
         ):
-            return Face(crops, readings, before.pose, across, before.posed_s, before.posed_at)
-        return Face(crops, readings, self.gaze.read(image, crops), across, time_s, marks)
+            return Face(crops, readings, before.pose, across, before.posed_s, before.posed_at, build)
+        if len(clear) == 2:
+            build = across / (clear[0].inner - clear[0].outer), across / (clear[1].inner - clear[1].outer)
+            if before:
+                (a, b), (old_a, old_b) = build, before.build
+                build = old_a + _BUILD_SHARE * (a - old_a), old_b + _BUILD_SHARE * (b - old_b)
+        return Face(crops, readings, self.gaze.read(image, strip), across, time_s, marks, build)
 
     def _find(self, image: Image, eyes: tuple[complex, complex], *, known: bool) -> _Eyes | None:
         """Two plain eyes where a `known` face just was need no word from the head network."""
@@ -138,6 +157,9 @@ class Follower:
         head = self.head.read(image, eyes)
         if head.face_logit < (_HOLD_FACE_WITH_CLEAR_EYES if weaker > 0 else _HOLD_FACE_OTHERWISE):
             return None
+        # A guess beside a plain eye may be a patch, and must not draw the crops after it.
+        if first and second and weaker < _CLEAR_LOGIT < _PLAIN_LOGIT < max(first.eye_logit, second.eye_logit):
+            first, second = (None, second) if first.eye_logit == weaker else (first, None)
         if not (first and second):
             guess = (head.eyes[1] - head.eyes[0] + centres[1] - centres[0]) / 2
             eyes = centres = (centres[0], centres[0] + guess) if first else (centres[1] - guess, centres[1])

@@ -47,9 +47,14 @@ class Reading(NamedTuple):
         return (self.outer + self.inner) / 2
 
     @property
+    def sureness(self) -> float:
+        """The log odds that it is an eye, and not hidden."""
+        return min(self.eye_logit, -self.hidden_logit)
+
+    @property
     def clear(self) -> bool:
         """Whether it is seen well enough to say that it is open or shut."""
-        return self.eye_logit > 0 > self.hidden_logit
+        return self.sureness > 0
 
 
 def eye_window(eyes: tuple[complex, complex], index: int) -> Window:

@@ -10,7 +10,6 @@ from edge.vision.orientation import Orientation
 from edge.vision.refiner import Reading
 
 _OPEN_GAP = 1 / 3
-_CLOSED_LOGIT = 0.5
 _MOST_HINT_LOGIT = 1.5
 
 
@@ -26,15 +25,13 @@ def _probability(logit: float) -> float:
 def _closed_probability(reading: Reading, other: Reading | None) -> float:
     """Eyes mostly close together, so the other one settles a near thing; a wink outweighs its hint."""
     hint = (other if other and other.clear else reading).closed_logit / 2
-    return _probability(
-        reading.closed_logit + max(-_MOST_HINT_LOGIT, min(_MOST_HINT_LOGIT, hint)) - _CLOSED_LOGIT
-    )
+    return _probability(reading.closed_logit + max(-_MOST_HINT_LOGIT, min(_MOST_HINT_LOGIT, hint)))
 
 
 def refined_eye(reading: Reading, other: Reading | None, orientation: Orientation) -> Eye:
     """An eye that is not clearly seen has a confidence under a half, and is never closed."""
     pupil, outer, inner, upper, lower = map(orientation.to_upright, reading[:5])
-    confidence = _probability(min(reading.eye_logit, -reading.hidden_logit))
+    confidence = _probability(reading.sureness)
     closed = min(_closed_probability(reading, other), 1 if reading.clear else confidence)
     # The lids of a shut eye are never found exactly together, so the gap alone would not reach 0.
     openness = min(1.0, abs(upper - lower) / abs(outer - inner) / _OPEN_GAP) * (1 - closed)

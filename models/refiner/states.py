@@ -41,8 +41,8 @@ class StateTask(RefinerTask):
 
     def batch(self, rng: Rng) -> tuple[Floats, ...]:
         plain = [self._photograph(rng) for _ in range(_PLAIN)]
-        harsh = [_badly_lit(rng, self._in_glasses(rng)) for _ in range(_HARSH)]
-        harsh += [_badly_lit(rng, self._rendered(rng)) for _ in range(_RENDERED)]
+        harsh = [badly_lit(rng, self._in_glasses(rng)) for _ in range(_HARSH)]
+        harsh += [badly_lit(rng, self._rendered(rng)) for _ in range(_RENDERED)]
         crops, points = [], []
         for eye in plain:
             window = misplaced(rng, eye)
@@ -79,7 +79,7 @@ class StateTask(RefinerTask):
         return state_losses(outputs[1], states, guessed)
 
 
-def _badly_lit(rng: Rng, eye: Example) -> Example:
+def badly_lit(rng: Rng, eye: Example) -> Example:
     if (draw := rng.random()) < 0.1:
         return replace(eye, image=overexpose(rng, eye.image))
     return eye.dazzled(rng, reflect_lamp) if draw < 0.18 else disturbed(rng, eye, 0.22)

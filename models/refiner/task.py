@@ -200,7 +200,7 @@ def disturbed(rng: Rng, eye: Example, share: float) -> Example:
 def with_noise(rng: Rng, crop: Floats, deviation: float) -> Floats:
     """A sensor's noise, whose grain is coarser in the crop of a smaller face."""
     grain = rng.standard_normal(crop.shape, np.float32)[:: rng.integers(1, 3), :: rng.integers(1, 3)]
-    return np.asarray(crop + cv2.resize(grain, CROP_WH) * deviation)
+    return np.asarray(crop + cv2.resize(grain, crop.shape[::-1]) * deviation)
 
 
 def misplaced(rng: Rng, eye: Example) -> Window:
