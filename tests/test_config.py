@@ -104,6 +104,8 @@ def test_the_kiosk_preset_yields_to_settings(load):
         ("[streams.gaze]\nmax_hz = 0", "streams.gaze.max_hz = 0"),
         ('camera = "picamera"', "camera must be a table"),
         ('device_id = "a/#"', "device_id needs 1 to 64 characters and no /, + or #, not 'a/#'"),
+        ('[mqtt]\nbroker = "ssl://h:8883"', "[mqtt] broker must be mqtt://"),
+        ("[camera]\nexposure_ms = 1000", "exposure_ms"),
         ('[mqtt]\nbroker = "http://h"', "[mqtt] broker must be mqtt://"),
         ('[mqtt]\nbroker = "mqtt://h:99999"', "'mqtt://h:99999'"),
         ('[mqtt]\nprefix = "a/+"', "prefix must be a topic"),

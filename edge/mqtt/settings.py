@@ -66,7 +66,9 @@ class MqttSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def address(self) -> Address:
         try:
             url = urlsplit(self.broker.strip())
-            if not url.hostname or url.port == 0 or "@" in url.path + url.query + url.fragment:
+            if url.scheme not in _PORTS or not url.hostname:
+                raise ValueError
+            if url.port == 0 or "@" in url.path + url.query + url.fragment:
                 raise ValueError
             url.hostname.encode("idna")
             return Address(
@@ -77,7 +79,7 @@ class MqttSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
                 unquote(url.username) if url.username else self.username,
                 unquote(url.password) if url.password else self.password,
             )
-        except (KeyError, ValueError):
+        except ValueError:
             raise ValueError(
                 f"broker must be mqtt://, mqtts://, ws:// or wss:// and HOST[:PORT], "
                 f"not {hide_login(self.broker)!r}"

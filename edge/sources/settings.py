@@ -31,8 +31,8 @@ class CameraSettings(Struct, frozen=True, forbid_unknown_fields=True):
     """By default a video's or a stream's own rate, and otherwise 30. Fewer than 5 cannot time a blink."""
     focus_m: Annotated[float, Meta(ge=0.05, le=100)] = 0.6
     """Distance to the eyes, for a Pi camera whose lens can move."""
-    exposure_ms: Annotated[float, Meta(ge=0.1, le=1000)] | None = None
-    """A fixed exposure time, in place of the automatic one."""
+    exposure_ms: Annotated[float, Meta(ge=0.1, le=200)] | None = None
+    """A fixed exposure time, in place of the automatic one. A longer one would leave too few frames."""
     zoom: Annotated[float, Meta(ge=1, le=8)] = 1.0
     """Keep the middle 1/zoom of a Pi camera's view."""
     mains_hz: Literal[50, 60] = 50
