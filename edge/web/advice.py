@@ -38,11 +38,10 @@ class AimThresholds:
     bright_level: float = 220
     far_px: float = 50
     ample_px: float = 110
-    """Between the pupils. Below this, zooming in is offered."""
+    """Between the pupils."""
     near_share: float = 0.4
-    zoomed_share: float = 0.28
+    ample_share: float = 0.19
     """The distance between the pupils, as a share of the frame's shorter side."""
-    least_zoom: float = 1.5
     off_centre: float = 0.25
     """From the middle, as a share of the frame's width or height."""
     turned_deg: float = 25
@@ -66,15 +65,10 @@ def advice(image: Image, sample: Sample) -> list[Advice]:
     return [note for note in (*notes, _turn(sample)) if note]
 
 
-def helpful_zoom(sample: Sample) -> float | None:
-    """How many times further to zoom in, if the eyes have few pixels and would stay well inside."""
+def has_few_pixels(sample: Sample) -> bool:
+    """Whether a closer camera would allow smaller buttons. A zoom only stretches the picture."""
     distance = _pupil_distance_px(sample)
-    if not (sample.left and sample.right and distance) or distance >= AIM.ample_px:
-        return None
-    off_centre = max(map(abs, _middle([sample.left, sample.right], sample)))
-    fills = AIM.zoomed_share * min(sample.width, sample.height) / distance
-    zoom = fills if off_centre * fills <= AIM.off_centre else AIM.off_centre / off_centre
-    return math.floor(4 * zoom) / 4 if zoom >= AIM.least_zoom else None
+    return bool(distance and distance < min(AIM.ample_px, AIM.ample_share * min(sample.width, sample.height)))
 
 
 def eye_width_px(eye: Eye, sample: Sample) -> float:

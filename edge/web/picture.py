@@ -8,7 +8,7 @@ from edge.arrays import Image, Point
 from edge.sample import Eye, Sample
 from edge.vision.orientation import upright
 from edge.vision.settings import Rotation
-from edge.web.advice import AIM, Advice, advice, eye_width_px, helpful_zoom
+from edge.web.advice import AIM, Advice, advice, eye_width_px, has_few_pixels
 
 _LONGEST_SIDE_PX = 640
 _CLOSE_UP_WH = (144, 96)
@@ -32,8 +32,7 @@ class Picture(msgspec.Struct, frozen=True):
     left: CloseUp | None
     right: CloseUp | None
     advice: list[Advice]
-    zoom: float | None
-    """How many times further zooming in would help."""
+    few_pixels: bool
     margin: float = 0.5 - AIM.off_centre
     """The share of each side that the eyes should keep out of."""
 
@@ -44,7 +43,7 @@ def picture(source_image: Image, sample: Sample, rotation: Rotation, mirrored: b
     left, right = (
         _close_up(image, eye, sample, flip) if eye else None for eye in (sample.left, sample.right)
     )
-    return Picture(_jpeg(_shrunk(image), flip), left, right, advice(image, sample), helpful_zoom(sample))
+    return Picture(_jpeg(_shrunk(image), flip), left, right, advice(image, sample), has_few_pixels(sample))
 
 
 def _shrunk(image: Image) -> Image:

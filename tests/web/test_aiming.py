@@ -17,10 +17,10 @@ def test_the_advice_is_true_of_the_picture(bedside):
     ]:
         bedside.actor.pose(**pose)
         expect(page.locator("#advice")).to_contain_text(advice)
-    expect(page.locator("#zoom")).to_contain_text("More pixels on the eyes")
+    expect(page.locator("#closer")).to_contain_text("More pixels on the eyes")
     assert_accessible(page)
     bedside.actor.look(0.5, 0.5)
-    expect(page.locator("#zoom")).to_be_hidden()
+    expect(page.locator("#closer")).to_be_hidden()
     expect(page.locator("#left-state")).to_contain_text("open")
 
     button(page, "Pause").click()

@@ -91,6 +91,18 @@ def test_an_app_gets_its_zones_back_whatever_becomes_of_the_boards(anna):
     assert anna.ask("zones/get") == {"revision": revision, "zones": APP_ZONES, "layer": None}
 
 
+def test_a_rest_outlasts_the_loss_of_the_boards_layer(anna):
+    page = anna.open("board")
+    is_ready(anna, page)
+    choose(anna, page, "Rest")
+    until(lambda: anna.state["mode"] == "resting")
+    anna.actor.look(0.5, 0.5)
+    revision = anna.state["zones_revision"]
+    anna.ask("zones/set", zones=[], layer=anna.state["layer"])
+    until(lambda: anna.state["zones_revision"] > revision and anna.state["mode"] == "resting")
+    expect(page.locator("#board-status")).to_contain_text("Resting")
+
+
 def test_it_stays_over_an_app_that_lays_its_layer_again(anna):
     anna.ask("zones/set", zones=APP_ZONES, layer="app", lease_s=60)
     page = anna.open("board")

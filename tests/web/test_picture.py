@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from edge.demo.face import Pose, render
 from edge.sample import Eye, Head, Outline, Sample
-from edge.web.advice import advice, helpful_zoom
+from edge.web.advice import advice, has_few_pixels
 from edge.web.picture import picture
 
 
@@ -97,15 +97,6 @@ def test_half_a_face_is_told_from_none(x, direction):
     assert advice(render(Pose(x=x)).image, Sample(0, 640, 480, "no_face")) == ["cut_off", direction]
 
 
-@pytest.mark.parametrize(
-    ("sample", "zoom"),
-    [
-        (Sample(0, 640, 480, "no_face"), None),
-        (face(distance=120), None),
-        (face(distance=60), 2.0),
-        (face(distance=60, y=170), 1.5),
-        (face(distance=60, y=120), None),
-    ],
-)
-def test_zoom_is_offered_when_it_adds_pixels_and_keeps_the_eyes_in_view(sample, zoom):
-    assert helpful_zoom(sample) == zoom
+def test_a_closer_camera_is_advised_for_few_pixels():
+    samples = Sample(0, 640, 480, "no_face"), face(distance=120), face(distance=60)
+    assert list(map(has_few_pixels, samples)) == [False, False, True]

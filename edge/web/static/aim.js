@@ -72,21 +72,17 @@ function showEye(side, eye, image, strokeOnPicture) {
 }
 
 // Advice must hold for a moment before it shows, or it would flicker and flood a screen reader.
-function showAdvice(words, zoom) {
+function showAdvice(words, fewPixels) {
   const unused = { left: "right_unseen", right: "left_unseen" }[link.state?.preferences.eye];
   const advice = words.filter((word) => word !== unused).map((word) => ADVICE[word]);
-  const text = [...advice, Boolean(zoom)].join();
+  const text = [...advice, fewPixels].join();
   if (text !== proposed.text) proposed = { text, since: performance.now() };
   if (text === advised || (advised !== null && performance.now() - proposed.since < ADVICE_HOLD_MS)) return;
   advised = text;
   const lines = advice.map((line) => element("li", { className: "warn" }, line));
   if (!lines.length) lines.push(element("li", { className: "good" }, "Well aimed. Ready to calibrate."));
   $("advice").replaceChildren(...lines);
-  offer(
-    $("zoom"),
-    zoom &&
-      `More pixels on the eyes would allow smaller buttons. Bring the camera closer. If it cannot move, a Pi camera can zoom in ${zoom} times more: see "zoom" in its settings file.`,
-  );
+  offer($("closer"), fewPixels && "More pixels on the eyes would allow smaller buttons. Bring the camera closer.");
 }
 
 // An old picture would pass for a live one.
@@ -95,13 +91,13 @@ function showNoPicture() {
   setText($("no-picture"), level !== "bad" && link.state?.mode !== "paused" ? "Waiting for the camera" : text);
   $("no-picture").hidden = false;
   $("advice").replaceChildren();
-  $("zoom").hidden = true;
+  $("closer").hidden = true;
   advised = null;
   showEye("left", null);
   showEye("right", null);
 }
 
-async function showPicture({ jpeg, left, right, advice, zoom, margin }) {
+async function showPicture({ jpeg, left, right, advice, few_pixels, margin }) {
   const [image, ...closeUps] = await Promise.all([
     decode(jpeg),
     left && decode(left.jpeg),
@@ -118,7 +114,7 @@ async function showPicture({ jpeg, left, right, advice, zoom, margin }) {
   );
   showEye("left", left, closeUps[0], stroke);
   showEye("right", right, closeUps[1], stroke);
-  showAdvice(advice, zoom);
+  showAdvice(advice, few_pixels);
   $("no-picture").hidden = true;
   clearTimeout(staleTimer);
   staleTimer = setTimeout(showNoPicture, STALE_MS);

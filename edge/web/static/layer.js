@@ -47,3 +47,17 @@ setInterval(() => {
   else renew();
 }, RENEW_MS);
 link.on("lost", () => (revision = null));
+
+// A rest ends with its layer. When ours lapses in an outage and is laid again, the person is still resting.
+let restedIn = null; // The revision; or LAPSED.
+const LAPSED = -1;
+link.on("state", () => {
+  const { layer, mode, zones_revision: now } = link.state ?? {};
+  if (!zones.length || mode === "paused") restedIn = null;
+  else if (layer !== name) restedIn &&= LAPSED;
+  else if (mode === "resting") restedIn = now;
+  else {
+    if (restedIn && restedIn !== now) link.request("mode/set", { mode: "resting" }).catch(() => {});
+    restedIn = null;
+  }
+});
