@@ -3,7 +3,7 @@ DEMO_VENV ?= .venv-demo
 VENV ?= .venv
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: demo test lint mediapipe packages
+.PHONY: demo test lint mediapipe npm packages
 
 # The whole service, with no root, camera or broker. SOURCE=/dev/video0 uses a webcam.
 demo: $(DEMO_VENV)/.demo
@@ -26,8 +26,11 @@ mediapipe:
 # One file of an npm package: $(call from_npm,PACKAGE,FILE)
 from_npm = cd $$(mktemp -d) && npm pack --silent $(1) && tar xf *.tgz && cp package/$(2) "$(CURDIR)/$@"
 
-examples/kiosk/mqtt.min.js: | packages
+examples/kiosk/mqtt.min.js: | $(if $(shell command -v npm),,npm)
 	$(call from_npm,mqtt@5.17.0,dist/mqtt.min.js)
+
+npm:
+	$(SUDO) apt-get update -q && $(SUDO) apt-get install -qy --no-install-recommends npm
 
 tests/web/axe.min.js: | packages
 	$(call from_npm,axe-core@4.14.1,axe.min.js)

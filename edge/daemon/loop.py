@@ -92,7 +92,7 @@ class Loop:
         self.supervisor.report(now_s, camera, detail, self.link.status)
         if camera == "hung":
             raise HungError(f"{detail}; exiting so that it can be opened afresh")
-        if stats := self.meter.report(now_s, self.link.dropped):
+        if stats := self.meter.report(now_s, self.link.dropped, self.feed.exposure):
             self.publisher.send(stats)
             if not (self.link.alive and self.worker.alive):
                 raise HungError("a thread has died; exiting so that it can be started afresh")

@@ -5,7 +5,7 @@ from itertools import pairwise
 from operator import sub
 
 from edge.daemon import health
-from edge.protocol.messages import Percentiles, Stages, Stats
+from edge.protocol.messages import Exposure, Percentiles, Stages, Stats
 
 PERIOD_S = 5.0
 
@@ -26,7 +26,7 @@ class Meter:
         self._seq = seq
         self._frames.append(marks_s)
 
-    def report(self, now_s: float, dropped_messages: int) -> Stats | None:
+    def report(self, now_s: float, dropped_messages: int, exposure: Exposure | None = None) -> Stats | None:
         """None until the period is over. `dropped_messages` is the total since the start."""
         self._health.poll(now_s)
         if now_s < self._since_s + PERIOD_S:
@@ -44,6 +44,7 @@ class Meter:
             memory_mb=health.memory_mb(),
             temperature_c=health.temperature_c(),
             throttling=self._health.throttling(),
+            exposure=exposure,
         )
         self._frames, self._since_s, self._cpu_s = [], now_s, cpu_s
         self._reported_seq, self._reported_messages = self._seq, dropped_messages

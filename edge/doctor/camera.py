@@ -47,6 +47,8 @@ def judge(read: Callable[[], Reading], settings: CameraSettings) -> Finding:
             reading = Reading("starting", f"no frame in {patience_s:g} s")
             break
     remedy = _REMEDIES.get(reading.state, _REMEDIES[settings.kind])
+    if "deploy/install.sh" in reading.detail:
+        remedy = "The camera's software is missing or broken. On a Pi, run `sudo deploy/install.sh`."
     return Finding("FAIL", "camera", f"{reading.state}: {reading.detail}", remedy)
 
 

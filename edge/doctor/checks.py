@@ -21,7 +21,7 @@ LISTEN_S = 2.0
 RESTART_S = 30.0
 """How long a service that systemd is starting may take."""
 _JOURNAL = "Read `journalctl -u pupild -n 30`."
-_BY_DAEMON = "as the running daemon reports"
+_BY_DAEMON = "as the running daemon reports of its own source"
 _STOPPED = Reading("hung", "the daemon stopped while waiting for a frame")
 _AT_REST = ("inactive", "failed")
 

@@ -19,6 +19,10 @@ def unit() -> dict[str, str]:
     return {name: value for name, _, value in (line.partition("=") for line in lines)}
 
 
+def libcamera_version() -> str:
+    return _output("dpkg-query", "--show", "--showformat=${Version}", "python3-libcamera")
+
+
 def throttling() -> list[str] | None:
     """The firmware remembers every condition since boot, where the kernel may know only the present."""
     if answer := re.match(r"throttled=(0x[0-9a-f]+)", _output("vcgencmd", "get_throttled")):
@@ -36,6 +40,8 @@ def power() -> Finding:
         return Finding("FAIL", "power", "the voltage is too low", _SUPPLY)
     if "under_voltage_earlier" in conditions:
         return Finding("warn", "power", "the voltage has been too low since boot", _SUPPLY)
+    if conditions:
+        return Finding("warn", "power", f"the Pi has been slowed: {', '.join(conditions)}", _COOLING)
     return Finding("ok", "power", "no under-voltage is reported")
 
 

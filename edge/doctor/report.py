@@ -8,6 +8,7 @@ from statistics import mean, median
 
 import cv2
 
+from edge import __version__
 from edge.config import Config
 from edge.daemon import health
 from edge.doctor import machine
@@ -15,23 +16,27 @@ from edge.doctor.finding import Finding
 from edge.doctor.selftest import Trial
 from edge.protocol.messages import Stages, Stats
 
-_PACKAGES = ("pupild", "numpy", "ai-edge-litert", "tflite-runtime", "picamera2", "paho-mqtt")
+_PACKAGES = ("numpy", "ai-edge-litert", "tflite-runtime", "picamera2", "paho-mqtt")
 _UNKNOWN = "not reported"
 
 
 def block(config: Config, findings: Sequence[Finding], trial: Trial) -> str:
     camera, frame = config.camera, trial.frame
-    settings = {name: getattr(camera, name) for name in ("size", "fps", "exposure_ms", "zoom", "mains_hz")}
+    # A daemon may have been given other settings, so what it says of itself stands beside its figures.
+    daemon = f" (pupild {info.version}, model {info.model})" if (info := trial.info) else ""
+    settings = {
+        name: getattr(camera, name) for name in ("kind", "size", "fps", "exposure_ms", "zoom", "mains_hz")
+    }
     settings |= {name: getattr(config.tracker, name) for name in ("model", "refine", "rotation", "threads")}
     conditions = machine.throttling()
     rows = [
         ("versions", ", ".join(_versions())),
         ("machine", ", ".join(_machine())),
         ("checks", ", ".join(map(_verdict, findings))),
-        ("settings", ", ".join(f"{name} {value}" for name, value in settings.items() if value is not None)),
-        ("camera", f"{camera.kind}, {trial.camera_mode}" if trial.camera_mode else camera.kind),
+        ("config", ", ".join(f"{name} {value}" for name, value in settings.items() if value is not None)),
+        ("camera", trial.camera_mode or _UNKNOWN),
         ("frame", f"{frame.width}×{frame.height}" if frame else "none"),
-        ("measured", trial.subject),
+        ("measured", trial.subject + daemon),
         *_figures(trial),
         ("power", _UNKNOWN if conditions is None else ", ".join(conditions) or "no fault"),
     ]
@@ -39,9 +44,12 @@ def block(config: Config, findings: Sequence[Finding], trial: Trial) -> str:
 
 
 def _versions() -> Iterator[str]:
+    yield f"pupild {__version__}"
     for package in _PACKAGES:
         with suppress(metadata.PackageNotFoundError):
             yield f"{package} {metadata.version(package)}"
+    if libcamera := machine.libcamera_version():
+        yield f"libcamera {libcamera}"
     yield f"OpenCV {cv2.__version__}"
     yield f"Python {platform.python_version()}"
 
@@ -78,5 +86,7 @@ def _figures(trial: Trial) -> Iterator[tuple[str, str]]:
     if latencies := [it.latency_ms for it in periods if it.latency_ms]:
         middle, worst = median(it.p50 for it in latencies), max(it.p99 for it in latencies)
         yield "latency", f"p50 {middle:.1f} ms, p99 {worst:.1f} ms in the worst period"
+    if last := next((it.exposure for it in reversed(periods) if it.exposure), None):
+        yield "exposure", f"{last.ms:g} ms, gain {last.gain:g}, {last.ev:+g} stops for the face"
     known = [it for it in degrees if it is not None]
     yield "heat", f"{known[0]:.0f} °C at first, {max(known):.0f} °C at most" if known else _UNKNOWN

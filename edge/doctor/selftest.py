@@ -10,9 +10,9 @@ from edge import Tracker
 from edge.client import Client
 from edge.config import Config
 from edge.daemon import stats
-from edge.doctor import checks
+from edge.doctor import checks, machine
 from edge.errors import PupildError
-from edge.protocol.messages import FrameSize, Stats
+from edge.protocol.messages import FrameSize, Info, Stats
 from edge.sources.feed import Feed
 
 _WAIT_S = 0.25
@@ -22,6 +22,8 @@ _WAIT_S = 0.25
 class Trial:
     subject: str
     """What was measured."""
+    info: Info | None = None
+    """Of the daemon, if that is what was measured."""
     camera_mode: str | None = None
     frame: FrameSize | None = None
     periods: list[Stats] = field(default_factory=list)
@@ -34,6 +36,8 @@ def run(config: Config, duration_s: float) -> Trial:
     with suppress(PupildError), Client(config.mqtt, config.device_id) as client:
         if client.wait_online(checks.LISTEN_S) or client.online:
             return _listen(client, duration_s)
+    if machine.unit().get("ActiveState") == "active":
+        return Trial("nothing: the service holds the camera, and is not heard on the broker")
     trial = Trial("the camera and the tracker, with no daemon")
     with suppress(PupildError):  # The checks name the cause.
         _track(config, duration_s, trial)
@@ -41,13 +45,19 @@ def run(config: Config, duration_s: float) -> Trial:
 
 
 def _listen(client: Client, duration_s: float) -> Trial:
-    trial, inbox, end_s = Trial("the running daemon"), client.messages("stats"), monotonic() + duration_s
-    while monotonic() < end_s:
+    trial, inbox, start_s = Trial("the running daemon"), client.messages("stats"), monotonic()
+    paused = False
+    while monotonic() - start_s < (duration_s if trial.periods else min(duration_s, 3 * stats.PERIOD_S)):
         if period := inbox.get(_WAIT_S):
             trial.periods.append(period)
             trial.with_face += bool((state := client.state) and state.present)
+            paused |= bool(state and state.mode == "paused")
+    if paused:
+        trial.subject, trial.periods = "nothing: the running daemon is paused, and tracks no frame", []
+    elif not trial.periods:
+        trial.subject = "nothing: the running daemon sends no stats; see [streams.stats]"
     if info := client.info:
-        trial.camera_mode, trial.frame = info.camera_mode, info.frame
+        trial.info, trial.camera_mode, trial.frame = info, info.camera_mode, info.frame
     return trial
 
 
@@ -65,7 +75,7 @@ def _track(config: Config, duration_s: float, trial: Trial) -> None:
                 feed.expose_for(frame, sample)
                 meter.add(frame.seq, (frame.time_s, taken_s, tracked_s, tracked_s, tracked_s))
                 trial.frame, face = FrameSize(sample.width, sample.height), sample.status == "tracking"
-            if meter and (period := meter.report(monotonic(), 0)):
+            if meter and (period := meter.report(monotonic(), 0, feed.exposure)):
                 trial.periods.append(period)
                 trial.with_face += face
         trial.camera_mode = feed.mode

@@ -128,6 +128,14 @@ class Stages(msgspec.Struct, frozen=True):
     publish: float
 
 
+class Exposure(msgspec.Struct, frozen=True):
+    """`ev` is the stops that the face's level has added to the camera's own choice."""
+
+    ms: float
+    gain: float
+    ev: float
+
+
 class Stats(msgspec.Struct, frozen=True):
     """Figures since the last `stats`. `cpu_percent` is of one core."""
 
@@ -142,6 +150,7 @@ class Stats(msgspec.Struct, frozen=True):
     memory_mb: float | None
     temperature_c: float | None
     throttling: list[str] | None
+    exposure: Exposure | None = None
 
 
 TOPICS: dict[str, Any] = {

@@ -1,5 +1,7 @@
 """What a live camera offers beside its frames."""
 
+from edge.protocol.messages import Exposure
+
 USUAL_FOV_DEG = 62.0
 
 
@@ -12,6 +14,8 @@ class Camera:
     """What the camera was set to, in a few words, once it is open."""
     exposure_ev = 0.0
     """Stops to add to the automatic exposure. A camera that can do so reads it at each frame."""
+    exposure: Exposure | None = None
+    """Of the last frame, if the camera says."""
     frozen_after_s = 0.5
     """A sensor's noise makes every picture new, so one that stays for this long is a fault."""
     reopens_when_frozen = False

@@ -30,6 +30,9 @@ class ExposureLimits:
     bracket_s: float = 1.5
     white_level: int = 245
     white_share: float = 0.01
+    white_change: float = 0.005
+    retry_s: float = 30.0
+    """A round that finds nobody is not repeated for this long, unless the white share changes by that."""
 
 
 LIMITS = ExposureLimits()
@@ -42,23 +45,31 @@ class FaceExposure:
         self._turns = -rotation // 90
         self._limits = limits
         self._ev = self._error = self._step_ev = 0.0
-        self._bracket = 0
-        self._changed_s = self._seen_s = -math.inf
+        self._bracket, self._white = 0, 0.0
+        self._tried_s = self._changed_s = self._seen_s = -math.inf
 
     def update(self, image: Image, sample: Sample) -> float:
         limits, time_s = self._limits, sample.time_s
         if sample.left or sample.right:
-            self._seen_s, self._bracket = time_s, 0
+            self._seen_s, self._bracket, self._tried_s = time_s, 0, -math.inf
             if time_s - self._changed_s >= limits.settle_s:
                 self._changed_s = time_s
                 self._steer(_level_round_eyes(np.rot90(image, self._turns), sample))
         elif time_s - self._seen_s >= limits.hold_s and time_s - self._changed_s >= limits.bracket_s:
             self._changed_s = time_s
-            burnt = self._ev == 0 and np.mean(image[::16, ::16] >= limits.white_level) >= limits.white_share
-            if burnt or self._bracket:
+            if self._bracket or (self._ev == 0 and self._may_hide_a_face(image, time_s)):
                 self._bracket = (self._bracket + 1) % len(limits.brackets_ev)
             self._ev = limits.brackets_ev[self._bracket]
         return self._ev
+
+    def _may_hide_a_face(self, image: Image, time_s: float) -> bool:
+        """A lamp or a window is white all day, and is no reason to keep the exposure moving."""
+        limits = self._limits
+        white = float(np.mean(image[::16, ::16] >= limits.white_level))
+        new = abs(white - self._white) >= limits.white_change or time_s - self._tried_s >= limits.retry_s
+        if worth := new and white >= limits.white_share:
+            self._white, self._tried_s = white, time_s
+        return worth
 
     def _steer(self, level: float) -> None:
         limits = self._limits

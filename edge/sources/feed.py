@@ -5,6 +5,7 @@ import threading
 import time
 from pathlib import Path
 
+from edge.protocol.messages import Exposure
 from edge.protocol.state import CameraState
 from edge.sample import Sample
 from edge.sources.camera import Camera
@@ -77,6 +78,10 @@ class Feed:
     def mode(self) -> str:
         """What an open camera was set to, for a bug report."""
         return self._camera.mode
+
+    @property
+    def exposure(self) -> Exposure | None:
+        return self._camera.exposure if self.state == "ok" else None
 
     def next(self, timeout_s: float) -> Frame | None:
         """The newest frame not yet taken, or None if none comes in time. The first call starts capture."""

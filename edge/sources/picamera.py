@@ -8,6 +8,7 @@ from itertools import count
 from typing import Any
 
 from edge.errors import PupildError
+from edge.protocol.messages import Exposure
 from edge.sources import sensor
 from edge.sources.camera import Camera
 from edge.sources.frame import CameraError, Frame, capture_time_s
@@ -49,10 +50,13 @@ class PiCamera(Camera):
                     try:
                         with picamera2.MappedArray(request, "main", reshape=False, write=False) as mapped:
                             image = _luma(mapped.array, request.config["main"])
-                        sensor_ns = request.get_metadata().get("SensorTimestamp", 0)
+                        metadata = request.get_metadata()
                     finally:
                         request.release()
-                    yield Frame(image, seq, capture_time_s(sensor_ns / 1e9))
+                    if "ExposureTime" in metadata:
+                        ms, gain = metadata["ExposureTime"] / 1000, metadata.get("AnalogueGain", 1)
+                        self.exposure = Exposure(round(ms, 1), round(gain, 1), round(exposure_ev, 1))
+                    yield Frame(image, seq, capture_time_s(metadata.get("SensorTimestamp", 0) / 1e9))
         except Exception as error:
             raise CameraError("hung", f"{self._name}: {error.__cause__ or error}") from error
 
@@ -76,6 +80,11 @@ class PiCamera(Camera):
 
         if self._number >= len(cameras):
             raise PupildError(f"{self._name}: no such camera ({len(cameras)} found); check its ribbon cable")
+        self._model = cameras[self._number]["Model"]
+        if sensor.field_of_view_deg(self._model, self._settings) != self.fov_deg:
+            raise CameraError(
+                "hung", f"{self._name}: {self._model} has another lens than was known at the start"
+            )
         camera = libcamera.CameraManager.singleton().cameras[cameras[self._number]["Num"]]
         try:
             camera.acquire()

@@ -161,3 +161,23 @@ def test_a_report_has_the_figures_and_no_secret(
 def test_a_stream_that_cannot_be_opened_fails_without_its_password(examine, brief, broker, flags):
     code, report = examine(broker.url, f"rtsp://me:hunter2@127.0.0.1:{free_port()}/?pwd=hunter2", *flags)
     assert code == 1 and re.search("camera +missing", report) and "hunter2" not in report
+
+
+def test_a_pi_that_heat_has_slowed_is_warned_of(examine, broker):
+    _, report = examine(broker.url, face.photograph_path(), throttled=0xE0000)
+    assert re.search("warn +power +the Pi has been slowed: .*throttled_earlier", report)
+
+
+def test_a_paused_daemon_gives_no_figures(examine, brief, broker, subscriber, tmp_path, monkeypatch):
+    monkeypatch.setattr(checks, "LISTEN_S", 60)
+    with Service(tmp_path, broker.url, face.MovingFace()):
+        subscriber.wait("state")
+        subscriber.request("mode/set", mode="paused")
+        row = rows(examine(broker.url, face.photograph_path(), "--report", "--model", "paper")[1])
+    assert "paused" in row["measured"] and "model default" in row["measured"] and "load" not in row
+
+
+def test_a_report_leaves_the_camera_to_a_service_that_is_not_heard(examine, brief):
+    unit = "ActiveState=active\nStatusText=camera ok | cannot reach it"
+    row = rows(examine(f"mqtt://127.0.0.1:{free_port()}", face.photograph_path(), "--report", unit=unit)[1])
+    assert (row["measured"].startswith("nothing"), row["frame"]) == (True, "none")

@@ -109,6 +109,8 @@ def test_the_buzzer_sounds_until_its_button_clears_the_call(broker, start_daemon
             print("press", file=buzzer.stdin, flush=True)
             assert "heard the buzzer\n" in buzzer.stdout and "quiet\n" in buzzer.stdout
             assert not client.messages("call").get().active
+            client.request("mode/set", mode="paused")
+            assert "cannot call\n" in buzzer.stdout
             daemon.kill()
             assert "not heard\n" in buzzer.stdout
         finally:

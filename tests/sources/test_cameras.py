@@ -17,6 +17,7 @@ from bench.rig.waiting import until
 from edge import Tracker
 from edge.demo.face import Pose, render
 from edge.errors import PupildError
+from edge.protocol.messages import Exposure
 from edge.sources.feed import Feed, open_source
 from edge.sources.frame import CameraError, Frame
 from edge.sources.settings import CameraSettings
@@ -64,6 +65,21 @@ def test_a_pi_frame_is_a_copy_of_the_y_plane_with_the_sensors_time(pi):
 def test_the_lens_is_known_before_the_camera_is_opened(pi):
     feed = Feed(CameraSettings())
     assert (feed.fov_deg, feed.state, pi.opener.called) == (pytest.approx(102), "starting", False)
+
+
+def test_a_wide_lens_that_appears_after_the_start_asks_for_a_restart(pi):
+    listed, pi.opener.global_camera_info.return_value = pi.opener.global_camera_info(), []
+    source = open_source(CameraSettings())
+    pi.opener.global_camera_info.return_value = listed
+    with pytest.raises(CameraError, match="another lens") as caught:
+        next(source.frames())
+    assert caught.value.state == "hung"
+
+
+def test_a_pi_camera_tells_its_exposure(pi):
+    pi.camera.capture_request().get_metadata.return_value |= {"ExposureTime": 20_000, "AnalogueGain": 2.04}
+    next((source := open_source(CameraSettings())).frames())
+    assert source.exposure == Exposure(20, 2, 0)
 
 
 def test_a_pi_camera_is_told_to_expose_less_for_a_burnt_out_face(pi):

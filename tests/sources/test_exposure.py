@@ -47,3 +47,11 @@ def test_the_exposure_outlasts_a_passing_hand_and_is_given_back_in_an_empty_room
     room = np.full(PICTURE.image.shape, 0.2)
     evs = [ev for ev, _ in film([scene(8)] * 6 * FPS + [room] * 12 * FPS)]
     assert evs[6 * FPS] == evs[10 * FPS] < 0 and set(evs[12 * FPS :]) == {0}
+
+
+def test_a_lamp_in_an_empty_room_is_tried_once_and_a_face_in_a_beam_still_is():
+    room = np.full(PICTURE.image.shape, 0.2)
+    room[:48, :48] = 5
+    evs, levels = zip(*film([room] * 20 * FPS + [scene(60)] * 12 * FPS), strict=True)
+    assert min(evs[: 6 * FPS]) < 0 and set(evs[7 * FPS : 20 * FPS]) == {0}
+    assert levels[-1] is not None
