@@ -106,3 +106,5 @@ class Expected(NamedTuple):
     """The device is one person's, so it waits for them instead of passing to whoever comes next."""
     claims: int = 0
     """Each change of this count makes the face in hand the user's."""
+    dwells: int = 0
+    """Each change of this one says that the user has selected by dwelling."""

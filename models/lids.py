@@ -21,8 +21,8 @@ from models.refiner.task import around_eye, with_noise
 from models.views import as_points, photograph
 
 _PHOTOGRAPHS, _RENDERS = 22, 34
-_SLIT_MM, _SQUINT_CLOSURE = 0.8, 0.7
-"""An eye that shows this much, and is no further on its way to closing, must not pass for a shut one."""
+_SLIT_MM = 0.8
+"""An eye that is not being shut, and shows this much, must not pass for a shut one."""
 
 
 class LidsNet(nn.Module):
@@ -64,7 +64,7 @@ class LidsTask(StateTask):
             some = views[rng.integers(len(views)) :][: rng.choice([4, 8, 24])]
             opening, closure = some["opening_mm"][:, side], some["closure"][:, side]
             shut = rng.random() < 0.55
-            fits = closure > 0.95 if shut else opening > np.where(closure > _SQUINT_CLOSURE, 2, _SLIT_MM)
+            fits = closure > 0.95 if shut else opening > np.where(closure > 0, 2, _SLIT_MM)
             fits &= ~some["hand"]
             if fits.any():
                 view = Example.rendered(some[np.where(fits, opening, np.inf).argmin()])

@@ -112,7 +112,7 @@ RECIPES = {
         "refiner",
         (Stage(16000, 1e-3), Stage(31000, 2e-3, StateTask, MiniUNet.branch_flags)),
     ),
-    "lids": Recipe(lambda _: LidsNet(), LidsTask, (2, *lids.CROP_WH[::-1]), Stage(40000, 3e-3)),
+    "lids": Recipe(lambda _: LidsNet(), LidsTask, (2, *lids.CROP_WH[::-1]), Stage(56000, 3e-3)),
     "head": Recipe(
         lambda _: HeadNet(),
         HeadTask,

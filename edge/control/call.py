@@ -41,6 +41,11 @@ class Calling:
     def clear(self, id: str | None) -> None:
         if id in (None, self.call.id):
             self.call = Call()
+            self.know_again()
+
+    def know_again(self) -> None:
+        """Take the face in hand for the user's, wherever it is: it has selected, or a carer has come."""
+        self._person = None
 
     def watch(
         self,

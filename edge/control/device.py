@@ -23,7 +23,7 @@ from edge.gaze.quality import grid_for
 from edge.gaze.settings import GazeSettings
 from edge.gaze.thresholds import THRESHOLDS
 from edge.protocol import encode, requests, responses
-from edge.protocol.events import Blink, Departed, Event, Fixation
+from edge.protocol.events import Blink, Departed, Dwell, Event, Fixation, LongBlink
 from edge.protocol.messages import Pointing, Summary, Visit
 from edge.protocol.requests import Request
 from edge.protocol.responses import RequestError, Response
@@ -78,14 +78,14 @@ class Device:
         self._calibrating = calibrating = Calibrating(
             people, self._tasks, lambda: self._engine.visits.present
         )
-        self._recentring = recentring = Recentring(people, calibrating, self._tasks)
+        self._recentring = recentring = Recentring(people, calibrating, self._tasks, self._engine)
         self._calling = Calling(settings, saved.call, boot_id)
         self._trace = Recorder(self._scene, enabled=settings.trace)
         self._saving.state = self._saved_state()
         self._answers: list[tuple[Any, Response[Any]]] = []
         self._told: tuple[State | None, Call | None] = None, None
         self._person: int | None = None
-        self._blinking = False
+        self._blinking, self._dwells = False, 0
         self._user = people.user
         self._seat(people.in_use)
         self._routes: dict[type[Request[Any]], _Route] = {
@@ -123,9 +123,11 @@ class Device:
         """For the tracker. During a calibration, whoever is in front may sit anywhere."""
         people, calibrating = self._people, self._calibrating
         if calibrating.under_way:
-            return Expected(calibrating.preferences.eye, (), calibrating.waits, people.claims)
+            return Expected(calibrating.preferences.eye, (), calibrating.waits, people.claims, self._dwells)
         named = people.chosen is not None and people.guest is None
-        return Expected(self._seated.profile.preferences.eye, self._places, named, people.claims)
+        return Expected(
+            self._seated.profile.preferences.eye, self._places, named, people.claims, self._dwells
+        )
 
     def step(
         self, sample: Sample | None, time_s: float, unix_s: float, camera: CameraState, detail: str
@@ -140,12 +142,15 @@ class Device:
             self._meet(sample)
         holding = calibrating.under_way or calibrating.watching or recentring.waiting
         self._trace.frame(sample, time_s, calibrating=holding, blinking=self._blinking)
-        learnt = engine.pointer.learnt
         aim, self._blinking, step = engine.step(
             sample, time_s, unix_s, Context(holding, self._seated.may_call)
         )
-        if engine.pointer.learnt is not learnt:
+        if step.chosen:
             self._people.learn(engine.pointer.learnt)
+        for event in step.events:
+            if isinstance(event, Dwell | LongBlink):
+                self._dwells += isinstance(event, Dwell)
+                self._calling.know_again()
         if step.missed == "calibrating":
             calibrating.release()
         if step.call:

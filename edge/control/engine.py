@@ -31,6 +31,7 @@ class Engine:
         self.pointer, self.visits = Pointer(settings, settings.preferences), Visits(settings)
         self.messages: list[Event | Visit | Summary] = []
         self._last: Sample | None = None
+        self._name: str | None = None
 
     @property
     def paused(self) -> bool:
@@ -38,13 +39,10 @@ class Engine:
 
     def use(self, user: User, learnt_s: float | None) -> None:
         profile = user.profile
+        first_pose = self.pointer.first_pose if user.name == self._name else None
+        self._name = user.name
         self.pointer = Pointer(
-            self._settings,
-            profile.preferences,
-            user.calibration,
-            profile.learnt,
-            learnt_s,
-            named=user.name is not None,
+            self._settings, profile.preferences, user.calibration, profile.learnt, learnt_s, first_pose
         )
         self.messages += self.selector.use(profile.preferences)
 

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from edge.control.calibrating import Calibrating
+from edge.control.engine import Engine
 from edge.control.jobs import Job, Tasks
 from edge.control.people import People
 from edge.control.run import MIDDLE
@@ -10,7 +11,6 @@ from edge.control.user import User
 from edge.gaze.pointer import Pointer
 from edge.gaze.recentre import Asked, RecentreRefusedError
 from edge.gaze.records import Look
-from edge.gaze.settings import GazeSettings
 from edge.protocol import requests, responses
 from edge.protocol.responses import RequestError
 from edge.protocol.state import Notice, Run
@@ -23,14 +23,18 @@ READY_S = 0.8
 """For the dot to appear, and the person to find it."""
 HEAD_READY_S = 2.0
 """And to bring their head back from a recentre zone."""
+SAME_MISS = 0.07
 
 
 class Recentring:
-    def __init__(self, people: People, calibrating: Calibrating, tasks: Tasks) -> None:
+    def __init__(self, people: People, calibrating: Calibrating, tasks: Tasks, engine: Engine) -> None:
+        self._engine = engine
         self._people, self._calibrating, self._tasks = people, calibrating, tasks
         self.run: Run | None = None
         self._ready_in_s = 0.0
         self._asked: Asked = "carer"
+        self._miss: complex | None = None
+        """Of the last look at a recentre zone."""
 
     @property
     def waiting(self) -> bool:
@@ -98,14 +102,23 @@ class Recentring:
         before, settings = people.user, people.settings
         if before.calibration is not calibration or people.seatings != seatings:
             raise RequestError("the profile changed during the look")
-        after, shift = await Job(lambda _: _recentred(before, look, settings, asked))
+        if isinstance(asked, Zone) and self._is_insisted_on(before, look):
+            asked = "gesture"
+        profile, first_pose = before.profile, self._engine.pointer.first_pose
+        pointer = Pointer(settings, profile.preferences, calibration, profile.learnt, first_pose=first_pose)
+        after, shift = await Job(lambda _: _recentred(before, pointer, look, asked))
         await people.update(before, after)
         return round(shift[0], 4), round(shift[1], 4)
 
+    def _is_insisted_on(self, user: User, look: Look) -> bool:
+        """Eyes that move on may go anywhere. A drift that is larger than the zone is the same each time."""
+        by_eye = user.calibration if user.profile.preferences.pointer != "head" else None
+        before, self._miss = self._miss, by_eye.miss(look) if by_eye else None
+        return before is not None and self._miss is not None and abs(self._miss - before) < SAME_MISS
 
-def _recentred(user: User, look: Look, settings: GazeSettings, asked: Asked) -> tuple[User, Point]:
+
+def _recentred(user: User, pointer: Pointer, look: Look, asked: Asked) -> tuple[User, Point]:
     profile = user.profile
-    pointer = Pointer(settings, profile.preferences, user.calibration, profile.learnt)
     try:
         shift = pointer.recentre(look, asked)
     except RecentreRefusedError as error:

@@ -15,8 +15,9 @@ from edge.protocol.preferences import Preferences
 from edge.protocol.state import Trouble
 from edge.sample import Point, Sample
 
-LookKind: TypeAlias = Literal["steady", "now", "head"]
-"""One steady look, or glances that add up to one; whatever is seen at once; a look while the head moves."""
+LookKind: TypeAlias = Literal["steady", "patient", "now", "head"]
+"""One steady look, or glances that add up to one; the same, but waiting for one that is not at the screen's
+middle; whatever is seen at once; a look while the head moves."""
 
 _REASONS: dict[Trouble, str] = {
     "no_frames": "the camera gives no frames, or only the same one",
@@ -62,6 +63,8 @@ class Collector:
         self._count = self._lost = 0
         self._nearest = float("inf")
         """How far off target the likeliest glance so far seems."""
+        self._best: dict[Eyes, tuple[float, list[_Frame]]] = {}
+        """The whole look that has seemed least off target."""
         self._glanced = False
         """Whether one has seemed nearer to the target than to the screen's middle."""
         self.trouble: Trouble | None = None
@@ -103,6 +106,7 @@ class Collector:
         frames = self._frames
         if frames and _whose(frames[-1].sample) != _whose(sample):
             frames.clear()
+            self._best.clear()
         # The network reads both eyes, so one eye goes by its points alone: the other may wander.
         sights = (
             (eyes, (face if eyes == "both" else face._replace(gaze=None)).sight(eyes))
@@ -125,8 +129,11 @@ class Collector:
             likely = self._kind == "now" or self._is_likely(centre, face, time_s)
             kept = [frame for glance in glances for frame in glance]
             enough = self.progress == 1 and len(kept) >= _FEWEST_SAMPLES
+            off = _offs(complex(*self._target), centre, face, self._settings)[0]
+            if enough and (eyes not in self._best or off < self._best[eyes][0]):
+                self._best[eyes] = off, kept
             if enough and (likely or _length_s(glances[-1]) >= THRESHOLDS.stare_s):
-                return self._look(kept, THRESHOLDS.look_samples)
+                return self._look(self._best[eyes][1], THRESHOLDS.look_samples)
         return None
 
     def _glances(self, eyes: Eyes) -> tuple[Direction, list[list[_Frame]]]:
@@ -144,7 +151,7 @@ class Collector:
         """
         offs = _offs(complex(*self._target), direction, face, self._settings)
         self._nearest = min(self._nearest, offs[0])
-        idle = _offs(MIDDLE, direction, face, self._settings)[0] < offs[0]
+        idle = self._kind == "patient" and _offs(MIDDLE, direction, face, self._settings)[0] < offs[0]
         self._glanced |= not idle and min(offs) <= 1
         if idle and (self._glanced or time_s - (self._start_s or 0) < THRESHOLDS.stare_s):
             return False

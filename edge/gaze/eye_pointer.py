@@ -140,10 +140,10 @@ class Calibrated(Guess):
     def drift_at(self, point: ScreenPoint, pose: Pose) -> ScreenPoint:
         return self.drift.correction(self.posture(pose, self._ranked[0]), self._time_s).at(point)
 
-    def selected(self, zone: Zone, slack: PerAxis) -> None:
-        """Learn from the last look, if it was within `slack` of the zone."""
+    def selected(self, zone: Zone, slack: PerAxis) -> ScreenPoint:
+        """Learn from the last look, if it was within `slack` of the zone. Returns how far that moves it."""
         if not (self._looks and self._correction):
-            return
+            return 0j
         point = middle([point for _, point in self._looks])
         size = complex(zone.width, zone.height)
         centre = complex(zone.x, zone.y) + size / 2
@@ -153,7 +153,8 @@ class Calibrated(Guess):
             x, y, *rest = (round(value, 3) for value in (*pair(point), *self._posture))
             hit = Hit(0.0, (x, y), pair(centre), pair(size), tuple(rest))
             self.drift.add(hit, self._time_s)
-            self._corrected_s = -math.inf
+        before, self._correction = self._correction, self.drift.correction(self._posture, self._time_s)
+        return self._correction.at(point) - before.at(point)
 
     def _tilt(self, face: Features) -> float:
         return self._calibration.eye_pair.tilt(face)

@@ -45,34 +45,45 @@ class Turn:
         return self._held
 
 
-class HeadPointer:
-    """`rest` is the turn that points at the middle. With none given, it is how the person first sits."""
+class FirstPose:
+    """How the person sat as they came: a steady head, with open eyes that watch the screen.
 
-    def __init__(self, preferences: Preferences, rest: Direction | None) -> None:
-        self._screens = THRESHOLDS.head_screens * preferences.head_gain
-        self.rest = rest
-        self._first: list[tuple[float, Direction]] = []
+    It is only a guess at their ease, so it is never stored, and is taken again after an absence.
+    """
 
-    def settle(self, turn: Direction, time_s: float, *, watching: bool) -> None:
-        """Take in a frame with the eyes open. The rest is a steady head that is `watching` the screen.
+    def __init__(self) -> None:
+        self.turn: Direction | None = None
+        self._watched: list[tuple[float, Direction]] = []
+        self._seen_s = -math.inf
 
-        For someone who never gives that, it is the head's middle over a longer time.
-        """
-        if self._first and not 0 <= time_s - self._first[-1][0] <= THRESHOLDS.rest_gap_s:
-            self._first = []
-        self._first.append((time_s, turn))
-        seen_s = time_s - self._first[0][0]
-        turns = [it for at_s, it in self._first if time_s - at_s <= THRESHOLDS.rest_s]
+    def see(self, time_s: float) -> bool:
+        """Whether it has yet to be taken."""
+        if not 0 <= time_s - self._seen_s <= THRESHOLDS.absent_s:
+            self.turn, self._watched = None, []
+        self._seen_s = time_s
+        return self.turn is None
+
+    def watch(self, turn: Direction, time_s: float) -> None:
+        """For a head that is never steady, it is the middle of a longer time."""
+        watched = self._watched = [it for it in self._watched if time_s - it[0] <= 2 * THRESHOLDS.restless_s]
+        watched.append((time_s, turn))
+        times_s, turns = zip(*(it for it in watched if time_s - it[0] <= THRESHOLDS.rest_s), strict=True)
         steady = all(abs(it - turn) < THRESHOLDS.rest_wander for it in turns)
-        if seen_s >= THRESHOLDS.restless_s:
-            turns = [it for _, it in self._first]
-        elif not (watching and steady and seen_s >= THRESHOLDS.rest_s):
-            return
-        self.rest = clipped(middle(turns), THRESHOLDS.most_rest)
+        if steady and time_s - times_s[0] >= THRESHOLDS.rest_s / 2:
+            self.turn = clipped(middle(turns), THRESHOLDS.most_rest)
+        elif time_s - watched[0][0] >= THRESHOLDS.restless_s:
+            self.turn = clipped(middle([it for _, it in watched]), THRESHOLDS.most_rest)
 
-    def point(self, turn: Direction) -> ScreenPoint:
-        return MIDDLE if self.rest is None else MIDDLE + times(turn - self.rest, self._screens)
 
-    def rest_for(self, turn: Direction, target: ScreenPoint) -> Direction:
-        """The rest with which this turn would point at the target."""
-        return turn - over(target - MIDDLE, self._screens)
+def head_point(turn: Direction, rest: Direction | None, preferences: Preferences) -> ScreenPoint:
+    """`rest` is the turn that points at the middle."""
+    return (
+        MIDDLE
+        if rest is None
+        else MIDDLE + preferences.head_gain * times(turn - rest, THRESHOLDS.head_screens)
+    )
+
+
+def rest_for(turn: Direction, target: ScreenPoint, preferences: Preferences) -> Direction:
+    """The rest with which this turn would point at the target."""
+    return turn - over(target - MIDDLE, THRESHOLDS.head_screens) / preferences.head_gain

@@ -19,7 +19,7 @@ class Nudger:
         self._screens = THRESHOLDS.head_screens * THRESHOLDS.refining_share * preferences.head_gain
         self._looks: deque[tuple[float, ScreenPoint]] = deque()
         self._anchor: ScreenPoint | None = None
-        self._gaze: ScreenPoint | None = None
+        self._gaze = 0j
         """Where the eyes rest, as it read with a nudge of `_gaze_nudge`."""
         self._turn = self._nudge = self._gaze_nudge = 0j
         self._spent_nudge = 0j
@@ -28,13 +28,11 @@ class Nudger:
 
     def point(self, gaze: ScreenPoint, doubt: PerAxis, turn: Direction, time_s: float) -> ScreenPoint:
         reach = THRESHOLDS.least_jump + THRESHOLDS.jump_errors * doubt
-        if self._anchor is not None and _is_near(
-            gaze, self._anchor if self._gaze is None else self._gaze, reach
-        ):
+        if _is_near(gaze, self._gaze, reach):
             self._near_s = time_s
         if self._anchor is None or time_s - self._near_s > THRESHOLDS.jump_s:
             self._looks.clear()
-            self._landed_s, self._near_s, self._gaze, self._spent_nudge = time_s, time_s, None, 0j
+            self._landed_s, self._near_s, self._spent_nudge = time_s, time_s, 0j
         self._looks.append((time_s, gaze))
         if self._anchor is None or time_s - self._landed_s <= THRESHOLDS.landing_s:
             self._anchor = self._gaze = self._resting()
@@ -44,10 +42,10 @@ class Nudger:
             self._anchor += self._relaxed() + self._shifted(doubt, time_s)
         return self._anchor + self._nudge
 
-    def selected(self) -> None:
-        """The head will now relax, and drift may be learnt. Neither is a wish for another button."""
-        self._spent_nudge, self._gaze = self._nudge, None
-        self._looks.clear()
+    def selected(self, learnt: ScreenPoint) -> None:
+        """The head will now relax, and drift has moved the gaze by `learnt`. Neither is a wish."""
+        self._spent_nudge, self._gaze = self._nudge, self._gaze + learnt
+        self._looks = deque((time_s, gaze + learnt) for time_s, gaze in self._looks)
 
     def _relaxed(self) -> ScreenPoint:
         """What the head has just taken back of the nudge with which it last selected."""
@@ -63,12 +61,16 @@ class Nudger:
             return 0j
         while time_s - looks[1][0] >= THRESHOLDS.shift_s:
             looks.popleft()
-        before, reach = self._gaze, THRESHOLDS.least_shift + THRESHOLDS.shift_errors * doubt
-        turned = sizes(self._nudge - self._gaze_nudge)
-        shifted = before is not None and not any(_is_near(it, before, reach + turned) for _, it in looks)
-        if before is None or shifted or not _is_near(turned, 0, reach):
-            self._gaze, self._gaze_nudge = self._resting(), self._nudge
-        return self._resting() - before if before is not None and shifted else 0j
+        reach = THRESHOLDS.least_shift + THRESHOLDS.shift_errors * doubt
+        turned = self._nudge - self._gaze_nudge
+        near = [
+            _is_near(it, self._gaze, reach + THRESHOLDS.shift_per_nudge * sizes(turned)) for _, it in looks
+        ]
+        if any(near) and (_is_near(turned, 0, reach) or not all(near)):
+            return 0j
+        before, self._gaze, self._gaze_nudge = self._gaze, self._resting(), self._nudge
+        # A head that turned with the eyes was following them, and not nudging.
+        return 0j if any(near) else self._gaze - before - turned
 
     def _resting(self) -> ScreenPoint:
         return middle([gaze for _, gaze in self._looks])

@@ -1,14 +1,12 @@
 """The person's point on the screen, by eye, by head or by both, and how far to trust it."""
 
-import math
-
 from edge.gaze.aim import MIDDLE, Aim
 from edge.gaze.axes import middle, pair, within
 from edge.gaze.calibration import Calibration
 from edge.gaze.collector import seems_at
 from edge.gaze.eye_pointer import Calibrated, Guess
-from edge.gaze.geometry import Features, Pose, is_clear, measure
-from edge.gaze.head import HeadPointer, Turn, turn_of
+from edge.gaze.geometry import Direction, Features, Pose, is_clear, measure
+from edge.gaze.head import FirstPose, Turn, head_point, rest_for, turn_of
 from edge.gaze.nudger import Nudger
 from edge.gaze.one_euro import OneEuro
 from edge.gaze.posture import middle_pose, places_apart
@@ -25,7 +23,7 @@ from edge.sample import Point, Sample
 class Pointer:
     """Follows one face at a time. `calibration` and `learnt` are what must be stored.
 
-    Unless it is a `named` person's, it forgets the head's rest once they have gone.
+    `first_pose` may be handed on from the pointer that this one replaces, for the same person.
     """
 
     def __init__(
@@ -35,11 +33,10 @@ class Pointer:
         calibration: Calibration | None = None,
         learnt: Learnt | None = None,
         learnt_s: float | None = None,
-        *,
-        named: bool = True,
+        first_pose: FirstPose | None = None,
     ) -> None:
-        self._settings, self._preferences, self._named = settings, preferences, named
-        self._seen_s = math.inf
+        self._settings, self._preferences = settings, preferences
+        self.first_pose = first_pose or FirstPose()
         self._guess = Guess(Screen.of(settings.screen), preferences.eye)
         self._calibrated: Calibrated | None
         self.learnt: Learnt
@@ -49,6 +46,10 @@ class Pointer:
     def learnt_s(self) -> float | None:
         """When drift was last learnt. Pass it on to a pointer that takes over on the same clock."""
         return self._calibrated.drift.learnt_s if self._calibrated else None
+
+    @property
+    def _rest(self) -> Direction | None:
+        return complex(*self.learnt.head_rest) if self.learnt.head_rest else self.first_pose.turn
 
     def reset(self) -> None:
         """Forget the face in hand, but nothing that has been learnt."""
@@ -80,11 +81,14 @@ class Pointer:
     def selected(self, zone: Zone) -> None:
         """Learn drift from a finished selection of a plain zone on the screen."""
         preferences, own = self._preferences, self._calibrated
-        self._nudger.selected()
+        learnt = 0j
         on_screen = within(complex(zone.x + zone.width / 2, zone.y + zone.height / 2) - MIDDLE, MIDDLE)
         if own and self.in_place and preferences.learn_drift and zone.role is None and on_screen:
-            own.selected(zone, MIDDLE if preferences.pointer == "gaze+head" else THRESHOLDS.head_error)
+            learnt = own.selected(
+                zone, MIDDLE if preferences.pointer == "gaze+head" else THRESHOLDS.head_error
+            )
             self.learnt = Learnt(own.drift.hits, self.learnt.head_rest)
+        self._nudger.selected(learnt)
 
     def recentre(self, look: Look, asked: Asked = "carer") -> Point:
         """Take a look for the truth, and return the shift."""
@@ -94,10 +98,12 @@ class Pointer:
         target, pose = complex(look.x, look.y), middle_pose([face.pose for face in faces])
         if self._preferences.pointer == "head":
             turn = middle([turn_of(face.pose) for face in faces])
-            shift = target - self._head.point(turn)
+            shift = target - head_point(turn, self._rest, self._preferences)
             watching = 2 * sum(seems_at(target, face, self._settings) for face in faces) >= len(faces)
             check_turn(target - shift, asked, watching=watching)
-            self._use(self.calibration, Learnt(self.learnt.hits, pair(self._head.rest_for(turn, target))))
+            self._use(
+                self.calibration, Learnt(self.learnt.hits, pair(rest_for(turn, target, self._preferences)))
+            )
             return pair(shift)
         if not (self.calibration and self._calibrated):
             raise RecentreRefusedError("no calibration is in use, so there is nothing to recentre")
@@ -118,7 +124,6 @@ class Pointer:
         self._calibrated = Calibrated(calibration, preferences.eye, hits, learnt_s) if calibration else None
         self._lights = calibration.lights if calibration else set()
         self._homes = calibration.homes if calibration else []
-        self._head = HeadPointer(preferences, complex(*learnt.head_rest) if learnt.head_rest else None)
         self.reset()
 
     def _follow_place(self, own: Calibrated, pose: Pose, *, stranger: bool) -> None:
@@ -141,12 +146,7 @@ class Pointer:
             (face.left and is_clear(sample.left, sample.head))
             or (face.right and is_clear(sample.right, sample.head))
         )
-        if not self._named and time_s - self._seen_s > THRESHOLDS.absent_s:
-            self._head.rest, self.learnt = None, Learnt(self.learnt.hits)
-        self._seen_s = time_s
-        if self._head.rest is None and awake:
-            self._head.settle(turn, time_s, watching=seems_at(MIDDLE, face, self._settings))
-        rest, raw = self._head.rest, self._head.point(turn)
-        if rest is not None and self.learnt.head_rest is None:
-            self.learnt = Learnt(self.learnt.hits, pair(rest))
+        if self.first_pose.see(time_s) and awake and seems_at(MIDDLE, face, self._settings):
+            self.first_pose.watch(turn, time_s)
+        raw = head_point(turn, rest := self._rest, self._preferences)
         return Aim(self._filter(raw, time_s), raw, True, awake and rest is not None, THRESHOLDS.head_error)

@@ -46,7 +46,9 @@ def check_shift(calibration: Calibration, pose: Pose, shift: ScreenPoint, *, alo
 def check_stayed(zone: Zone, point: ScreenPoint) -> None:
     """The point was good enough to select the zone, so if it is now elsewhere the eyes have moved on."""
     if not _holds(zone, point, THRESHOLDS.recentre_zone_slack):
-        raise RecentreRefusedError("the eyes left the recentre button: keep looking at it until the dot goes")
+        raise RecentreRefusedError(
+            "the eyes seem to have left the recentre button: try again, and look at the dot until it goes"
+        )
 
 
 def check_turn(point: ScreenPoint, asked: Asked, *, watching: bool) -> None:

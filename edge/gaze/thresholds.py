@@ -168,13 +168,11 @@ class Thresholds:
     """From the eyes to what the head turns about."""
     angle_cutoff_hz: float = 0.25
     angle_noise: float = 0.05
-    rest_s: float = 0.4
+    rest_s: float = 0.7
     rest_wander: float = 0.04
-    rest_gap_s: float = 1.0
     restless_s: float = 10.0
     most_rest: PerAxis = 0.17 + 0.35j
     absent_s: float = 10.0
-    """With no profile, whoever comes after this long is given a rest of their own."""
     head_error: PerAxis = 0.008 + 0.012j
     jump_errors: float = 3.5
     least_jump: PerAxis = 0.06 + 0.09j
@@ -182,6 +180,7 @@ class Thresholds:
     landing_s: float = 0.35
     least_shift: PerAxis = 0.03 + 0.045j
     shift_errors: float = 0.7
+    shift_per_nudge: float = 0.4
     shift_s: float = 0.35
 
     # The filter

@@ -24,7 +24,8 @@ class _Fill:
     away_s: float = 0.0
     """In all, that the gaze was seen elsewhere."""
     glance_s: float = 0.0
-    """Since the gaze last came into the zone."""
+    """In the zone, since the gaze last came from elsewhere. A tremor's swing out and back is not that."""
+    swing_s: float = 0.0
     step: int = 0
 
 
@@ -77,7 +78,8 @@ class Dwells:
             fill.lapse_s += elapsed_s
             if point is not None and filling != zone:
                 fill.excursion_s += elapsed_s
-                fill.away_s, fill.glance_s = fill.away_s + elapsed_s, 0.0
+                fill.away_s, fill.swing_s = fill.away_s + elapsed_s, fill.swing_s + elapsed_s
+                fill.glance_s *= fill.swing_s <= self._limits.swing_s
             if self._has_lapsed(filling, fill):
                 del self._fills[filling]
                 if fill.step:
@@ -114,7 +116,7 @@ class Dwells:
         if fill is None:
             fill = self._fills[zone] = _Fill()
             elapsed_s /= 2
-        before_s, fill.glance_s = fill.glance_s, fill.glance_s + elapsed_s
+        before_s, fill.glance_s, fill.swing_s = fill.glance_s, fill.glance_s + elapsed_s, 0.0
         # When glances add up, a point that only passes over the zone must not.
         least_s = self._limits.least_glance_s if self.preferences.cumulative_dwell else 0
         if fill.glance_s < least_s:

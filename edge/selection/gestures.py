@@ -31,10 +31,6 @@ class Gestures:
         """A closure of this run has ended a rest. If the run is a call, that was not meant."""
 
     @property
-    def count(self) -> int:
-        return self._closures.count
-
-    @property
     def calling(self) -> bool:
         """Whether a run has gone past the closures that may select."""
         return self._closures.count > self._limits.call_selecting
@@ -42,7 +38,7 @@ class Gestures:
     @property
     def next_calls(self) -> bool:
         """Whether one more closure would take it there."""
-        return self.count >= (1 if self.woke else self._limits.call_selecting)
+        return self._closures.count >= (1 if self.woke else self._limits.call_selecting)
 
     @property
     def next_recentres(self) -> bool:
@@ -51,7 +47,7 @@ class Gestures:
     def wait(self, time_s: float) -> None:
         """Take in a moment at which the eyes are not shut."""
         self._closures.wait(time_s)
-        self.woke &= self.count > 0
+        self.woke &= self._closures.count > 0
         self._blinks.wait(time_s)
 
     def add(self, closure: Closure, end_s: float, *, short: bool, needed: int) -> bool:

@@ -61,10 +61,6 @@ class Look:
         if target or not dwelt:  # A look that has selected is the same look once its zone has gone.
             self.dwells.spent = Spent(target, dwelt) if target else None
 
-    def restart(self) -> None:
-        """Whatever dwell is under way begins again."""
-        self._report(self.dwells.give_up())
-
     def spend_next(self, stare_s: float = math.inf) -> None:
         """The same for where it is next seen, unless it stays for `stare_s`."""
         self._landing_s, self._stare_s, self._aim = self._limits.landing_s, stare_s, None

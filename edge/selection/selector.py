@@ -200,12 +200,10 @@ class Selector:
             elif self.mode == "active" and not self._stranger:
                 self._events.append(Blink(round(closure.duration_s * 1000)))
             needed = self._preferences.call_closures if self._context.may_call else 0
-            gestures, count = self._gestures, self._gestures.count
+            gestures = self._gestures
             if gestures.add(closure, self._time_s - self._limits.reopen_s, short=short, needed=needed):
                 self._step.call = "closures"
                 self._show("resting" if gestures.woke else self.mode)
-            if gestures.count > count:
-                self._look.restart()
             if self._gestures.calling:
                 self._look.spend_next()
 

@@ -27,7 +27,7 @@ class Thresholds:
     recovered: float = 0.8
     """Lids that never shut have blinked if they come back to this share of their gap, unlike a look down."""
     fallen: float = 0.42
-    maybe_shut: float = 0.08
+    maybe_shut: float = 0.1
     plain_confidence: float = 0.95
     """With every eye plainly seen, and its lid below `fallen` of its gap, `maybe_shut` in one closes both."""
     nearly_fallen: float = 0.48
@@ -101,7 +101,9 @@ class Thresholds:
     glance_memory_s: float = 4.0
     glance_excursion_s: float = 1.0
     """`grace_s` and `excursion_s` when glances add up."""
-    least_glance_s: float = 0.24
+    least_glance_s: float = 0.3
+    swing_s: float = 0.55
+    """A glance lasts at least `least_glance_s`, in pieces that are no more than `swing_s` apart."""
     progress_steps: int = 10
     border_doubts: float = 0.5
     border_share: float = 0.15

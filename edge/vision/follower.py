@@ -14,7 +14,7 @@ from edge.vision.refiner import Reading, Refiner
 # Log odds.
 _PLAIN_LOGIT = 3.0
 _CLEAR_LOGIT = 0.4
-_SEEN_LOGIT = -2.0
+_SEEN_LOGIT = _MAYBE_SHUT_LOGIT = -2.0
 _WORTH_A_SECOND_LOOK = -4.0
 _CONFIRMING_EVIDENCE = 8.0
 _HOLD_FACE_WITH_CLEAR_EYES = -4.0
@@ -123,7 +123,8 @@ class Follower:
         if len(clear) == 1:
             # What covers an eye misleads every guess at its place, so the other gives the size and roll.
             ((index, eye),) = clear.items()
-            across = (eye.inner - eye.outer) * build[index]
+            shut = eye.closed_logit > _MAYBE_SHUT_LOGIT  # Its corners then move.
+            across = before.across if before and shut else (eye.inner - eye.outer) * build[index]
             strip = eye.centre - index * across, eye.centre + (1 - index) * across
         if (
             before

@@ -81,6 +81,10 @@ class Life:
         """Deliberate closures in the run of them that is under way."""
         return max(self._lids[0].closures, self._lids[1].closures)
 
+    def forget_closures(self) -> None:
+        for lid in self._lids:
+            lid.closures = 0
+
     def stir(self) -> None:
         self.stirred, self.still_s = True, 0.0
 

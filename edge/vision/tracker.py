@@ -101,6 +101,8 @@ class Tracker:
         """Say what is known of the user. It is cheap enough to call before every frame."""
         if user != self._expected:
             claimed = user.claims != self._expected.claims
+            if user.dwells != self._expected.dwells:
+                self._choice.has_selected()
             self._apply(user)
             if claimed:
                 person = self._in_hand

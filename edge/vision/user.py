@@ -27,6 +27,8 @@ class UserChoice:
         self._settled = False
         """Whether the user has proved to be the right one, by their place or by a deliberate act."""
         self._former: Person | None = None
+        self._ousted: Person | None = None
+        """Who last lost the device to a run of closures, and may ask for it back in the same way."""
 
     @property
     def remembered(self) -> tuple[Person | None, ...]:
@@ -50,6 +52,10 @@ class UserChoice:
         if person:
             person.vouch()
 
+    def has_selected(self) -> None:
+        """A finished dwell is as good a proof as a deliberate closure."""
+        self._settled = True
+
     def choose(self, in_view: list[Person], time_s: float) -> Person | None:
         """The face to report: the user's if it is in view, else that of whoever may come next."""
         user = self.user
@@ -61,6 +67,8 @@ class UserChoice:
             for rival in in_view:
                 if rival is not user and rival.number and self._asks(rival, user):
                     self.claim(rival, time_s)
+                    rival.life.forget_closures()
+                    self._ousted, self._settled = user, False
                     return rival
                 if rival is not user and rival.number and self._displaces(rival, user, time_s):
                     return self._pass_to(rival, time_s)
@@ -100,11 +108,14 @@ class UserChoice:
         return person
 
     def _asks(self, rival: Person, user: Person) -> bool:
-        """A run of closures wins it from anyone who has not proved right, or who has left a known place."""
-        proved = self.is_at_known_place(user.place) if self.places else self._settled
-        leans_in = rival.place.size >= self._limits.nearer * user.place.size
-        asks = rival.life.closures >= self._limits.claim_closures
-        return asks and not (proved or leans_in or rival.on_screen)
+        """A run of closures wins it at a known place; with none, from anyone who has not proved right."""
+        if rival.life.closures < self._limits.claim_closures or rival.on_screen:
+            return False
+        if rival is self._ousted:
+            return True
+        if self.places:
+            return self.is_at_known_place(rival.place) and not self.is_at_known_place(user.place)
+        return not self._settled and rival.place.size < self._limits.nearer * user.place.size
 
     def _has_proved_right(self, user: Person) -> bool:
         """By being at a known place, or by a deliberate closure from no further back than is usual."""

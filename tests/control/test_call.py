@@ -100,7 +100,7 @@ def test_a_call_from_rest_selects_nothing_and_leaves_them_resting(anna):
 def test_the_looks_between_a_calls_closures_make_no_dwell(anna):
     anna.look(MIDDLE, 1)
     anna.take()
-    for open_s in (0.3, 0.8, 1.5, 1.5, 1.5):
+    for open_s in (0.3, 0.6, 1.5, 1.5, 1.5):
         anna.look(YES, open_s)
         anna.look(YES, 0.45, lids=SHUT)
     anna.look(YES, 0.5)
@@ -135,3 +135,21 @@ def test_a_face_elsewhere_counts_as_the_users_only_if_it_is_the_same(anna, same_
 def test_a_still_sleeper_is_no_picture(anna, lids, calls):
     anna.restart(call_when_unseen_s=5).look(MIDDLE, 8, lids=lids, alive=False)
     assert anna.call.active == calls
+
+
+def test_a_user_who_selects_from_a_new_place_is_not_gone(anna):
+    anna.restart(call_when_unseen_s=10).leave(3, for_good=True)
+    anna.posture = replace(anna.posture, x_mm=250)
+    anna.look(MIDDLE, 3)
+    anna.blink()
+    anna.look(MIDDLE, 15)
+    assert not anna.call.active
+
+
+def test_slow_blinks_stop_no_long_dwell(anna):
+    anna.ok("profile/set", dwell_ms=3000)
+    anna.look(MIDDLE, 1)
+    for _ in range(3):
+        anna.look(YES, 2.3)
+        anna.look(YES, 0.4, lids=SHUT)
+    assert anna.selected() == [("dwell", "yes")]

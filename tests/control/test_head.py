@@ -1,5 +1,7 @@
 """A head pointer's middle stays where the person is at ease, whatever happens while they are turned."""
 
+import math
+
 import pytest
 
 from tests.control.desk import MIDDLE, SHUT, ZONES
@@ -28,8 +30,9 @@ def a_setting_changes(desk):
 
 
 def they_are_out_of_view(desk):
+    desk.turn(40, 0.3)
     desk.leave(11)
-    desk.look(MIDDLE, 0.7)
+    desk.turn(0, 1.2)
 
 
 def it_restarts_as_they_sleep(desk):
@@ -90,12 +93,11 @@ def test_a_head_that_is_never_still_gets_one_too(desk):
     assert is_at_ease(desk, 4)
 
 
-def test_with_no_profile_each_visitor_has_their_own(desk):
-    desk.ok("profile/set", pointer="head")
-    desk.look(MIDDLE, 2)
-    desk.turn(8)
-    desk.leave(11, for_good=True)
-    assert is_at_ease(desk, 8)
+def test_it_is_taken_again_when_they_are_seated_afresh(hal):
+    hal.turn(8)
+    hal.leave(11)
+    hal.ok("profile/set", dwell_ms=1100)
+    assert is_at_ease(hal, 8)
 
 
 @pytest.mark.parametrize("relaxes", [True, False])
@@ -127,3 +129,14 @@ def test_when_glances_add_up_passing_over_a_zone_does_not(hal):
         hal.turn(yaw_deg, 0.5)
         hal.look(MIDDLE, 1.5)
     assert hal.selected() == []
+
+
+@pytest.mark.parametrize("hz", [1, 3])
+def test_when_glances_add_up_a_tremor_about_a_zone_does(hal, hz):
+    hal.ok("profile/set", cumulative_dwell=True)
+    hal.turn(15)
+    hal.ok("zones/set", zones=[{"name": "small", "x": 0.42, "y": 0.375, "width": 0.16, "height": 0.25}])
+    hal.look(MIDDLE, 1)
+    for frame in range(10 * hal.fps):
+        hal.turn(5.5 * math.sin(math.tau * hz * frame / hal.fps), 1 / hal.fps)
+    assert hal.selected() == [("dwell", "small")]

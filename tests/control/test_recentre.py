@@ -155,3 +155,17 @@ def test_drift_goes_on_fading_while_the_device_is_off(anna, off_s, kept):
     os.utime(anna.folder / "profiles/anna.json", (time.time() - off_s,) * 2)
     drift(anna, 0)
     assert (miss(anna.boot()) > 0.05) == kept
+
+
+def test_a_drift_larger_than_the_recentre_zone_is_believed_the_second_time(anna):
+    zone = {"name": "r", "x": 0.4, "y": 0.4, "width": 0.2, "height": 0.2, "role": "recentre"}
+    anna.ok("zones/set", zones=[zone])
+    drift(anna, 6)
+    codes = []
+    for _ in range(2):
+        anna.look((0.1, 0.5), 1)
+        anna.look((0.5, 1 - anna.look(MIDDLE, 0.6).y), 1.4)
+        anna.look(MIDDLE, 4)
+        codes.append(anna.state.notice.code)
+    assert codes == ["not_recentred", "recentred"]
+    assert miss(anna) < 0.06

@@ -8,6 +8,7 @@ from bench.gaze.simulator import Anatomy, Person, Posture
 from edge.gaze.calibration import Calibration
 from edge.gaze.collector import Collector, NoSteadyLookError
 from edge.gaze.settings import GazeSettings
+from edge.protocol.preferences import Preferences
 from tests.gaze.stage import GRID, HIDDEN, MIDDLE, NO, SHUT, YES, calibration, error, sitting
 
 SETTINGS = GazeSettings()
@@ -93,3 +94,13 @@ def test_moving_the_head_round_the_dot_teaches_what_head_movement_does():
     assert time_s == pytest.approx(6.3, abs=0.1)
     assert taught.targets == still.targets
     assert error(taught, person, posture=turned) < error(still, person, posture=turned) / 2
+
+
+def test_a_good_look_is_kept_when_the_eyes_go_back_to_the_middle_before_it_is_taken():
+    person, collector, look = Person(), Collector((0.95, 0.5), Preferences(), GazeSettings(), "patient"), None
+    for frame in count():
+        # On a small screen the target seems close to the middle.
+        sample = person.sample((0.62 if frame < 22 else 0.5, 0.5), Posture(), time_s=frame / 15)
+        if look := collector.update(sample, frame / 15, blinking=False):
+            break
+    assert frame > 30 > 22 > max(it.time_s for it in look.samples) * 15

@@ -96,3 +96,14 @@ def test_a_head_that_relaxes_after_a_nudge_selects_nothing_more():
     for share in (0.7, 0.4, 0.2, *[0] * 25):
         stage.look(target, 0.1, head={"pitch_deg": share * pitch_deg})
     assert stage.selected == [zone.name]
+
+
+@pytest.mark.parametrize("follows_deg", [0, 3])
+def test_eyes_that_move_on_as_soon_as_they_have_selected_select_the_next_button(follows_deg):
+    zones = grid(12, 6)
+    stage = Stage(15, pointer="gaze+head", zones=zones)
+    for step, zone in enumerate(zones[25:29]):
+        for _ in range(45):
+            if len(stage.selected) == step:
+                stage.look(middle_of(zone), 1 / 15, head={"yaw_deg": follows_deg * step})
+    assert stage.selected == [zone.name for zone in zones[25:29]]

@@ -98,13 +98,18 @@ def test_a_yawning_drivers_burst_of_blinks_is_no_long_blink_on_a_slow_camera(sha
 
 
 @pytest.fixture(scope="module")
-def held_share(shared_data):
-    """Of the real blinks at 30 FPS, the share that select when their most shut frame is held."""
+def real_sharp_blinks(shared_data):
     if not (folder := shared_data / "blinks").exists():
         pytest.skip("needs blinks")
     sets = Sets(shared_data, shared_data, folder, None)
     sets.clips = [clip for clip in sets.clips if "low_fps" not in clip.path.name]
-    blinks = real_blinks(sets)
+    return real_blinks(sets)
+
+
+@pytest.fixture(scope="module")
+def held_share(real_sharp_blinks):
+    """Of the real blinks at 30 FPS, the share that select when their most shut frame is held."""
+    blinks = real_sharp_blinks
     return sum(len(selections(between(opened, shut))) == 1 for opened, shut, _ in blinks) / len(blinks)
 
 
@@ -114,3 +119,17 @@ _NEVER_SHUT = pytest.mark.xfail(strict=True, reason="one of the 27 blinks never 
 @pytest.mark.parametrize("least", [0.9, pytest.param(0.98, marks=_NEVER_SHUT)])
 def test_real_closures_select(held_share, least):
     assert held_share >= least
+
+
+def test_the_good_eye_of_someone_in_a_patch_selects(real_sharp_blinks):
+    clicks = 0
+    for opened, shut, _ in real_sharp_blinks[::3]:
+        left, right = eyes_in(opened)
+        centre, radius = (round(left.real), round(left.imag)), round(0.36 * abs(left - right))
+        patched = [cv2.circle(image.copy(), centre, radius, 60, cv2.FILLED) for image in (opened, shut)]
+        samples = filmed(
+            [Shot(opened, 1), Shot(patched[0], 5), Shot(patched[1], 1), Shot(patched[0], 0.5)], 10
+        )
+        assert not any(sample.stranger for sample in samples)
+        clicks += len(Player().play(samples).selections)
+    assert clicks >= 7

@@ -8,7 +8,9 @@ from edge.errors import PupildError
 from edge.vision import network
 
 
-@pytest.mark.parametrize("name", ["default", "default-rest", "glimpse", "paper", "refiner", "lids", "head", "gaze"])
+@pytest.mark.parametrize(
+    "name", ["default", "default-rest", "glimpse", "paper", "refiner", "lids", "head", "gaze"]
+)
 def test_a_shipped_model_is_int8_throughout_at_the_scale_that_the_code_assumes(name):
     interpreter = network.Interpreter(model_content=network.read_model(name))
     inputs, outputs = interpreter.get_input_details(), interpreter.get_output_details()

@@ -331,3 +331,14 @@ def test_a_carer_who_sat_in_the_users_place_and_moved_aside_gives_it_back(shared
     samples = play(script, 49, fps=10, named=True, places=HOME)
     assert can_select(during(samples, 43, 44)[0])
     assert has_the_pointer(USER, during(samples, 47))
+
+
+@pytest.mark.parametrize("known", [{"places": ((USER.x, USER.y - 170, USER.size),)}, {"dwells": 1}])
+def test_a_visitors_slow_blinks_take_nothing_from_a_user_who_has_slid_or_has_dwelt(known):
+    tracker = Tracker(live=True)
+    frames = list(
+        film(lambda t: [USER.swaying(t), *[closing(BESIDE.swaying(t), t, 5, 3)] * (t > 2)], 11, wall(), 10)
+    )
+    track(frames[:10], tracker)
+    tracker.expect(Expected(named=True, **known))
+    assert has_the_pointer(USER, [tracker.process(*frame) for frame in frames[10:]])
