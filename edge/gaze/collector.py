@@ -119,19 +119,22 @@ class Collector:
             self.progress = min(sum(map(_length_s, _runs(frames))) / THRESHOLDS.moving_s, 1)
             return self._look(frames, THRESHOLDS.moving_samples) if self.progress == 1 else None
         needed_s = THRESHOLDS.glance_s if self._kind == "now" else THRESHOLDS.steady_s
-        self.trouble = "moving"
-        for eyes in directions:
-            centre, glances = self._glances(eyes)
-            if not glances or glances[-1][-1] is not frames[-1]:
-                continue
-            self.trouble, self._hope_s = None, time_s
+        rests = {eyes: self._glances(eyes) for eyes in directions}
+        resting = {eyes: it for eyes, it in rests.items() if it[1] and it[1][-1][-1] is frames[-1]}
+        if not resting:
+            self.trouble = "moving"
+            return None
+        self._hope_s = time_s
+        # One eye alone seems to look further out than it does, so the best choice of eyes decides this.
+        idle = self._is_idle(next(iter(resting.values()))[0], face)
+        for eyes, (centre, glances) in resting.items():
             self.progress = min(sum(map(_length_s, glances)) / needed_s, 1)
-            likely = self._kind == "now" or self._is_likely(centre, face, time_s)
+            offs = _offs(complex(*self._target), centre, face, self._settings)
+            likely = self._kind == "now" or self._is_likely(offs, idle, time_s)
             kept = [frame for glance in glances for frame in glance]
             enough = self.progress == 1 and len(kept) >= _FEWEST_SAMPLES
-            off = _offs(complex(*self._target), centre, face, self._settings)[0]
-            if enough and (eyes not in self._best or off < self._best[eyes][0]):
-                self._best[eyes] = off, kept
+            if enough and (eyes not in self._best or offs[0] < self._best[eyes][0]):
+                self._best[eyes] = offs[0], kept
             if enough and (likely or _length_s(glances[-1]) >= THRESHOLDS.stare_s):
                 return self._look(self._best[eyes][1], THRESHOLDS.look_samples)
         return None
@@ -144,14 +147,19 @@ class Collector:
         near = [frame for frame in frames if within(frame.directions[eyes] - centre, THRESHOLDS.wander)]
         return centre, [run for run in _runs(near) if _length_s(run) >= THRESHOLDS.glance_s]
 
-    def _is_likely(self, direction: Direction, face: Features, time_s: float) -> bool:
+    def _is_idle(self, direction: Direction, face: Features) -> bool:
+        """Whether the eyes may be resting on the screen's middle between glances."""
+        to_middle, to_target = (
+            _offs(it, direction, face, self._settings)[0] for it in (MIDDLE, complex(*self._target))
+        )
+        return self._kind == "patient" and to_middle < to_target
+
+    def _is_likely(self, offs: list[float], idle: bool, time_s: float) -> bool:
         """Whether a look may be at the target: it seems near it, and no other was much nearer.
 
-        Between glances the eyes may rest on the screen's middle, so a look that seems to be there waits.
+        An idle one waits for a better.
         """
-        offs = _offs(complex(*self._target), direction, face, self._settings)
         self._nearest = min(self._nearest, offs[0])
-        idle = self._kind == "patient" and _offs(MIDDLE, direction, face, self._settings)[0] < offs[0]
         self._glanced |= not idle and min(offs) <= 1
         if idle and (self._glanced or time_s - (self._start_s or 0) < THRESHOLDS.stare_s):
             return False
