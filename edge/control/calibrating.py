@@ -63,6 +63,12 @@ class Calibrating:
         return bool(self.guide or (self._session and self._session.name))
 
     @property
+    def first_models(self) -> bool:
+        """New looks that join kept ones must be measured as those were."""
+        kept = self._session and self._session.kept
+        return bool(kept and kept.calibration and kept.calibration.first_models)
+
+    @property
     def watching(self) -> bool:
         return self._watch is not None
 

@@ -122,11 +122,13 @@ class Device:
     def expected(self) -> Expected:
         """For the tracker. During a calibration, whoever is in front may sit anywhere."""
         people, calibrating = self._people, self._calibrating
+        counts = people.claims, self._dwells
         if calibrating.under_way:
-            return Expected(calibrating.preferences.eye, (), calibrating.waits, people.claims, self._dwells)
+            eye = calibrating.preferences.eye
+            return Expected(eye, (), calibrating.waits, *counts, calibrating.first_models)
         named = people.chosen is not None and people.guest is None
         return Expected(
-            self._seated.profile.preferences.eye, self._places, named, people.claims, self._dwells
+            self._seated.profile.preferences.eye, self._places, named, *counts, self._first_models
         )
 
     def step(
@@ -288,6 +290,7 @@ class Device:
         self._seated: Seated = Seated(profile, bool(calibration), people.chosen is not None, learnt_s)
         frame_wh = people.view.frame_wh
         self._places = calibration.places(*frame_wh) if calibration and frame_wh else ()
+        self._first_models = bool(calibration and calibration.first_models)
         self._grid = _grid(user)
         self._engine.use(user, learnt_s)
         self._trace.note(self._seated)

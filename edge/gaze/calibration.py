@@ -19,7 +19,6 @@ from edge.gaze.eyes import EyePair, drooping
 from edge.gaze.fixations import Measured, count_targets, fixations, measured
 from edge.gaze.geometry import (
     TYPICAL_BUILD,
-    Direction,
     Eyes,
     Features,
     Pose,
@@ -110,10 +109,12 @@ class Calibration:
         self.error = median(it.error for it in self.targets) if self.mapping.full else self.mapping.error
         """The median held-out error. With fewer than five targets it is an estimate."""
         self.eye_pair = EyePair.of(seen)
+        self.first_models = False
+        """Whether it is for samples by the networks of 0.1.0, which give no `gaze`. See `Expected`."""
         self._places: list[Seat] = []
         self._shifts: list[Seat] = []
-        for index, sitting in enumerate(faces):
-            self._settle(sitting, fitted=index == main)
+        for sitting, its in zip(self.sittings, faces, strict=True):
+            self._settle(sitting, its)
 
     @classmethod
     def fit(
@@ -187,11 +188,6 @@ class Calibration:
         trusted = face.gaze is not None and (eyes == "both" or not (face.left and face.right))
         return self._maps.get((eyes, trusted)) or self._maps[eyes, False]
 
-    def unfamiliarity(self, gaze: Direction | None) -> float:
-        """In postures. A `gaze`, when the last sitting had none, shows that the models have changed."""
-        known = gaze is None or any(it.gaze for look in self.sittings[-1] for it in look.samples)
-        return 0.0 if known else THRESHOLDS.other_models
-
     @property
     def lights(self) -> set[PoorLight | None]:
         """Good light, and any poor light that a sitting or a recentre was made in: it moves the point."""
@@ -215,24 +211,30 @@ class Calibration:
             raise ValueError("no sample has a usable eye")
         moved._places, moved._shifts = [], []
         for it in moved.sittings:
-            moved._settle(measured(it, self.build), fitted=it is self.looks)
+            moved._settle(it, measured(it, self.build))
         return moved
 
     def _unshifted(self, face: Features) -> ScreenPoint | None:
         chosen = choose(self.eyes, face, drooping(self.eye_pair.tilt(face)))
         return self.mapping_for(chosen[0], face).point(chosen[1]) if chosen else None
 
-    def _settle(self, sitting: Measured, *, fitted: bool) -> None:
-        """Add a sitting's place. Its shift replaces that of any earlier one in the same posture."""
-        seen = [(complex(look.x, look.y), face) for look, faces in sitting for face in faces]
-        if fitted:
+    def _settle(self, sitting: Sitting, shown: Measured) -> None:
+        """Add a sitting's place. Its shift replaces that of any earlier one in the same posture.
+
+        What the map misses by in other models' samples says nothing of what it will miss by now.
+        """
+        seen = [(complex(look.x, look.y), face) for look, faces in shown for face in faces]
+        if sitting is self.looks:
             misses = [0j]
         else:
             misses = [target - point for target, face in seen if (point := self._unshifted(face)) is not None]
         if misses:
             place = Seat(middle_pose([face.pose for _, face in seen]), middle(misses))
             self._places.append(place)
-            self._shifts = [it for it in self._shifts if postures_apart(place.pose, it.pose) > 1] + [place]
+            first_models = all(face.gaze is None for _, face in seen)
+            earlier = self._shifts if first_models == self.first_models else []
+            self._shifts = [it for it in earlier if postures_apart(place.pose, it.pose) > 1] + [place]
+            self.first_models = first_models
 
 
 def choose(ranked: Sequence[Eyes], face: Features, droops: Eyes | None) -> tuple[Eyes, Sight] | None:

@@ -31,7 +31,7 @@ from edge.protocol.zones import Zone
 from edge.sample import EyeChoice, Sample
 
 _SIDES = {"left": -1.0, "both": 0.0, "right": 1.0}
-"""Going by other eyes, or other models, counts as another posture."""
+"""Going by other eyes counts as another posture."""
 _MOST_FRAMES = 256
 _PLACE = slice(2, 5)
 """The part of a posture that says where the face is."""
@@ -130,8 +130,8 @@ class Calibrated(Guess):
         self._correction: Correction | None = None
         self._corrected_s, self._shift = -math.inf, 0j
 
-    def posture(self, pose: Pose, eyes: Eyes, unfamiliarity: float = 0.0) -> Cues:
-        return *posture(pose, self._calibration.mapping.home), _SIDES[eyes] + unfamiliarity
+    def posture(self, pose: Pose, eyes: Eyes) -> Cues:
+        return *posture(pose, self._calibration.mapping.home), _SIDES[eyes]
 
     def has_selected_from(self, pose: Pose) -> bool:
         here = self.posture(pose, "both")[_PLACE]
@@ -195,7 +195,7 @@ class Calibrated(Guess):
             self._pose = Pose._make(
                 old + step * (new - old) for old, new in zip(self._pose or face.pose, face.pose, strict=True)
             )
-            self._posture = self.posture(self._pose, eyes, self._calibration.unfamiliarity(face.gaze))
+            self._posture = self.posture(self._pose, eyes)
             self._corrected_s = self._time_s
             self._shift = self._calibration.shift(self._pose)
             self._correction = self.drift.correction(self._posture, self._time_s)

@@ -80,8 +80,6 @@ class Thresholds:
     """A face that was in place, and has been followed with no jump of this size, may go that much farther."""
     posture: Cues = (0.3, 0.2, 0.7, 0.5, 0.18, 0.3)
     """A change of this much makes another posture, with a drift of its own."""
-    other_models: float = 3.0
-    """Samples from other models than the calibration's are as far off as this many postures."""
     posture_cutoff_hz: float = 0.5
     posture_every_s: float = 0.2
 

@@ -4,6 +4,7 @@ For each landmark and each cell of a coarse grid, the network gives a logit and 
 the cell to the landmark. The landmark is the mean of the cells' answers, weighted by softmax.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -68,8 +69,8 @@ def logit(output: int) -> float:
 
 
 class Refiner:
-    def __init__(self) -> None:
-        self.network = Network("refiner")
+    def __init__(self, name: str = "refiner", cut: Callable[[Image, Window], Image] = cut) -> None:
+        self.network, self._cut = Network(name), cut
         # A row for each of the network's maps; then the cells' places, and ones.
         planes = np.ones((2, _MAPS + 3, len(CELLS)), np.float32)
         planes[:, _MAPS:-1] = CELLS.T / (STEP * OFFSET_GAIN_PX)
@@ -78,20 +79,27 @@ class Refiner:
 
     def read(self, image: Image, eyes: tuple[complex, complex]) -> tuple[Reading, Reading]:
         """Look for each eye around the given centre."""
+        first, second, states = self.landmarks(image, eyes)
+        return Reading._make([*first, *map(logit, states[0])]), Reading._make(
+            [*second, *map(logit, states[1])]
+        )
+
+    def landmarks(
+        self, image: Image, eyes: tuple[complex, complex]
+    ) -> tuple[list[complex], list[complex], list[list[int]]]:
+        """Each eye's points, and then the network's other outputs for both."""
         first, second = eye_window(eyes, 0), eye_window(eyes, 1)
-        standardise(cut(image, first), self.network.input(0))
-        standardise(cut(image, second), self.network.input(1))
+        standardise(self._cut(image, first), self.network.input(0))
+        standardise(self._cut(image, second), self.network.input(1))
         maps, flags = self.network.run()
         self._maps[:] = maps.reshape(2, -1, _MAPS).swapaxes(1, 2)
         sums = (np.exp(self._logits * (STEP * LOGIT_GAIN)) @ self._terms).tolist()
-        states = flags.reshape(2, FLAGS).tolist()
-        return _reading(first, sums[0], states[0]), _reading(second, sums[1], states[1])
+        return _points(first, sums[0]), _points(second, sums[1]), flags.reshape(2, -1).tolist()
 
 
-def _reading(window: Window, sums: list[list[float]], states: list[int]) -> Reading:
+def _points(window: Window, sums: list[list[float]]) -> list[complex]:
     """`sums` has, by each landmark's weights, the sum of every offset, of the cells' places, and of ones."""
-    points = [
+    return [
         window.to_frame(complex(row[x] + row[-3], row[x + 1] + row[-2]) * (STEP * OFFSET_GAIN_PX / row[-1]))
         for x, row in zip(range(0, 2 * LANDMARKS, 2), sums, strict=True)
     ]
-    return Reading._make([*points, *map(logit, states)])

@@ -2,6 +2,8 @@
 
 import math
 import os
+from dataclasses import replace
+from functools import cached_property
 from itertools import count
 
 import cv2
@@ -13,7 +15,8 @@ from edge.sample import Expected, Eye, EyeChoice, Sample, Status
 from edge.vision.crop import shrink
 from edge.vision.detector import Detector
 from edge.vision.finder import Finder
-from edge.vision.follower import Follower
+from edge.vision.first_models import FirstModels
+from edge.vision.follower import Face, Follower
 from edge.vision.network import Model
 from edge.vision.orientation import Orientation
 from edge.vision.people import People
@@ -139,7 +142,14 @@ class Tracker:
         others = self._others(people, person) if people.all != [person] else ()
         if person is None:
             return self._without_face(frame, repeated, others)
-        return self._sample_of(person, repeated, others)
+        if self._expected.first_models:
+            face = self._first_models.measure(frame, person.face)
+            return replace(self._sample_of(person, face, repeated, others), gaze=None)
+        return self._sample_of(person, person.face, repeated, others)
+
+    @cached_property
+    def _first_models(self) -> FirstModels:
+        return FirstModels()
 
     def _apply(self, user: Expected) -> None:
         self._expected = user
@@ -215,12 +225,12 @@ class Tracker:
         samples = []
         for person in people.in_view:
             if person is not in_hand and person.number:
-                person.sample = person.sample or self._sample_of(person, False, ())
+                person.sample = person.sample or self._sample_of(person, person.face, False, ())
                 samples.append(person.sample)
         return tuple(samples)
 
-    def _sample_of(self, person: Person, repeated: bool, others: tuple[Sample, ...]) -> Sample:
-        size, face = self._orientation, person.face
+    def _sample_of(self, person: Person, face: Face, repeated: bool, others: tuple[Sample, ...]) -> Sample:
+        size = self._orientation
         first, second = face.readings
         left, right = self._own_sides(
             first and refined_eye(first, second, size), second and refined_eye(second, first, size)

@@ -6,8 +6,9 @@ from msgspec.structs import replace as replace_field
 from bench.gaze.simulator import Person, Posture
 from edge.gaze.calibration import Calibration
 from edge.gaze.recentre import RecentreRefusedError
+from edge.gaze.settings import GazeSettings
 from edge.gaze.thresholds import THRESHOLDS
-from tests.gaze.stage import MIDDLE, YES, Stage, calibration, drifted, error, look_at, measurements
+from tests.gaze.stage import MIDDLE, YES, Stage, calibration, drifted, error, look_at, sitting
 
 ELSEWHERE = {"x_mm": 220, "yaw_deg": -15}
 
@@ -50,11 +51,12 @@ def test_the_person_can_recentre_alone_when_far_off():
     assert stage.miss(YES) < 0.06
 
 
-def test_a_profile_made_with_other_models_is_unsettled_until_it_is_recentred():
-    stage = Stage(fitted=Calibration.fit(*measurements(Person(network=False))))
-    assert not stage.aim.settled
-    stage.pointer.recentre(look_at(stage.person))
-    assert stage.look(MIDDLE, 0.5)[-1].settled
+def test_a_sitting_by_the_first_models_shifts_nothing_once_there_is_a_newer_one():
+    old = sitting(drifted(Person(network=False), 5), posture=Posture(**ELSEWHERE))
+    assert Calibration([old], GazeSettings()).first_models
+    fitted = Calibration([old, sitting(Person())], GazeSettings())
+    assert not fitted.first_models
+    assert list(map(fitted.shift, fitted.homes)) == [0, 0]
 
 
 def test_every_place_where_they_have_worked_counts_with_its_own_shift():
