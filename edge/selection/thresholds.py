@@ -27,11 +27,11 @@ class Thresholds:
     recovered: float = 0.8
     """Lids that never shut have blinked if they come back to this share of their gap, unlike a look down."""
     fallen: float = 0.42
-    maybe_shut: float = 0.1
+    maybe_shut: float = 0.05
     plain_confidence: float = 0.95
     """With every eye plainly seen, and its lid below `fallen` of its gap, `maybe_shut` in one closes both."""
     nearly_fallen: float = 0.48
-    nearly_shut: float = 0.025
+    nearly_shut: float = 0.015
     """The same for a closure that selects nothing, but counts toward a call."""
     plainly_shut: float = 0.95
     """What it takes in poor light, which makes a narrow eye look shut."""

@@ -166,11 +166,12 @@ class Finder:
     def _is_part_of_a_face(self, face: Face) -> bool:
         """In a close-up, one true eye and the side of the nose can pass for a smaller face."""
         eyes = sorted((eye for eye in face.readings if eye), key=lambda eye: eye.eye_logit)
-        limits = self._limits
+        # Beside a weak eye, the face's own size goes by the other's width.
+        limits, size = self._limits, face.size * abs((face.eyes[1] - face.eyes[0]) / face.across)
         return (
             len(self.needed) == 2
             and eyes[0].eye_logit < limits.weak_eye_logit
-            and abs(eyes[-1].outer - eyes[-1].inner) > limits.widest_eye_sizes * face.size
+            and abs(eyes[-1].outer - eyes[-1].inner) > limits.widest_eye_sizes * size
         )
 
     def _second_opinion(self, image: Image, face: Face) -> bool:

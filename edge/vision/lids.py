@@ -7,10 +7,12 @@ from edge.vision.refiner import Reading, logit
 
 CROP_WH = (56, 32)
 EYE_PX = 36
+_LEAST_EYE_PX = 20
+"""A smaller eye shows no more in a closer look, and the refiner alone judges it better."""
 
 # Log odds.
 _MAY_BE_SHUT = -3.5
-_MOST_OVERRULED = 1.0
+_MOST_OVERRULED = 1.25
 """The answer is the mean of both networks', but at most this far above the closer look's."""
 
 
@@ -28,9 +30,7 @@ class LidsReader:
     ) -> tuple[Reading | None, Reading | None]:
         """The refiner's (image-left, image-right) readings, with a better word on their closure."""
         first, second = readings
-        if not (
-            (first and first.closed_logit > _MAY_BE_SHUT) or (second and second.closed_logit > _MAY_BE_SHUT)
-        ):
+        if not (_deserves_a_look(first) or _deserves_a_look(second)):
             return readings
         for index, eye in enumerate(readings):
             if eye:
@@ -39,6 +39,10 @@ class LidsReader:
                 )
         a, b = map(logit, self.network.run()[0].ravel().tolist())
         return first and _checked(first, a), second and _checked(second, b)
+
+
+def _deserves_a_look(eye: Reading | None) -> bool:
+    return eye is not None and eye.closed_logit > _MAY_BE_SHUT and abs(eye.inner - eye.outer) >= _LEAST_EYE_PX
 
 
 def _checked(eye: Reading, closer: float) -> Reading:

@@ -10,6 +10,7 @@ from edge.vision.orientation import Orientation
 from edge.vision.refiner import Reading
 
 _OPEN_GAP = 1 / 3
+_CLOSED_LOGIT = 0.5
 _MOST_HINT_LOGIT = 1.5
 
 
@@ -25,7 +26,9 @@ def _probability(logit: float) -> float:
 def _closed_probability(reading: Reading, other: Reading | None) -> float:
     """Eyes mostly close together, so the other one settles a near thing; a wink outweighs its hint."""
     hint = (other if other and other.clear else reading).closed_logit / 2
-    return _probability(reading.closed_logit + max(-_MOST_HINT_LOGIT, min(_MOST_HINT_LOGIT, hint)))
+    return _probability(
+        reading.closed_logit + max(-_MOST_HINT_LOGIT, min(_MOST_HINT_LOGIT, hint)) - _CLOSED_LOGIT
+    )
 
 
 def refined_eye(reading: Reading, other: Reading | None, orientation: Orientation) -> Eye:
