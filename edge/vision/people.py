@@ -10,7 +10,7 @@ from edge.vision.patch import Patch
 from edge.vision.person import Person
 from edge.vision.thresholds import Thresholds
 
-_OVERLAP_SIZES = 0.6
+_OVERLAP_SIZES, _INSIDE_SIZES = 0.6, 1.2
 
 
 class People:
@@ -33,6 +33,12 @@ class People:
 
     def add(self, face: Face, image: Image, time_s: float) -> None:
         person = Person(face, time_s, next(self._tracks), self._limits)
+        for other in self.in_view:
+            # After a jolt the follower can cling to the brows, which then lie within the true face.
+            inside = abs(other.place.centre - person.place.centre) < _INSIDE_SIZES * person.place.size
+            if inside and _clear_eyes(other.face) < _clear_eyes(face):
+                other.face, other.place, other.patch, other.sample = face, person.place, None, None
+                return
         if any(not other.in_view for other in self.all):
             person.appearance = Appearance.of(image, face)
         if self.all:
@@ -140,6 +146,10 @@ class People:
             and (not person.in_view or other.seen_s > person.seen_s)
             for other in self.all
         )
+
+
+def _clear_eyes(face: Face) -> int:
+    return sum(eye.clear for eye in face.readings if eye)
 
 
 def _remoteness(lost: Person, found: Person) -> float:
