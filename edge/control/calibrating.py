@@ -11,6 +11,7 @@ from edge.control.jobs import Job, Tasks, Wait
 from edge.control.people import People, name_taken
 from edge.control.user import User
 from edge.gaze.collector import Collector, NoSteadyLookError
+from edge.gaze.haunts import Haunts
 from edge.gaze.quality import assess
 from edge.gaze.records import Learnt, Look
 from edge.protocol import requests, responses
@@ -30,6 +31,7 @@ class _Session:
     name: str | None
     kept: User | None
     looks: dict[tuple[float, float, bool], Look] = field(default_factory=dict)
+    haunts: Haunts = field(default_factory=Haunts)
     idle_s: float = 0.0
     holding: bool = True
     """False after a failed finish or a `release`: selecting goes on, and more targets may be added."""
@@ -122,10 +124,10 @@ class Calibrating:
             if self._result and self._result.candidate.accepted:
                 self._result = None
 
-    def look_at(self, point: Point) -> Wait[Look]:
+    def look_at(self, point: Point, haunts: Haunts | None = None) -> Wait[Look]:
         self._end_watch(RequestError("another target was asked for first"))
         preferences = self.preferences if self.under_way else self._people.user.profile.preferences
-        self._watch = Collector(point, preferences, self._people.settings), Wait()
+        self._watch = Collector(point, preferences, self._people.settings, haunts=haunts), Wait()
         return self._watch[1]
 
     async def start(self, request: requests.StartCalibration) -> responses.Started:
@@ -145,7 +147,7 @@ class Calibrating:
             raise RequestError(f"a calibration takes at most {MAX_TARGETS} targets")
         session.holding = True
         try:
-            session.add(look := await self.look_at((request.x, request.y)))
+            session.add(look := await self.look_at((request.x, request.y), session.haunts))
         finally:
             session.idle_s = 0.0
         return responses.Collected(look.x, look.y, len(look.samples), len(session.looks))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from edge.gaze.collector import Collector, LookKind, NoSteadyLookError
+from edge.gaze.haunts import Haunts
 from edge.gaze.records import Look
 from edge.gaze.settings import GazeSettings
 from edge.protocol.preferences import Preferences
@@ -79,7 +80,7 @@ class Guide:
         self.id, self.name, self._dots, self.redo = id, name, dots, redo
         self._preferences, self._settings = preferences, settings
         self.looks: dict[Dot, Look | None] = {}
-        self._index, self._short = 0, not redo and sum(dot.phase == "target" for dot in dots) <= 5
+        self._index, self._haunts = 0, Haunts()
         self._collector: Collector | None = None
         self._unshown_s = self._stuck_s = self._troubled_s = 0.0
         self._trouble: Trouble | None = None
@@ -142,14 +143,8 @@ class Guide:
 
     def _measure(self, *, now: bool) -> None:
         point, phase, _ = self._dots[self._index]
-        # Short runs are for those who only glance, and have time to spare.
-        steady: LookKind = "patient" if self._short else "steady"
-        self._collector = Collector(
-            point,
-            self._preferences,
-            self._settings,
-            "head" if phase == "head" else "now" if now else steady,
-        )
+        kind: LookKind = "head" if phase == "head" else "now" if now else "steady"
+        self._collector = Collector(point, self._preferences, self._settings, kind, self._haunts)
 
     def _advance(self, look: Look | None) -> None:
         self.looks[self._dots[self._index]._replace(last_chance=False)] = look

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from typing import Literal, NamedTuple, TypeAlias
 
 from edge.gaze.aim import MIDDLE, ScreenPoint
-from edge.gaze.axes import middle, over, within
+from edge.gaze.axes import middle, over, pair, within
 from edge.gaze.geometry import Direction, Eyes, Features, eyes_for, guessed_direction, measure
+from edge.gaze.haunts import Directions, Haunts
 from edge.gaze.records import Look
 from edge.gaze.screen import Screen
 from edge.gaze.settings import GazeSettings
@@ -15,9 +17,8 @@ from edge.protocol.preferences import Preferences
 from edge.protocol.state import Trouble
 from edge.sample import Point, Sample
 
-LookKind: TypeAlias = Literal["steady", "patient", "now", "head"]
-"""One steady look, or glances that add up to one; the same, but waiting for one that is not at the screen's
-middle; whatever is seen at once; a look while the head moves."""
+LookKind: TypeAlias = Literal["steady", "now", "head"]
+"""One steady look, or glances that add up to one; whatever is seen at once; a look while the head moves."""
 
 _REASONS: dict[Trouble, str] = {
     "no_frames": "the camera gives no frames, or only the same one",
@@ -44,18 +45,29 @@ class _Frame(NamedTuple):
     number: int
     time_s: float
     sample: Sample
-    directions: dict[Eyes, Direction]
-    """By each choice of eyes that it shows."""
+    directions: Directions
 
 
 class Collector:
-    """`trouble` is what stands in the way now, and `progress` runs from 0 to 1."""
+    """`trouble` is what stands in the way now, and `progress` runs from 0 to 1.
+
+    The targets of one calibration share their `haunts`.
+    """
 
     def __init__(
-        self, target: Point, preferences: Preferences, settings: GazeSettings, kind: LookKind = "steady"
+        self,
+        target: Point,
+        preferences: Preferences,
+        settings: GazeSettings,
+        kind: LookKind = "steady",
+        haunts: Haunts | None = None,
     ) -> None:
-        self._target, self._kind, self._settings = target, kind, settings
+        self._target, self._kind, self._settings = complex(*target), kind, settings
         self._choices: list[Eyes] = ["both"] if preferences.eye == "both" else eyes_for(preferences.eye)
+        self._haunts = Haunts() if haunts is None else haunts
+        self._seeks_rest = haunts is not None and not haunts
+        self._before: list[Directions] = []
+        """What the eyes showed before they could react to a calibration's first target: their rest."""
         self._start_s: float | None = None
         self._hope_s = 0.0
         self._frames: list[_Frame] = []
@@ -63,10 +75,10 @@ class Collector:
         self._count = self._lost = 0
         self._nearest = float("inf")
         """How far off target the likeliest glance so far seems."""
-        self._best: dict[Eyes, tuple[float, list[_Frame]]] = {}
+        self._best: dict[Eyes, tuple[tuple[bool, float], list[_Frame]]] = {}
         """The whole look that has seemed least off target."""
         self._glanced = False
-        """Whether one has seemed nearer to the target than to the screen's middle."""
+        """Whether one has seemed near the target, and not idle."""
         self.trouble: Trouble | None = None
         self.progress = 0.0
 
@@ -74,11 +86,14 @@ class Collector:
         """The look, once there is enough of it."""
         if self._start_s is None:
             self._start_s = self._hope_s = time_s
+        face = measure(sample) if sample else None
+        hindrance = self._trouble(sample, face, blinking)
         if self._kind != "now" and time_s - self._start_s < THRESHOLDS.reaction_s:
+            if self._seeks_rest and face and not hindrance:
+                self._note_rest(face)
             return None
         self._count += 1
-        face = measure(sample) if sample else None
-        self.trouble = self._trouble(sample, face, blinking)
+        self.trouble = hindrance
         if sample and face and not self.trouble:
             if look := self._add(sample, face, time_s):
                 return look
@@ -107,52 +122,67 @@ class Collector:
         if frames and _whose(frames[-1].sample) != _whose(sample):
             frames.clear()
             self._best.clear()
-        # The network reads both eyes, so one eye goes by its points alone: the other may wander.
-        sights = (
-            (eyes, (face if eyes == "both" else face._replace(gaze=None)).sight(eyes))
-            for eyes in self._choices
-        )
-        directions = {eyes: guessed_direction(sight) for eyes, sight in sights if sight}
+        directions = self._directions(face)
         frames.append(_Frame(self._count, time_s, replace(sample, others=()), directions))
         if self._kind == "head":
             self._hope_s = time_s
             self.progress = min(sum(map(_length_s, _runs(frames))) / THRESHOLDS.moving_s, 1)
             return self._look(frames, THRESHOLDS.moving_samples) if self.progress == 1 else None
         needed_s = THRESHOLDS.glance_s if self._kind == "now" else THRESHOLDS.steady_s
-        rests = {eyes: self._glances(eyes) for eyes in directions}
+        rests = {eyes: self._glances(eyes, face) for eyes in directions}
         resting = {eyes: it for eyes, it in rests.items() if it[1] and it[1][-1][-1] is frames[-1]}
         if not resting:
             self.trouble = "moving"
             return None
         self._hope_s = time_s
         # One eye alone seems to look further out than it does, so the best choice of eyes decides this.
-        idle = self._is_idle(next(iter(resting.values()))[0], face)
+        best = next(iter(resting))
+        idle = self._is_idle(best, resting[best][0], face)
         for eyes, (centre, glances) in resting.items():
             self.progress = min(sum(map(_length_s, glances)) / needed_s, 1)
-            offs = _offs(complex(*self._target), centre, face, self._settings)
+            offs = _offs(self._target, centre, face, self._settings)
             likely = self._kind == "now" or self._is_likely(offs, idle, time_s)
             kept = [frame for glance in glances for frame in glance]
             enough = self.progress == 1 and len(kept) >= _FEWEST_SAMPLES
-            if enough and (eyes not in self._best or offs[0] < self._best[eyes][0]):
-                self._best[eyes] = offs[0], kept
+            if enough and (eyes not in self._best or (idle, offs[0]) < self._best[eyes][0]):
+                self._best[eyes] = (idle, offs[0]), kept
             if enough and (likely or _length_s(glances[-1]) >= THRESHOLDS.stare_s):
                 return self._look(self._best[eyes][1], THRESHOLDS.look_samples)
         return None
 
-    def _glances(self, eyes: Eyes) -> tuple[Direction, list[list[_Frame]]]:
-        """Where these eyes look now, and each time that they have rested there."""
+    def _glances(self, eyes: Eyes, face: Features) -> tuple[Direction, list[list[_Frame]]]:
+        """Where these eyes look now, and each time that they have rested there.
+
+        On a small screen a look may wander as far as the last target, so frames nearer to that are left out.
+        """
         frames = [frame for frame in self._frames if eyes in frame.directions]
         since_s = frames[-1].time_s - THRESHOLDS.glance_s
         centre = middle([frame.directions[eyes] for frame in frames if frame.time_s >= since_s])
         near = [frame for frame in frames if within(frame.directions[eyes] - centre, THRESHOLDS.wander)]
+        if not self._is_idle(eyes, centre, face):
+            strays = partial(self._haunts.is_nearer, eyes, look=centre, target=self._target)
+            near = [frame for frame in near if not strays(frame.directions[eyes])]
         return centre, [run for run in _runs(near) if _length_s(run) >= THRESHOLDS.glance_s]
 
-    def _is_idle(self, direction: Direction, face: Features) -> bool:
-        """Whether the eyes may be resting on the screen's middle between glances."""
-        to_middle, to_target = (
-            _offs(it, direction, face, self._settings)[0] for it in (MIDDLE, complex(*self._target))
+    def _note_rest(self, face: Features) -> None:
+        """Unless the eyes seem to be on the target already."""
+        directions = self._directions(face)
+        best = next(iter(directions.values()))
+        to_middle, to_target = (_offs(it, best, face, self._settings)[0] for it in (MIDDLE, self._target))
+        if to_middle < to_target:
+            self._before.append(directions)
+            self._haunts.add(MIDDLE, self._before)
+
+    def _directions(self, face: Features) -> Directions:
+        """The network reads both eyes, so one eye goes by its points alone: the other may wander."""
+        sights = (
+            (eyes, (face if eyes == "both" else face._replace(gaze=None)).sight(eyes))
+            for eyes in self._choices
         )
-        return self._kind == "patient" and to_middle < to_target
+        return {eyes: guessed_direction(sight) for eyes, sight in sights if sight}
+
+    def _is_idle(self, eyes: Eyes, direction: Direction, face: Features) -> bool:
+        return self._haunts.holds(eyes, direction, self._target, Screen.of(self._settings.screen), face.pose)
 
     def _is_likely(self, offs: list[float], idle: bool, time_s: float) -> bool:
         """Whether a look may be at the target: it seems near it, and no other was much nearer.
@@ -166,8 +196,9 @@ class Collector:
         return min(offs) <= 1 and offs[0] <= self._nearest + THRESHOLDS.nearer_rival
 
     def _look(self, frames: list[_Frame], most: int) -> Look:
+        self._haunts.add(self._target, [frame.directions for frame in frames])
         samples = tuple(frame.sample for frame in frames[:: -(-len(frames) // most)])
-        return Look(*self._target, samples, round(self._lost / self._count, 3), self._kind == "head")
+        return Look(*pair(self._target), samples, round(self._lost / self._count, 3), self._kind == "head")
 
 
 def seems_at(target: ScreenPoint, face: Features, settings: GazeSettings) -> bool:

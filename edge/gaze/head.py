@@ -1,11 +1,13 @@
 """Pointing with the head."""
 
 import math
+from itertools import takewhile
 
 from edge.gaze.aim import MIDDLE, ScreenPoint
-from edge.gaze.axes import clipped, middle, over, times
-from edge.gaze.geometry import Direction, Eyes, Features, Pose
+from edge.gaze.axes import middle, over, times, within
+from edge.gaze.geometry import Direction, Eyes, Features, Pose, eyes_for, guessed_direction
 from edge.gaze.one_euro import share
+from edge.gaze.screen import Screen
 from edge.gaze.thresholds import THRESHOLDS
 from edge.protocol.preferences import Preferences
 
@@ -46,7 +48,7 @@ class Turn:
 
 
 class FirstPose:
-    """How the person sat as they came: a steady head, with open eyes that watch the screen.
+    """How the person sat as they came: a steady head, with open eyes.
 
     It is only a guess at their ease, so it is never stored, and is taken again after an absence.
     """
@@ -63,25 +65,33 @@ class FirstPose:
         self._seen_s = time_s
         return self.turn is None
 
-    def watch(self, turn: Direction, time_s: float) -> None:
-        """For a head that is never steady, it is the middle of a longer time."""
+    def watch(self, face: Features, turn: Direction, screen: Screen, time_s: float) -> None:
+        """A head that is turned aside, as to a carer, must stay so for longer to count.
+
+        For one that is never steady, it is the middle of a longer time.
+        """
         watched = self._watched = [it for it in self._watched if time_s - it[0] <= 2 * THRESHOLDS.restless_s]
         watched.append((time_s, turn))
-        times_s, turns = zip(*(it for it in watched if time_s - it[0] <= THRESHOLDS.rest_s), strict=True)
-        steady = all(abs(it - turn) < THRESHOLDS.rest_wander for it in turns)
-        if steady and time_s - times_s[0] >= THRESHOLDS.rest_s / 2:
-            self.turn = clipped(middle(turns), THRESHOLDS.most_rest)
+        steady = list(takewhile(lambda it: abs(it[1] - turn) < THRESHOLDS.rest_wander, reversed(watched)))
+        needed_s = THRESHOLDS.rest_s if _attends(face, turn, screen) else THRESHOLDS.odd_rest_s
+        if time_s - steady[-1][0] >= needed_s:
+            self.turn = middle([it for _, it in steady])
         elif time_s - watched[0][0] >= THRESHOLDS.restless_s:
-            self.turn = clipped(middle([it for _, it in watched]), THRESHOLDS.most_rest)
+            self.turn = middle([it for _, it in watched])
 
 
-def head_point(turn: Direction, rest: Direction | None, preferences: Preferences) -> ScreenPoint:
-    """`rest` is the turn that points at the middle."""
-    return (
-        MIDDLE
-        if rest is None
-        else MIDDLE + preferences.head_gain * times(turn - rest, THRESHOLDS.head_screens)
+def _attends(face: Features, turn: Direction, screen: Screen) -> bool:
+    """Whether head and eyes are toward the screen. The camera may be above it or below, and not say so."""
+    ahead = screen.direction(MIDDLE, face.pose).real
+    gazes = (guessed_direction(sight) for sight in map(face.sight, eyes_for("auto")) if sight)
+    return within(turn - ahead, THRESHOLDS.usual_rest) and any(
+        abs(gaze.real - ahead) <= THRESHOLDS.off_target.real for gaze in gazes
     )
+
+
+def head_point(turn: Direction, rest: Direction, preferences: Preferences) -> ScreenPoint:
+    """`rest` is the turn that points at the middle."""
+    return MIDDLE + preferences.head_gain * times(turn - rest, THRESHOLDS.head_screens)
 
 
 def rest_for(turn: Direction, target: ScreenPoint, preferences: Preferences) -> Direction:

@@ -37,7 +37,8 @@ class Pointer:
     ) -> None:
         self._settings, self._preferences = settings, preferences
         self.first_pose = first_pose or FirstPose()
-        self._guess = Guess(Screen.of(settings.screen), preferences.eye)
+        self._screen = Screen.of(settings.screen)
+        self._guess = Guess(self._screen, preferences.eye)
         self._calibrated: Calibrated | None
         self.learnt: Learnt
         self._use(calibration, learnt or Learnt(), learnt_s)
@@ -98,7 +99,7 @@ class Pointer:
         target, pose = complex(look.x, look.y), middle_pose([face.pose for face in faces])
         if self._preferences.pointer == "head":
             turn = middle([turn_of(face.pose) for face in faces])
-            shift = target - head_point(turn, self._rest, self._preferences)
+            shift = target - head_point(turn, turn if self._rest is None else self._rest, self._preferences)
             watching = 2 * sum(seems_at(target, face, self._settings) for face in faces) >= len(faces)
             check_turn(target - shift, asked, watching=watching)
             self._use(
@@ -146,7 +147,9 @@ class Pointer:
             (face.left and is_clear(sample.left, sample.head))
             or (face.right and is_clear(sample.right, sample.head))
         )
-        if self.first_pose.see(time_s) and awake and seems_at(MIDDLE, face, self._settings):
-            self.first_pose.watch(turn, time_s)
-        raw = head_point(turn, rest := self._rest, self._preferences)
-        return Aim(self._filter(raw, time_s), raw, True, awake and rest is not None, THRESHOLDS.head_error)
+        if self.first_pose.see(time_s) and awake:
+            self.first_pose.watch(face, turn, self._screen, time_s)
+        if (rest := self._rest) is None:
+            return Aim(None)
+        raw = head_point(turn, rest, self._preferences)
+        return Aim(self._filter(raw, time_s), raw, True, awake, THRESHOLDS.head_error)

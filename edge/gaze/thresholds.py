@@ -139,6 +139,8 @@ class Thresholds:
     longest_s: float = 15.0
     wander: PerAxis = 0.07 + 0.16j
     """How far a steady look strays from its middle."""
+    same_look: PerAxis = 0.04 + 0.09j
+    """Eyes that have moved by less than this since an earlier target may still be on it."""
     off_target: PerAxis = 0.25 + 0.45j
     nearer_rival: float = 0.4
     """Another look is the likelier if it is nearer the target by this share of `off_target`."""
@@ -166,10 +168,12 @@ class Thresholds:
     """From the eyes to what the head turns about."""
     angle_cutoff_hz: float = 0.25
     angle_noise: float = 0.05
-    rest_s: float = 0.7
+    rest_s: float = 1.0
+    odd_rest_s: float = 6.0
+    usual_rest: PerAxis = 0.17 + 0.4j
+    """A steady head is at ease after `rest_s` within this of facing the screen, or else `odd_rest_s`."""
     rest_wander: float = 0.04
     restless_s: float = 10.0
-    most_rest: PerAxis = 0.17 + 0.35j
     absent_s: float = 10.0
     head_error: PerAxis = 0.008 + 0.012j
     jump_errors: float = 3.5

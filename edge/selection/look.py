@@ -10,7 +10,7 @@ from edge.protocol.zones import Zone
 from edge.selection.debounce import Debounced
 from edge.selection.dwell import Dwells, Progress, Spent
 from edge.selection.thresholds import Thresholds
-from edge.selection.zones import SCREEN, Layout, is_near_border, is_within, reach
+from edge.selection.zones import NEAR_MISS, SCREEN, Layout, is_near_border, is_within, reach
 
 _DIGITS = 4
 
@@ -29,6 +29,8 @@ class Look:
         self.guessed = False
         self.veto: Blocked | None = None
         """Why the zone that was last looked at takes no dwell."""
+        self.astray: Blocked | None = None
+        """Why the point is on no zone, though the person may be trying for one."""
         self._landing_s = self._stare_s = self._fixed_s = 0.0
         self._fixation = complex(math.inf)
         self._first_fixation: complex | None = None
@@ -74,6 +76,7 @@ class Look:
         """Close whatever was begun. Returns whether that gave up a dwell."""
         self._report(given_up := self.dwells.give_up())
         self._follow_zone(None, 0.0, -math.inf)
+        self.astray = None
         return bool(given_up)
 
     def update(self, aim: Aim | None, time_s: float, elapsed_s: float, *, may_dwell: bool) -> Progress:
@@ -89,6 +92,7 @@ class Look:
             self._land(target, elapsed_s)
             self.veto = self._veto(aim, point, target, margin) if target else None
             self._follow_fixation(point, aim.calibrated, elapsed_s)
+        self.astray = self._astray(aim) if aim and not zone and self._zones else None
         self._follow_zone(zone, time_s, self._limits.grace_s if point is None else self._limits.settle_s)
         if point is not None and zone == self.zone:
             self._aim = aim
@@ -101,6 +105,12 @@ class Look:
         assert aim.point is not None
         zone = self._zones.at(aim.point, reach(aim.calibrated, aim.doubt))
         return zone, self.dwells.target(zone, aim.point, aim.doubt)
+
+    def _astray(self, aim: Aim) -> Blocked | None:
+        if aim.point is None:
+            return None if aim.calibrated else "uncalibrated"
+        near = aim.calibrated and not is_within(SCREEN, aim.point) and self._zones.at(aim.point, NEAR_MISS)
+        return "unsure" if near else None
 
     def _land(self, target: Zone | None, elapsed_s: float) -> None:
         if self._landing_s > 0:

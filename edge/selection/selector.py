@@ -170,8 +170,8 @@ class Selector:
             if not self._lids.blinking:
                 self._before = self._look.zone, self._look.guessed
             self._follow_recentre()
-        on_zone = self._look.veto if self.mode == "active" and self.zone else None
-        self._notice.update(self._person_veto() or on_zone, self._time_s)
+        by_gaze = None if self.mode != "active" else self._look.veto if self.zone else self._look.astray
+        self._notice.update(self._person_veto() or by_gaze, self._time_s)
         step, self._step = self._step, Step()
         step.events = self._take()
         return step

@@ -14,6 +14,8 @@ _INSETS = (0.005, 0.03, 0.06, 0.1)
 _EDGE = _INSETS[1]
 """A side this near the screen's edge is on it."""
 _REACH_DOUBTS, _LEAST_REACH, _MOST_REACH, _GUESS_REACH = 2, 0.1, 0.25, 0.25 + 0.6j
+NEAR_MISS = 0.3 + 0.3j
+"""A point that is out of reach, but within this, may have drifted off the screen."""
 _MOST_COLUMNS, _COLUMN_WIDTH, _COLUMN_HEIGHT = 3, 0.2, 0.6
 
 
@@ -81,6 +83,9 @@ class ZoneMap:
             zone.width >= _COLUMN_WIDTH and zone.height >= _COLUMN_HEIGHT for zone in zones
         )
         """Whether the zones are few and large enough to tell apart with no calibration."""
+
+    def __bool__(self) -> bool:
+        return bool(self._zones)
 
     def at(self, point: complex, reach: complex) -> Zone | None:
         """The last listed zone that holds the point. Within `reach` of the screen, the edge's zones do."""

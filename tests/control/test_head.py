@@ -85,6 +85,24 @@ def test_it_is_not_taken_from_someone_who_faces_the_carer(desk):
     assert is_at_ease(desk)
 
 
+@pytest.mark.parametrize(("yaw_deg", "looking"), [(25, AT_A_CARER), (-25, MIDDLE), (0, (0.5, -1.5))])
+def test_whoever_stays_turned_from_the_camera_is_told_to_wait_and_then_gets_one(desk, yaw_deg, looking):
+    """As with a camera beside the screen, or below it."""
+    desk.turn(yaw_deg, target=looking)
+    desk.ok("zones/set", zones=[*ZONES, {"name": "middle", "x": 0.4, "y": 0, "width": 0.2, "height": 1}])
+    desk.ok("profile/set", pointer="head")
+    assert desk.look(looking, 0.7).x is None
+    assert desk.state.blocked == "uncalibrated"
+    desk.take()
+    desk.blink(target=looking)
+    assert desk.selected() == [("long_blink", None)]
+    assert desk.look(looking, 7).x == pytest.approx(0.5, abs=0.06)
+    desk.take()
+    desk.turn(yaw_deg - 13, target=looking)
+    desk.look(looking, 2)
+    assert desk.selected() == [("dwell", "yes")]
+
+
 def test_a_head_that_is_never_still_gets_one_too(desk):
     desk.ok("profile/set", pointer="head")
     for yaw_deg in (12, -4) * 20:

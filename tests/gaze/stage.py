@@ -49,7 +49,10 @@ def calibration(roll_deg=0, mirrored=False, eye="auto"):
 
 
 class Stage(Player):
-    """Someone who has been looking at the middle of the screen for half a second."""
+    """Someone who has been looking at the middle of the screen for half a second.
+
+    A head pointer needs longer, to take their pose.
+    """
 
     def __init__(self, fps=30, roll_deg=0, mirrored=False, *, fitted=True, zones=(), **preferences):
         self.settings = GazeSettings(**preferences)
@@ -58,7 +61,7 @@ class Stage(Player):
         super().__init__(self.settings, fitted, zones)
         self.person, self.posture = Person(mirrored=mirrored), Posture(roll_deg=roll_deg)
         self.fps, self.time_s, self.selected = fps, 100.0, []
-        self.look(MIDDLE, 0.5)
+        self.look(MIDDLE, 1.5 if self.settings.pointer == "head" else 0.5)
 
     def look(self, target, seconds, *, head=None, marks=None, **how):
         """`head` changes the posture, and `marks` fields of each sample. Returns the aim of each frame."""

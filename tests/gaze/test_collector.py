@@ -7,6 +7,7 @@ import pytest
 from bench.gaze.simulator import Anatomy, Person, Posture
 from edge.gaze.calibration import Calibration
 from edge.gaze.collector import Collector, NoSteadyLookError
+from edge.gaze.haunts import Haunts
 from edge.gaze.settings import GazeSettings
 from edge.protocol.preferences import Preferences
 from tests.gaze.stage import GRID, HIDDEN, MIDDLE, NO, SHUT, YES, calibration, error, sitting
@@ -15,9 +16,9 @@ SETTINGS = GazeSettings()
 AWAY = (-1.5, 0.5)
 
 
-def collect(target, script, kind="steady", fps=30, person=None, **marks):
+def collect(target, script, kind="steady", fps=30, person=None, haunts=None, **marks):
     """`script` gives how long each part lasts, where the eyes are, and how. Returns the look and its time."""
-    person, collector = person or Person(), Collector(target, SETTINGS, SETTINGS, kind)
+    person, collector = person or Person(), Collector(target, SETTINGS, SETTINGS, kind, haunts)
     parts = chain.from_iterable(repeat(part, round(seconds * fps)) for seconds, *part in script)
     for index, (looked_at, how) in zip(count(), parts):
         sample = replace(person.sample(looked_at, time_s=index / fps, **how), **marks)
@@ -97,10 +98,23 @@ def test_moving_the_head_round_the_dot_teaches_what_head_movement_does():
 
 
 def test_a_good_look_is_kept_when_the_eyes_go_back_to_the_middle_before_it_is_taken():
-    person, collector, look = Person(), Collector((0.95, 0.5), Preferences(), GazeSettings(), "patient"), None
+    person, collector = Person(), Collector((0.95, 0.5), Preferences(), SETTINGS, haunts=Haunts())
     for frame in count():
         # On a small screen the target seems close to the middle.
-        sample = person.sample((0.62 if frame < 22 else 0.5, 0.5), Posture(), time_s=frame / 15)
+        sample = person.sample((0.62 if 15 < frame < 37 else 0.5, 0.5), Posture(), time_s=frame / 15)
         if look := collector.update(sample, frame / 15, blinking=False):
             break
-    assert frame > 30 > 22 > max(it.time_s for it in look.samples) * 15
+    assert all(15 < round(it.time_s * 15) < 37 for it in look.samples)
+
+
+@pytest.mark.parametrize("size", [1, 0.4], ids=["a monitor", "a tablet"])
+@pytest.mark.parametrize("habit", ["late", "glances"])
+@pytest.mark.parametrize("dots", [GRID, GRID[::8]], ids=["nine", "two"])
+def test_eyes_that_linger_on_the_last_target_or_the_middle_are_waited_for(size, habit, dots):
+    person, haunts, last = Person(), Haunts(), MIDDLE
+    for dot in dots:
+        seems = tuple(0.5 + size * (it - 0.5) for it in dot)
+        glances = cycle([(0.8, MIDDLE, {}), (0.45, seems, {})])
+        script = [(1.2, last, {}), (4, seems, {})] if habit == "late" else glances
+        look, last = collect(dot, script, person=person, haunts=haunts)[0], seems
+        assert where(look) == pytest.approx(seems, abs=0.06)

@@ -56,6 +56,13 @@ def test_how_far_past_the_edge_goes_by_the_expected_error(doubt, x, count):
     assert len(stage.selected()) == count
 
 
+@pytest.mark.parametrize(("y", "word"), [(-0.2, "unsure"), (-0.6, None)])
+def test_a_point_that_has_drifted_just_out_of_reach_is_told_so(y, word):
+    stage = Stage()
+    assert stage.look((0.2, y), 1.5)[-1] == word
+    assert not stage.selected()
+
+
 def choose(stage):
     stage.look(MIDDLE, 0.5)
     stage.look(YES, 1.2)
