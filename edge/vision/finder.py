@@ -148,11 +148,14 @@ class Finder:
     def _confirm(self, image: Image, lead: _Unconfirmed, time_s: float, *, halved: bool) -> Face | None:
         assert self._follower is not None
         self._spend(0 if lead.centred else self._limits.lead_cost)
-        eyes = lead.eyes if lead.centred else self._follower.centred(image, lead.eyes, self.needed)
+        # Where the user is expected, one eye will do: a pillow or a patch may be over the other.
+        first, second = lead.eyes
+        needed = () if self._favoured(Place((first + second) / 2, abs(second - first))) else self.needed
+        eyes = lead.eyes if lead.centred else self._follower.centred(image, lead.eyes, needed)
         if eyes and halved and not lead.centred:
             self._steps.appendleft(_Unconfirmed(eyes, lead.doubtful, centred=True))
             return None
-        face = self._follower.confirm(image, eyes, self.needed, thorough=not halved) if eyes else None
+        face = self._follower.confirm(image, eyes, needed, thorough=not halved) if eyes else None
         if face is None or self._is_part_of_a_face(face):
             self._failures += 1
         elif face.size < self._limits.least_size_px:

@@ -87,7 +87,7 @@ class Tracker:
             self.follower,
             orientation,
             self._settings.region,
-            self._choice.is_at_known_place,
+            self._choice.expects_at,
             limits,
         )
         self._people = (

@@ -45,6 +45,11 @@ class UserChoice:
     def is_at_known_place(self, place: Place) -> bool:
         return any(self._is_at(known, place) for known in self.places)
 
+    def expects_at(self, place: Place) -> bool:
+        """At a known place, or where a named user last sat."""
+        seated = self.named and self.user is not None and self._is_at(self.user.seat, place)
+        return seated or self.is_at_known_place(place)
+
     def claim(self, person: Person | None, time_s: float) -> None:
         """Make this person the user on someone's word, or with None whoever comes next."""
         self.user, self._since_s, self._former = person, time_s, None

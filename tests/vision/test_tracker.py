@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from edge import Tracker
 from edge.demo.face import Pose, render
+from edge.sample import Expected
 
 EMPTY = np.full((480, 640), 60, np.uint8)
 
@@ -165,6 +166,17 @@ def test_one_eye_carries_on_and_the_covered_one_is_unseen_rather_than_closed():
 def test_acquiring_takes_both_eyes_unless_one_is_set(eye, found):
     picture = render(Pose())
     assert (Tracker(eye=eye).process(covered(picture, picture.left), 0).right is not None) == found
+
+
+@pytest.mark.parametrize(
+    ("named", "x", "found"), [(True, 0.3, True), (True, 0.8, False), (False, 0.3, False)]
+)
+def test_a_named_user_who_is_back_in_their_seat_with_one_eye_covered_is_found(named, x, found):
+    tracker, back = Tracker(), render(Pose(x=x))
+    tracker.expect(Expected(named=named))
+    play(tracker, render(Pose(x=0.3)).image, 0, 1, 15)
+    play(tracker, EMPTY, 1, 11, 15)
+    assert (play(tracker, covered(back, back.left), 11, 13, 15)[-1].status == "tracking") == found
 
 
 @pytest.mark.parametrize("fps", [6, 30, 60])
