@@ -62,16 +62,19 @@ def with_sitting(
     user, alone = fit_soundly(profile.measured([sitting], learnt), settings)
     if not earlier:
         return user
-    if len(sitting) == 1:
-        _check_as_recentre(fit(profile, settings).calibration, sitting[0], alone.mapping.home)
+    if not alone.mapping.full and (before := fit(profile, settings).calibration) and before.mapping.full:
+        if before.first_models != alone.first_models:
+            raise RequestError("a profile from 0.1.0 needs five new targets or more, or a recentre")
+        if len(sitting) == 1:
+            _check_as_recentre(before, sitting[0], alone.mapping.home)
     grown = fit(profile.measured([*earlier, sitting], learnt), settings)
     clash = alone.mapping.full and (grown.profile.error or 0) > _CLASH * alone.error
     return user if clash else grown
 
 
-def _check_as_recentre(calibration: Calibration | None, look: Look, pose: Pose) -> None:
+def _check_as_recentre(calibration: Calibration, look: Look, pose: Pose) -> None:
     """One look that is added to a full calibration only shifts it."""
-    if calibration and calibration.mapping.full and (miss := calibration.miss(look)) is not None:
+    if (miss := calibration.miss(look)) is not None:
         try:
             check_shift(calibration, pose, miss, alone=False)
         except RecentreRefusedError as error:

@@ -290,7 +290,8 @@ class Device:
         self._seated: Seated = Seated(profile, bool(calibration), people.chosen is not None, learnt_s)
         frame_wh = people.view.frame_wh
         self._places = calibration.places(*frame_wh) if calibration and frame_wh else ()
-        self._first_models = bool(calibration and calibration.first_models)
+        by_eye = calibration if profile.preferences.pointer != "head" else None
+        self._first_models = bool(by_eye and by_eye.first_models)
         self._grid = _grid(user)
         self._engine.use(user, learnt_s)
         self._trace.note(self._seated)

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from dataclasses import replace
-from functools import partial
 from typing import Literal, NamedTuple, TypeAlias
 
 from edge.gaze.aim import MIDDLE, ScreenPoint
 from edge.gaze.axes import middle, over, pair, within
 from edge.gaze.geometry import Direction, Eyes, Features, eyes_for, guessed_direction, measure
-from edge.gaze.haunts import Directions, Haunts
+from edge.gaze.haunts import Directions, Haunts, Rivals
 from edge.gaze.records import Look
 from edge.gaze.screen import Screen
 from edge.gaze.settings import GazeSettings
@@ -137,7 +136,7 @@ class Collector:
         self._hope_s = time_s
         # One eye alone seems to look further out than it does, so the best choice of eyes decides this.
         best = next(iter(resting))
-        idle = self._is_idle(best, resting[best][0], face)
+        idle = self._rivals(best, face).hold(resting[best][0])
         for eyes, (centre, glances) in resting.items():
             self.progress = min(sum(map(_length_s, glances)) / needed_s, 1)
             offs = _offs(self._target, centre, face, self._settings)
@@ -147,7 +146,10 @@ class Collector:
             if enough and (eyes not in self._best or (idle, offs[0]) < self._best[eyes][0]):
                 self._best[eyes] = (idle, offs[0]), kept
             if enough and (likely or _length_s(glances[-1]) >= THRESHOLDS.stare_s):
-                return self._look(self._best[eyes][1], THRESHOLDS.look_samples)
+                kept = self._best[eyes][1]
+                expected = Screen.of(self._settings.screen).direction(self._target, face.pose)
+                self._haunts.step(middle([frame.directions[eyes] for frame in kept]), expected)
+                return self._look(kept, THRESHOLDS.look_samples)
         return None
 
     def _glances(self, eyes: Eyes, face: Features) -> tuple[Direction, list[list[_Frame]]]:
@@ -159,9 +161,8 @@ class Collector:
         since_s = frames[-1].time_s - THRESHOLDS.glance_s
         centre = middle([frame.directions[eyes] for frame in frames if frame.time_s >= since_s])
         near = [frame for frame in frames if within(frame.directions[eyes] - centre, THRESHOLDS.wander)]
-        if not self._is_idle(eyes, centre, face):
-            strays = partial(self._haunts.is_nearer, eyes, look=centre, target=self._target)
-            near = [frame for frame in near if not strays(frame.directions[eyes])]
+        if not (rivals := self._rivals(eyes, face)).hold(centre):
+            near = [frame for frame in near if not rivals.draw(frame.directions[eyes], centre)]
         return centre, [run for run in _runs(near) if _length_s(run) >= THRESHOLDS.glance_s]
 
     def _note_rest(self, face: Features) -> None:
@@ -181,8 +182,8 @@ class Collector:
         )
         return {eyes: guessed_direction(sight) for eyes, sight in sights if sight}
 
-    def _is_idle(self, eyes: Eyes, direction: Direction, face: Features) -> bool:
-        return self._haunts.holds(eyes, direction, self._target, Screen.of(self._settings.screen), face.pose)
+    def _rivals(self, eyes: Eyes, face: Features) -> Rivals:
+        return self._haunts.rivals(eyes, self._target, Screen.of(self._settings.screen), face.pose)
 
     def _is_likely(self, offs: list[float], idle: bool, time_s: float) -> bool:
         """Whether a look may be at the target: it seems near it, and no other was much nearer.

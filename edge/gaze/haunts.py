@@ -4,7 +4,7 @@ Their own earlier looks tell that far better than a typical face's can.
 """
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from edge.gaze.aim import MIDDLE, ScreenPoint
 from edge.gaze.axes import middle, over
@@ -16,9 +16,25 @@ Directions: TypeAlias = dict[Eyes, Direction]
 """By each choice of eyes that a frame shows."""
 
 
+class Rivals(NamedTuple):
+    """Haunts as directions, each with how far the target should be from it."""
+
+    haunts: list[tuple[Direction, float]]
+
+    def hold(self, look: Direction) -> bool:
+        return any(_apart(look, haunt) < min(1, step / 2) for haunt, step in self.haunts)
+
+    def draw(self, frame: Direction, look: Direction) -> bool:
+        """Whether a frame is nearer to one of them than to the look that it may be part of."""
+        return any(_apart(frame, haunt) < _apart(frame, look) for haunt, _ in self.haunts)
+
+
 class Haunts:
     def __init__(self) -> None:
         self._shown: dict[ScreenPoint, Directions] = {}
+        self._last: tuple[Direction, Direction] | None = None
+        self._moved = self._expected = 0.0
+        """How far the eyes have gone from target to target, and how far the screen's size implies."""
 
     def __bool__(self) -> bool:
         return bool(self._shown)
@@ -29,20 +45,22 @@ class Haunts:
         usual = {eyes: middle([frame[eyes] for frame in frames if eyes in frame]) for eyes in choices}
         self._shown = {at: it for at, it in self._shown.items() if at == MIDDLE} | {target: usual}
 
-    def holds(self, eyes: Eyes, now: Direction, target: ScreenPoint, screen: Screen, pose: Pose) -> bool:
-        """Whether the eyes are as they were at a haunt, though the target is elsewhere."""
-        wanted = screen.direction(target, pose)
-        return any(
-            _apart(now, direction) < min(1, _apart(wanted, screen.direction(at, pose)) / 2)
-            for at, direction in self._besides(target, eyes)
+    def step(self, seen: Direction, expected: Direction) -> None:
+        """Learn from a finished look how large the screen really is."""
+        if self._last:
+            self._moved += _apart(seen, self._last[0])
+            self._expected += _apart(expected, self._last[1])
+        self._last = seen, expected
+
+    def rivals(self, eyes: Eyes, target: ScreenPoint, screen: Screen, pose: Pose) -> Rivals:
+        """Those that are far enough from a target to be told from it."""
+        wanted, scale = screen.direction(target, pose), self._moved / self._expected if self._expected else 1
+        steps = (
+            (shown[eyes], scale * _apart(wanted, screen.direction(at, pose)))
+            for at, shown in self._shown.items()
+            if eyes in shown
         )
-
-    def is_nearer(self, eyes: Eyes, frame: Direction, look: Direction, target: ScreenPoint) -> bool:
-        """Whether a frame is nearer to a haunt than to the look that it may be part of."""
-        return any(_apart(frame, it) < _apart(frame, look) for _, it in self._besides(target, eyes))
-
-    def _besides(self, target: ScreenPoint, eyes: Eyes) -> list[tuple[ScreenPoint, Direction]]:
-        return [(at, shown[eyes]) for at, shown in self._shown.items() if at != target and eyes in shown]
+        return Rivals([(direction, step) for direction, step in steps if step > 1])
 
 
 def _apart(first: Direction, second: Direction) -> float:

@@ -50,43 +50,45 @@ class Turn:
 class FirstPose:
     """How the person sat as they came: a steady head, with open eyes.
 
-    It is only a guess at their ease, so it is never stored, and is taken again after an absence.
+    It is only a guess at their ease, so it is never stored, and is taken again after an absence. One that
+    was taken with the eyes elsewhere may be a turn to a carer. That one gives way when they face the screen,
+    unless they have selected with it.
     """
 
     def __init__(self) -> None:
         self.turn: Direction | None = None
+        self.final = False
+        self.changing = False
+        """They have just turned to face the screen, so the point means nothing for now."""
         self._watched: list[tuple[float, Direction]] = []
         self._seen_s = -math.inf
 
     def see(self, time_s: float) -> bool:
-        """Whether it has yet to be taken."""
+        """Whether it has yet to be taken for good."""
         if not 0 <= time_s - self._seen_s <= THRESHOLDS.absent_s:
-            self.turn, self._watched = None, []
-        self._seen_s = time_s
-        return self.turn is None
+            self.turn, self.final, self._watched = None, False, []
+        self._seen_s, self.changing = time_s, False
+        return not self.final
 
     def watch(self, face: Features, turn: Direction, screen: Screen, time_s: float) -> None:
-        """A head that is turned aside, as to a carer, must stay so for longer to count.
+        """A head that is turned aside must stay so for longer to count, and a restless one longer still.
 
-        For one that is never steady, it is the middle of a longer time.
+        The camera may be above the screen or below it, and not say so, so the eyes' height is not judged.
         """
-        watched = self._watched = [it for it in self._watched if time_s - it[0] <= 2 * THRESHOLDS.restless_s]
+        watched = self._watched = [it for it in self._watched if time_s - it[0] <= THRESHOLDS.restless_s + 1]
         watched.append((time_s, turn))
         steady = list(takewhile(lambda it: abs(it[1] - turn) < THRESHOLDS.rest_wander, reversed(watched)))
-        needed_s = THRESHOLDS.rest_s if _attends(face, turn, screen) else THRESHOLDS.odd_rest_s
-        if time_s - steady[-1][0] >= needed_s:
-            self.turn = middle([it for _, it in steady])
-        elif time_s - watched[0][0] >= THRESHOLDS.restless_s:
-            self.turn = middle([it for _, it in watched])
-
-
-def _attends(face: Features, turn: Direction, screen: Screen) -> bool:
-    """Whether head and eyes are toward the screen. The camera may be above it or below, and not say so."""
-    ahead = screen.direction(MIDDLE, face.pose).real
-    gazes = (guessed_direction(sight) for sight in map(face.sight, eyes_for("auto")) if sight)
-    return within(turn - ahead, THRESHOLDS.usual_rest) and any(
-        abs(gaze.real - ahead) <= THRESHOLDS.off_target.real for gaze in gazes
-    )
+        ahead = screen.direction(MIDDLE, face.pose).real
+        sight = next(filter(None, map(face.sight, eyes_for("auto"))))
+        watching = abs(guessed_direction(sight).real - ahead) <= THRESHOLDS.watching
+        facing = watching and within(turn - ahead, THRESHOLDS.usual_rest)
+        self.changing = facing and self.turn is not None and abs(turn - self.turn) > THRESHOLDS.rest_wander
+        if self.turn is not None and not facing:
+            return
+        if time_s - steady[-1][0] >= (THRESHOLDS.rest_s if facing else THRESHOLDS.odd_rest_s):
+            self.turn, self.final = middle([it for _, it in steady]), watching
+        elif self.turn is None and time_s - watched[0][0] >= THRESHOLDS.restless_s:
+            self.turn, self.final = middle([it for _, it in watched]), watching
 
 
 def head_point(turn: Direction, rest: Direction, preferences: Preferences) -> ScreenPoint:

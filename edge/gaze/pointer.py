@@ -90,6 +90,7 @@ class Pointer:
             )
             self.learnt = Learnt(own.drift.hits, self.learnt.head_rest)
         self._nudger.selected(learnt)
+        self.first_pose.final = self.first_pose.turn is not None
 
     def recentre(self, look: Look, asked: Asked = "carer") -> Point:
         """Take a look for the truth, and return the shift."""
@@ -147,9 +148,10 @@ class Pointer:
             (face.left and is_clear(sample.left, sample.head))
             or (face.right and is_clear(sample.right, sample.head))
         )
-        if self.first_pose.see(time_s) and awake:
-            self.first_pose.watch(face, turn, self._screen, time_s)
+        first = self.first_pose
+        if first.see(time_s) and awake and not self.learnt.head_rest:
+            first.watch(face, turn, self._screen, time_s)
         if (rest := self._rest) is None:
             return Aim(None)
         raw = head_point(turn, rest, self._preferences)
-        return Aim(self._filter(raw, time_s), raw, True, awake, THRESHOLDS.head_error)
+        return Aim(self._filter(raw, time_s), raw, True, awake and not first.changing, THRESHOLDS.head_error)

@@ -172,6 +172,8 @@ class Thresholds:
     odd_rest_s: float = 6.0
     usual_rest: PerAxis = 0.17 + 0.4j
     """A steady head is at ease after `rest_s` within this of facing the screen, or else `odd_rest_s`."""
+    watching: float = 0.16
+    """The eyes are on the screen's middle if they seem this near to it, sideways."""
     rest_wander: float = 0.04
     restless_s: float = 10.0
     absent_s: float = 10.0

@@ -78,10 +78,13 @@ def test_the_middle_outlasts(hal, story):
     assert is_at_ease(hal)
 
 
-def test_it_is_not_taken_from_someone_who_faces_the_carer(desk):
-    desk.turn(25, target=AT_A_CARER)
+@pytest.mark.parametrize("seconds", [3, 8, 30])
+@pytest.mark.parametrize("yaw_deg", [12, 25])
+def test_it_is_not_kept_from_someone_who_faces_the_carer(desk, yaw_deg, seconds):
+    desk.turn(yaw_deg, target=AT_A_CARER)
+    desk.ok("zones/set", zones=ZONES)
     desk.ok("profile/set", pointer="head")
-    desk.look(AT_A_CARER, 3)
+    desk.look(AT_A_CARER, seconds)
     assert is_at_ease(desk)
 
 

@@ -53,6 +53,13 @@ def test_the_first_releases_profile_asks_for_its_models_until_a_new_calibration(
         assert desk.device.expected.first_models == keep
         desk.ok("calibration/cancel")
         assert desk.device.expected.first_models
+    desk.ok("calibration/start", profile="anna")
+    desk.collect([MIDDLE])
+    assert "five new targets" in desk.ask("calibration/finish")["error"]
+    assert desk.device.expected.first_models
+    for pointer in ("head", "gaze"):
+        desk.ok("profile/set", pointer=pointer)
+        assert desk.device.expected.first_models == (pointer == "gaze")
     desk.calibrate(profile="anna")
     assert not desk.device.expected.first_models
     assert not desk.restart().device.expected.first_models
