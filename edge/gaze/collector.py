@@ -136,11 +136,12 @@ class Collector:
         self._hope_s = time_s
         # One eye alone seems to look further out than it does, so the best choice of eyes decides this.
         best = next(iter(resting))
-        idle = self._rivals(best, face).hold(resting[best][0])
+        rivals = self._rivals(best, face)
+        idle, led = rivals.hold(resting[best][0]), rivals.lead_to(resting[best][0])
         for eyes, (centre, glances) in resting.items():
             self.progress = min(sum(map(_length_s, glances)) / needed_s, 1)
             offs = _offs(self._target, centre, face, self._settings)
-            likely = self._kind == "now" or self._is_likely(offs, idle, time_s)
+            likely = self._kind == "now" or self._is_likely(offs[0], led or min(offs) <= 1, idle, time_s)
             kept = [frame for glance in glances for frame in glance]
             enough = self.progress == 1 and len(kept) >= _FEWEST_SAMPLES
             if enough and (eyes not in self._best or (idle, offs[0]) < self._best[eyes][0]):
@@ -185,16 +186,16 @@ class Collector:
     def _rivals(self, eyes: Eyes, face: Features) -> Rivals:
         return self._haunts.rivals(eyes, self._target, Screen.of(self._settings.screen), face.pose)
 
-    def _is_likely(self, offs: list[float], idle: bool, time_s: float) -> bool:
-        """Whether a look may be at the target: it seems near it, and no other was much nearer.
+    def _is_likely(self, off: float, plausible: bool, idle: bool, time_s: float) -> bool:
+        """Whether a look may be at the target: it is `plausible`, and no other was much nearer.
 
         An idle one waits for a better.
         """
-        self._nearest = min(self._nearest, offs[0])
-        self._glanced |= not idle and min(offs) <= 1
-        if idle and (self._glanced or time_s - (self._start_s or 0) < THRESHOLDS.stare_s):
-            return False
-        return min(offs) <= 1 and offs[0] <= self._nearest + THRESHOLDS.nearer_rival
+        if idle:
+            return plausible and not self._glanced and time_s - (self._start_s or 0) >= THRESHOLDS.stare_s
+        self._nearest = min(self._nearest, off)
+        self._glanced |= plausible
+        return plausible and off <= self._nearest + THRESHOLDS.nearer_rival
 
     def _look(self, frames: list[_Frame], most: int) -> Look:
         self._haunts.add(self._target, [frame.directions for frame in frames])

@@ -3,6 +3,8 @@
 Their own earlier looks tell that far better than a typical face's can.
 """
 
+import cmath
+import math
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
@@ -17,12 +19,17 @@ Directions: TypeAlias = dict[Eyes, Direction]
 
 
 class Rivals(NamedTuple):
-    """Haunts as directions, each with how far the target should be from it."""
+    """Haunts as directions, each with the step that should lead from it to the target."""
 
-    haunts: list[tuple[Direction, float]]
+    haunts: list[tuple[Direction, Direction]]
 
     def hold(self, look: Direction) -> bool:
-        return any(_apart(look, haunt) < min(1, step / 2) for haunt, step in self.haunts)
+        return any(_apart(look, haunt) < min(1, _apart(step, 0) / 2) for haunt, step in self.haunts)
+
+    def lead_to(self, look: Direction) -> bool:
+        """Whether the eyes have gone the right way from each, however far."""
+        turns = [abs(cmath.phase((look - haunt) / step)) for haunt, step in self.haunts]
+        return max(turns, default=math.pi) < THRESHOLDS.right_way
 
     def draw(self, frame: Direction, look: Direction) -> bool:
         """Whether a frame is nearer to one of them than to the look that it may be part of."""
@@ -56,11 +63,11 @@ class Haunts:
         """Those that are far enough from a target to be told from it."""
         wanted, scale = screen.direction(target, pose), self._moved / self._expected if self._expected else 1
         steps = (
-            (shown[eyes], scale * _apart(wanted, screen.direction(at, pose)))
+            (shown[eyes], scale * (wanted - screen.direction(at, pose)))
             for at, shown in self._shown.items()
             if eyes in shown
         )
-        return Rivals([(direction, step) for direction, step in steps if step > 1])
+        return Rivals([(direction, step) for direction, step in steps if _apart(step, 0) > 1])
 
 
 def _apart(first: Direction, second: Direction) -> float:

@@ -141,6 +141,8 @@ class Thresholds:
     """How far a steady look strays from its middle."""
     same_look: PerAxis = 0.04 + 0.09j
     """Eyes that have moved by less than this since an earlier target may still be on it."""
+    right_way: float = 0.8
+    """The angle by which a move of the eyes may differ from the step between two targets."""
     off_target: PerAxis = 0.25 + 0.45j
     nearer_rival: float = 0.4
     """Another look is the likelier if it is nearer the target by this share of `off_target`."""

@@ -128,3 +128,9 @@ def test_targets_too_close_to_tell_apart_are_not_waited_for():
         for dot in dots
     ]
     assert np.percentile(times_s, 75) < 1.4
+
+
+def test_a_look_that_goes_the_right_way_is_taken_at_once_on_a_screen_far_wider_than_was_stated():
+    person, haunts = Person(), Haunts()
+    collect(MIDDLE, [(2, MIDDLE, {})], person=person, haunts=haunts)
+    assert collect((0.9, 0.5), [(4, (2, 0.5), {})], person=person, haunts=haunts)[1] < 1.4
