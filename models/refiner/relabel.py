@@ -1,7 +1,6 @@
 """Better landmarks for the photographs: an earlier refiner's, as its mean over several crops.
 
-That mean is steadier than the labeller's points. It also keeps a new refiner's idea of a corner or a
-lid where the old one had it, which stored calibrations depend on.
+That mean is steadier than the labeller's points.
 """
 
 from functools import cache
