@@ -31,7 +31,7 @@ class Look:
         """Why the zone that was last looked at takes no dwell."""
         self.astray: Blocked | None = None
         """Why the point is on no zone, though the person may be trying for one."""
-        self._landing_s = self._stare_s = self._fixed_s = 0.0
+        self._landing_s = self._stare_s = self._fixed_s = self._doubted_s = 0.0
         self._fixation = complex(math.inf)
         self._first_fixation: complex | None = None
         self.glanced = False
@@ -89,6 +89,7 @@ class Look:
             self.guessed = not (
                 aim.calibrated or (self.dwells.preferences.column_dwell and self._zones.columns)
             )
+            self._follow_doubt(aim, elapsed_s)
             self._land(target, elapsed_s)
             self.veto = self._veto(aim, point, target, margin) if target else None
             self._follow_fixation(point, aim.calibrated, elapsed_s)
@@ -111,6 +112,12 @@ class Look:
             return None if aim.calibrated else "uncalibrated"
         near = aim.calibrated and not is_within(SCREEN, aim.point) and self._zones.at(aim.point, NEAR_MISS)
         return "unsure" if near else None
+
+    def _follow_doubt(self, aim: Aim, elapsed_s: float) -> None:
+        """Eyes that were long in doubt may be a sleeper's, half open. Only a new look shows a wish."""
+        if aim.sure and self._doubted_s > self._limits.long_doubt_s:
+            self.spend_next()
+        self._doubted_s = 0.0 if aim.sure else self._doubted_s + elapsed_s
 
     def _land(self, target: Zone | None, elapsed_s: float) -> None:
         if self._landing_s > 0:

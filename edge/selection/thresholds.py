@@ -120,6 +120,7 @@ class Thresholds:
     """How long the point takes to show where a person was already looking."""
     stare_s: float = 3.0
     """Where the eyes happen to fall on arriving or waking takes no dwell for this long."""
+    long_doubt_s: float = 4.0
 
     # `blocked`
     tell_s: float = 0.45

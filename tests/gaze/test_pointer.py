@@ -200,9 +200,12 @@ def test_what_covers_an_eye_misleads_the_network_and_the_roll_but_not_the_point(
         assert fitted.point(misled) == fitted.point(covered) == pytest.approx(target, abs=0.08)
 
 
-def test_lids_that_sink_take_no_dwell_until_they_have_stayed_so():
-    stage = Stage(10, zones=grid(3, 1))
-    stage.look(YES, 3, lids=(0.7, 0.7))
+def test_lids_that_sink_take_no_dwell_until_they_have_stayed_so_and_the_eyes_have_moved():
+    stage, low = Stage(10, zones=grid(3, 1)), {"lids": (0.7, 0.7)}
+    stage.look(YES, 3, **low)
     assert (stage.selected, stage.selector.blocked) == ([], "unsure")
-    stage.look(YES, 20, lids=(0.7, 0.7))
+    stage.look(YES, 120, **low)
+    assert (stage.selected, stage.selector.blocked) == ([], "look_away")
+    stage.look(MIDDLE, 0.7, **low)
+    stage.look(YES, 2, **low)
     assert stage.selected == ["0,0"]
