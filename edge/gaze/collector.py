@@ -63,6 +63,7 @@ class Collector:
     ) -> None:
         self._target, self._kind, self._settings = complex(*target), kind, settings
         self._choices: list[Eyes] = ["both"] if preferences.eye == "both" else eyes_for(preferences.eye)
+        self._screen = Screen.of(settings.screen)
         self._haunts = Haunts() if haunts is None else haunts
         self._seeks_rest = haunts is not None and not haunts
         self._before: list[Directions] = []
@@ -128,7 +129,10 @@ class Collector:
             self.progress = min(sum(map(_length_s, _runs(frames))) / THRESHOLDS.moving_s, 1)
             return self._look(frames, THRESHOLDS.moving_samples) if self.progress == 1 else None
         needed_s = THRESHOLDS.glance_s if self._kind == "now" else THRESHOLDS.steady_s
-        rests = {eyes: self._glances(eyes, face) for eyes in directions}
+        rivals = {
+            eyes: self._haunts.rivals(eyes, self._target, self._screen, face.pose) for eyes in directions
+        }
+        rests = {eyes: self._glances(eyes, rivals[eyes]) for eyes in directions}
         resting = {eyes: it for eyes, it in rests.items() if it[1] and it[1][-1][-1] is frames[-1]}
         if not resting:
             self.trouble = "moving"
@@ -136,8 +140,7 @@ class Collector:
         self._hope_s = time_s
         # One eye alone seems to look further out than it does, so the best choice of eyes decides this.
         best = next(iter(resting))
-        rivals = self._rivals(best, face)
-        idle, led = rivals.hold(resting[best][0]), rivals.lead_to(resting[best][0])
+        idle, led = rivals[best].hold(resting[best][0]), rivals[best].lead_to(resting[best][0])
         for eyes, (centre, glances) in resting.items():
             self.progress = min(sum(map(_length_s, glances)) / needed_s, 1)
             offs = _offs(self._target, centre, face, self._settings)
@@ -148,12 +151,12 @@ class Collector:
                 self._best[eyes] = (idle, offs[0]), kept
             if enough and (likely or _length_s(glances[-1]) >= THRESHOLDS.stare_s):
                 kept = self._best[eyes][1]
-                expected = Screen.of(self._settings.screen).direction(self._target, face.pose)
+                expected = self._screen.direction(self._target, face.pose)
                 self._haunts.step(middle([frame.directions[eyes] for frame in kept]), expected)
                 return self._look(kept, THRESHOLDS.look_samples)
         return None
 
-    def _glances(self, eyes: Eyes, face: Features) -> tuple[Direction, list[list[_Frame]]]:
+    def _glances(self, eyes: Eyes, rivals: Rivals) -> tuple[Direction, list[list[_Frame]]]:
         """Where these eyes look now, and each time that they have rested there.
 
         On a small screen a look may wander as far as the last target, so frames nearer to that are left out.
@@ -162,7 +165,7 @@ class Collector:
         since_s = frames[-1].time_s - THRESHOLDS.glance_s
         centre = middle([frame.directions[eyes] for frame in frames if frame.time_s >= since_s])
         near = [frame for frame in frames if within(frame.directions[eyes] - centre, THRESHOLDS.wander)]
-        if not (rivals := self._rivals(eyes, face)).hold(centre):
+        if not rivals.hold(centre):
             near = [frame for frame in near if not rivals.draw(frame.directions[eyes], centre)]
         return centre, [run for run in _runs(near) if _length_s(run) >= THRESHOLDS.glance_s]
 
@@ -182,9 +185,6 @@ class Collector:
             for eyes in self._choices
         )
         return {eyes: guessed_direction(sight) for eyes, sight in sights if sight}
-
-    def _rivals(self, eyes: Eyes, face: Features) -> Rivals:
-        return self._haunts.rivals(eyes, self._target, Screen.of(self._settings.screen), face.pose)
 
     def _is_likely(self, off: float, plausible: bool, idle: bool, time_s: float) -> bool:
         """Whether a look may be at the target: it is `plausible`, and no other was much nearer.

@@ -77,7 +77,6 @@ class FirstPose:
         """
         watched = self._watched = [it for it in self._watched if time_s - it[0] <= THRESHOLDS.restless_s + 1]
         watched.append((time_s, turn))
-        steady = list(takewhile(lambda it: abs(it[1] - turn) < THRESHOLDS.rest_wander, reversed(watched)))
         ahead = screen.direction(MIDDLE, face.pose).real
         sight = next(filter(None, map(face.sight, eyes_for("auto"))))
         watching = abs(guessed_direction(sight).real - ahead) <= THRESHOLDS.watching
@@ -85,6 +84,7 @@ class FirstPose:
         self.changing = facing and self.turn is not None and abs(turn - self.turn) > THRESHOLDS.rest_wander
         if self.turn is not None and not facing:
             return
+        steady = list(takewhile(lambda it: abs(it[1] - turn) < THRESHOLDS.rest_wander, reversed(watched)))
         if time_s - steady[-1][0] >= (THRESHOLDS.rest_s if facing else THRESHOLDS.odd_rest_s):
             self.turn, self.final = middle([it for _, it in steady]), watching
         elif self.turn is None and time_s - watched[0][0] >= THRESHOLDS.restless_s:
