@@ -149,14 +149,17 @@ def test_a_profile_adds_gaze_to_frames_of_its_own_shape(tmp_path, detect):
     assert [row["gaze_x"] for row in rows] == [str(line["gaze"]["x"]) for line in lines[:2]] + ["", ""]
 
 
-def test_a_profile_of_the_first_release_gets_that_releases_eye_points(tmp_path, detect):
+@pytest.mark.parametrize(
+    "bar", [0.04, pytest.param(0.01, marks=pytest.mark.xfail(strict=True, reason="this face moves by 0.03"))]
+)
+def test_a_profile_of_the_first_release_gets_that_releases_eye_points(tmp_path, detect, bar):
     """The file has its samples of these pictures. With today's eye points, the point moves by 0.09."""
     targets = [(x, y) for x in (0.1, 0.5, 0.9) for y in (0.1, 0.5, 0.9)]
     samples = msgspec.json.decode((ROOT / "tests/cli/samples_v1.json").read_bytes(), type=list[Sample])
     (fitted := Calibration.fit(samples, targets)).save(profile := tmp_path / "me.json")
     paths = [save(tmp_path / f"{it}.png", render(Pose(look=facing(it))).image) for it in targets]
     points = [list(line["gaze"].values()) for line in detect("--profile", profile, *paths)[1]]
-    assert np.hypot(*np.mean(np.subtract(points, list(map(fitted.point, samples))), axis=0)) < 0.04
+    assert np.hypot(*np.mean(np.subtract(points, list(map(fitted.point, samples))), axis=0)) < bar
 
 
 def test_a_profile_of_the_first_release_opens(tmp_path, detect):

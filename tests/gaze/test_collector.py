@@ -14,6 +14,7 @@ from tests.gaze.stage import GRID, HIDDEN, MIDDLE, NO, SHUT, YES, calibration, e
 
 SETTINGS = GazeSettings()
 AWAY = (-1.5, 0.5)
+SHORT = pytest.mark.xfail(strict=True, reason="these targets are about as close as a look's own noise")
 
 
 def collect(target, script, kind="steady", fps=30, person=None, haunts=None, **marks):
@@ -107,7 +108,7 @@ def test_a_good_look_is_kept_when_the_eyes_go_back_to_the_middle_before_it_is_ta
     assert all(15 < round(it.time_s * 15) < 37 for it in look.samples)
 
 
-@pytest.mark.parametrize("size", [1, 0.55], ids=["a monitor", "a tablet"])
+@pytest.mark.parametrize("size", [1, 0.55, 0.4], ids=["a monitor", "a tablet", "a small tablet"])
 @pytest.mark.parametrize("habit", ["late", "glances"])
 @pytest.mark.parametrize("dots", [GRID, GRID[::8]], ids=["nine", "two"])
 def test_eyes_that_linger_on_the_last_target_or_the_middle_are_waited_for(size, habit, dots):
@@ -120,14 +121,15 @@ def test_eyes_that_linger_on_the_last_target_or_the_middle_are_waited_for(size, 
         assert where(look) == pytest.approx(seems, abs=0.06)
 
 
-def test_targets_too_close_to_tell_apart_are_not_waited_for():
+@pytest.mark.parametrize("percent", [75, pytest.param(100, marks=SHORT)])
+def test_targets_too_close_to_tell_apart_are_not_waited_for(percent):
     person, haunts = Person(), Haunts()
     dots = [(x / 5, y / 5) for y in range(3) for x in range(6)]
     times_s = [
         collect(dot, [(4, tuple(0.5 + 0.15 * (it - 0.5) for it in dot), {})], person=person, haunts=haunts)[1]
         for dot in dots
     ]
-    assert np.percentile(times_s, 75) < 1.4
+    assert np.percentile(times_s, percent) < 1.4
 
 
 def test_a_look_that_goes_the_right_way_is_taken_at_once_on_a_screen_far_wider_than_was_stated():
