@@ -185,5 +185,5 @@ def test_the_example_file_shows_true_defaults(load):
 
 
 def test_every_key_is_in_the_manual():
-    page = (ROOT / "docs/configuration.md").read_text()
+    page = (ROOT / "docs/reference/configuration.md").read_text()
     assert [key for key in config.KEYS if f"`{key.rpartition('.')[2]}`" not in page] == []

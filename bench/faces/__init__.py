@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if not (args.data / "london/pupils.csv").exists():
-        raise ConfigError(f"{args.data} does not hold the measuring sets; see docs/benchmarks.md")
+        raise ConfigError(f"{args.data} lacks the measuring sets; see docs/background/benchmarks.md")
     for name in args.only:
         print(f"## {name}\n\n{_PARTS[name](args.data)}", flush=True)
     return 0

@@ -9,7 +9,7 @@ from bench.player import grid
 from edge import Calibration
 from edge.errors import PupildError
 
-SHORT = pytest.mark.xfail(strict=True, reason="see docs/benchmarks.md")
+SHORT = pytest.mark.xfail(strict=True, reason="see docs/background/benchmarks.md")
 
 
 @pytest.fixture(scope="module")

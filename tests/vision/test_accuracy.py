@@ -11,7 +11,7 @@ from bench.robustness.stills import found_by_group, read_as_closed, read_in_infr
 from edge import Tracker
 from edge.sources.files import list_folder, read_image, read_video
 
-SHORT = pytest.mark.xfail(strict=True, reason="see docs/benchmarks.md")
+SHORT = pytest.mark.xfail(strict=True, reason="see docs/background/benchmarks.md")
 """Marks a bar that is not yet met. A floor stands beside it."""
 
 

@@ -22,7 +22,7 @@ share=$folder/share
 rm -rf "$share"/{checkout,faces,passed}
 mkdir -p "$share/checkout"
 cp -rL "$CHECKOUT"/{pyproject.toml,README.md,LICENSE,edge,deploy} "$share/checkout"
-cp "$HERE"/{guest,machine,computer,pairing,usb}.py "$CHECKOUT/docs/install.md" "$share"
+cp "$HERE"/{guest,machine,computer,pairing,usb}.py "$CHECKOUT/docs/reference/install.md" "$share"
 PYTHONPATH=$CHECKOUT "$PYTHON" "$HERE/faces.py" "$share/faces"
 
 # The guest's pip finds the newest NumPy beside apt's, as it would on PyPI, and has to pass it over.
