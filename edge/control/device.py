@@ -23,7 +23,7 @@ from edge.gaze.quality import grid_for
 from edge.gaze.settings import GazeSettings
 from edge.gaze.thresholds import THRESHOLDS
 from edge.protocol import encode, requests, responses
-from edge.protocol.events import Blink, Departed, Dwell, Event, Fixation, LongBlink
+from edge.protocol.events import Blink, Departed, Dwell, Event, Fixation, LongBlink, Mark
 from edge.protocol.messages import Pointing, Summary, Visit
 from edge.protocol.requests import Request
 from edge.protocol.responses import RequestError, Response
@@ -111,6 +111,7 @@ class Device:
             requests.DeleteProfile: _Route(people.delete),
             requests.SetProfile: _Route(people.set),
             requests.UndoProfile: _Route(people.undo),
+            requests.SetMark: _Route(self._mark, queued=False),
             requests.GetTrace: _Route(self._trace.get, queued=False, private=True),
         }
 
@@ -240,6 +241,10 @@ class Device:
             self._calling.raise_for("request")
         call = self._calling.call
         return responses.CallSet(call.active, call.reason, call.id, saved=await self._people.save_state())
+
+    async def _mark(self, request: requests.SetMark) -> responses.Nothing:
+        self._engine.messages.append(Mark(request.label))
+        return responses.Nothing()
 
     async def _cancel(self, _: requests.CancelCalibration) -> responses.Nothing:
         self._stop("it was cancelled")

@@ -10,7 +10,7 @@ from edge.control.engine import Engine, Seen
 from edge.control.trace import Asked, Entry, Frame, Scene, Seated, Told
 from edge.control.user import User, fit
 from edge.protocol import requests
-from edge.protocol.events import Blink, DwellProgress, Event, Fixation, ZoneEnter, ZoneEvent
+from edge.protocol.events import Blink, DwellProgress, Event, Fixation, Mark, ZoneEnter, ZoneEvent
 from edge.protocol.preferences import Preferences
 from edge.selection.selector import Context, Selector
 
@@ -78,6 +78,8 @@ class Replay:
         match requests.read(asked.name, bytes(asked.body)) if asked.name in requests.REQUESTS else None:
             case requests.SetMode(mode=mode):
                 self._engine.set_mode(mode)
+            case requests.SetMark(label=label):
+                self._engine.messages.append(Mark(label))
             case requests.SetZones() as request:
                 with suppress(ValueError):
                     self._engine.set_zones(request)

@@ -54,6 +54,12 @@ class Fixation(Event, frozen=True, tag="fixation"):
     y: float
 
 
+class Mark(Event, frozen=True, tag="mark"):
+    """A moment that a program asked to have noted, on the device's clock."""
+
+    label: str
+
+
 class ZoneEvent(Event, frozen=True):
     zone: str
     zones_revision: int
@@ -86,6 +92,7 @@ AnyEvent: TypeAlias = (
     | Blink
     | SwitchArmed
     | Fixation
+    | Mark
     | ZoneEnter
     | ZoneLeave
     | DwellProgress

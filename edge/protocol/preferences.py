@@ -9,6 +9,9 @@ from edge.sample import EyeChoice
 DurationMs: TypeAlias = Annotated[int, msgspec.Meta(ge=200, le=30_000)]
 Openness: TypeAlias = Annotated[float, msgspec.Meta(gt=0, lt=1)]
 PointerKind: TypeAlias = Literal["gaze", "head", "gaze+head"]
+SelectBy: TypeAlias = Literal["dwell", "blink", "both"]
+HeadAllowance: TypeAlias = Annotated[float, msgspec.Meta(gt=0, le=90)]
+Buttons: TypeAlias = Annotated[int, msgspec.Meta(ge=2, le=200)]
 Closures: TypeAlias = Annotated[int, msgspec.Meta(ge=0, le=10)]
 Share: TypeAlias = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Gain: TypeAlias = Annotated[float, msgspec.Meta(ge=0.2, le=5)]
@@ -39,6 +42,11 @@ class Preferences(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The board lights each button in turn for this long, and a long blink takes it."""
     call_closures: Closures = 5
     """This many closures in a row call for help. 0 turns that off."""
+    select_by: SelectBy = "dwell"
+    closure_head_deg: HeadAllowance | None = None
+    """How far this person's head may move during a deliberate closure. None is the usual allowance."""
+    board_buttons: Buttons | None = None
+    """The most buttons on one page of the board. None is as many as `state.grid` supports."""
 
     def __post_init__(self) -> None:
         if self.call_closures in (1, 2):

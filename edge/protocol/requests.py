@@ -8,7 +8,18 @@ import msgspec
 from msgspec import UNSET, UnsetType
 
 from edge.protocol import UNREADABLE, responses
-from edge.protocol.preferences import Closures, DeadZone, DurationMs, Gain, Openness, PointerKind, Share
+from edge.protocol.preferences import (
+    Buttons,
+    Closures,
+    DeadZone,
+    DurationMs,
+    Gain,
+    HeadAllowance,
+    Openness,
+    PointerKind,
+    SelectBy,
+    Share,
+)
 from edge.protocol.responses import Data, ErrorCode, RequestError, Response, Transaction
 from edge.protocol.state import Mode
 from edge.protocol.zones import Coordinate, Label, Zones
@@ -112,10 +123,16 @@ class UndoRecentre(Request[responses.ProfileInUse]):
     pass
 
 
+class RunClosures(Named[responses.RunStarted]):
+    """The person shows how they close their eyes."""
+
+
 class SetZones(Request[responses.ZonesSet]):
     zones: Zones
     layer: Label | None = None
     lease_s: Annotated[float, msgspec.Meta(gt=0, le=86_400)] | None = None
+    select_by: SelectBy | None = None
+    """While this layer is in force, `blink` or `both` adds blinking to the person's own way of selecting."""
 
     def __post_init__(self) -> None:
         for name, count in Counter(zone.name for zone in self.zones).most_common(1):
@@ -123,6 +140,8 @@ class SetZones(Request[responses.ZonesSet]):
                 raise ValueError(f"{count} zones are named {name!r}")
         if self.zones and (self.layer is None) != (self.lease_s is None):
             raise ValueError("layer and lease_s go together")
+        if self.select_by and self.layer is None:
+            raise ValueError("select_by needs a layer; set the person's own with profile/set")
 
 
 class GetZones(Request[responses.ZonesInForce]):
@@ -154,8 +173,11 @@ class DeleteProfile(Named[responses.ProfileDeleted]):
     profile: str
 
 
-class UndoProfile(Request[responses.ProfileInUse]):
-    """Takes back the last calibration that was added to a profile or replaced it."""
+class UndoProfile(Named[responses.ProfileInUse]):
+    """Takes back a profile's last calibration, or its deletion. With no name, it is the profile in use."""
+
+    redo: bool = False
+    """Put back the calibration that was taken back."""
 
 
 class SetProfile(Named[responses.ProfileSet]):
@@ -179,6 +201,15 @@ class SetProfile(Named[responses.ProfileSet]):
     recentre_gesture: bool | UnsetType = UNSET
     scan_ms: DurationMs | UnsetType | None = UNSET
     call_closures: Closures | UnsetType = UNSET
+    select_by: SelectBy | UnsetType = UNSET
+    closure_head_deg: HeadAllowance | UnsetType | None = UNSET
+    board_buttons: Buttons | UnsetType | None = UNSET
+
+
+class SetMark(Request[responses.Nothing]):
+    """Publishes a `mark` event."""
+
+    label: Label
 
 
 class GetTrace(Request[responses.TracePart]):
@@ -201,6 +232,7 @@ REQUESTS: dict[str, type[Request[Any]]] = {
     "recentre": Recentre,
     "recentre/run": RunRecentre,
     "recentre/undo": UndoRecentre,
+    "closures/run": RunClosures,
     "zones/set": SetZones,
     "zones/get": GetZones,
     "mode/set": SetMode,
@@ -211,6 +243,7 @@ REQUESTS: dict[str, type[Request[Any]]] = {
     "profile/delete": DeleteProfile,
     "profile/set": SetProfile,
     "profile/undo": UndoProfile,
+    "mark": SetMark,
     "trace/get": GetTrace,
 }
 

@@ -77,7 +77,7 @@ class Run(msgspec.Struct, frozen=True):
     """A calibration or recentre that the device leads. Show a dot at `x`, `y`."""
 
     id: int
-    kind: Literal["calibration", "recentre"]
+    kind: Literal["calibration", "recentre", "closures"]
     profile: str | None
     step: int
     """From 0. `steps` grows when a missed target gets a second chance."""
@@ -112,6 +112,16 @@ class Notice(msgspec.Struct, frozen=True):
     text: str
 
 
+class Person(msgspec.Struct, frozen=True):
+    """A stored profile, in brief."""
+
+    name: str
+    calibration: CalibrationState
+    error: float | None
+    undo: Literal["undo", "redo"] | None = None
+    """What `profile/undo` can do for this profile's last calibration."""
+
+
 class State(msgspec.Struct, frozen=True, kw_only=True):
     """What the device is doing. It is sent on change."""
 
@@ -124,13 +134,21 @@ class State(msgspec.Struct, frozen=True, kw_only=True):
     """Why nothing selects at this moment."""
     profile: str | None
     profiles: tuple[str, ...]
+    people: tuple[Person, ...] = ()
+    """One for each of `profiles`."""
+    deleted: tuple[str, ...] = ()
+    """The deleted profiles that `profile/undo` can bring back."""
     preferences: Preferences = Preferences()
+    ask_select_by: bool = False
+    """The person had a switch before `select_by` existed, and keeps it until they choose."""
     labels: tuple[str, ...] | None = None
     """The words on the profile's board; null until they are set."""
     calibration: CalibrationState
     calibration_error: float | None
     """The median held-out error of the calibration in use, with the screen as the unit square."""
     grid: Grid | None = None
+    check_due: bool = False
+    """The pointer should be checked: send `recentre/run`."""
     in_place: bool | None
     """False while the face is far from every place where it has worked."""
     zones_revision: int
