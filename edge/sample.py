@@ -108,5 +108,3 @@ class Expected(NamedTuple):
     """Each change of this count makes the face in hand the user's."""
     dwells: int = 0
     """Each change of this one says that the user has selected by dwelling."""
-    first_models: bool = False
-    """As in their `Calibration`: measure their face as 0.1.0 did."""

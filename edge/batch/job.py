@@ -53,7 +53,7 @@ class Job:
             threads=threads,
         )
         if calibration:
-            self._tracker.expect(Expected(calibration.eye, first_models=calibration.first_models))
+            self._tracker.expect(Expected(calibration.eye))
         self._drawings = Drawings(options.draw) if options.draw else None
 
     def results(self, source: str) -> Iterator[Result]:

@@ -2,8 +2,6 @@
 
 import math
 import os
-from dataclasses import replace
-from functools import cached_property
 from itertools import count
 
 import cv2
@@ -15,7 +13,6 @@ from edge.sample import Expected, Eye, EyeChoice, Sample, Status
 from edge.vision.crop import shrink
 from edge.vision.detector import Detector
 from edge.vision.finder import Finder
-from edge.vision.first_models import FirstModels
 from edge.vision.follower import Face, Follower
 from edge.vision.network import Model
 from edge.vision.orientation import Orientation
@@ -142,14 +139,7 @@ class Tracker:
         others = self._others(people, person) if people.all != [person] else ()
         if person is None:
             return self._without_face(frame, repeated, others)
-        if self._expected.first_models:
-            face = self._first_models.measure(frame, person.face)
-            return replace(self._sample_of(person, face, repeated, others), gaze=None)
         return self._sample_of(person, person.face, repeated, others)
-
-    @cached_property
-    def _first_models(self) -> FirstModels:
-        return FirstModels()
 
     def _apply(self, user: Expected) -> None:
         self._expected = user
