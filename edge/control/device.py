@@ -126,11 +126,9 @@ class Device:
         counts = people.claims, self._dwells
         if calibrating.under_way:
             eye = calibrating.preferences.eye
-            return Expected(eye, (), calibrating.waits, *counts, calibrating.first_models)
+            return Expected(eye, (), calibrating.waits, *counts)
         named = people.chosen is not None and people.guest is None
-        return Expected(
-            self._seated.profile.preferences.eye, self._places, named, *counts, self._first_models
-        )
+        return Expected(self._seated.profile.preferences.eye, self._places, named, *counts)
 
     def step(
         self, sample: Sample | None, time_s: float, unix_s: float, camera: CameraState, detail: str
@@ -295,8 +293,6 @@ class Device:
         self._seated: Seated = Seated(profile, bool(calibration), people.chosen is not None, learnt_s)
         frame_wh = people.view.frame_wh
         self._places = calibration.places(*frame_wh) if calibration and frame_wh else ()
-        by_eye = calibration if profile.preferences.pointer != "head" else None
-        self._first_models = bool(by_eye and by_eye.first_models)
         self._grid = _grid(user)
         self._engine.use(user, learnt_s)
         self._trace.note(self._seated)

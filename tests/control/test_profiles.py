@@ -44,27 +44,6 @@ def test_the_first_releases_state_directory_opens_whole_and_unchanged(version_1,
     assert {path: path.read_bytes() for path in tmp_path.rglob("*.json")} == files
 
 
-def test_the_first_releases_profile_asks_for_its_models_until_a_new_calibration(version_1, tmp_path):
-    desk = Desk(tmp_path)
-    desk.look(MIDDLE, 1)
-    assert desk.device.expected.first_models
-    for keep in (True, False):
-        desk.ok("calibration/start", profile="anna", keep=keep)
-        assert desk.device.expected.first_models == keep
-        desk.ok("calibration/cancel")
-        assert desk.device.expected.first_models
-    desk.ok("calibration/start", profile="anna")
-    desk.collect([MIDDLE])
-    assert "five new targets" in desk.ask("calibration/finish")["error"]
-    assert desk.device.expected.first_models
-    for pointer in ("head", "gaze"):
-        desk.ok("profile/set", pointer=pointer)
-        assert desk.device.expected.first_models == (pointer == "gaze")
-    desk.calibrate(profile="anna")
-    assert not desk.device.expected.first_models
-    assert not desk.restart().device.expected.first_models
-
-
 def test_the_profile_zones_and_mode_survive_a_restart(anna):
     error = anna.state.calibration_error
     assert anna.ok("zones/set", zones=ZONES) == {"revision": 2, "saved": True}
