@@ -16,8 +16,8 @@ from edge.protocol.events import Arrived, Departed
 from edge.protocol.messages import Summary, Visit
 from edge.protocol.zones import Zone
 from edge.sample import Sample
-from edge.selection.visits import Visits
 from edge.selection.zones import Layout
+from edge.visits.visits import Visits
 
 HOUR = 1_700_002_800
 HALVES = Layout((Zone("left", 0, 0, 0.5, 1), Zone("right", 0.5, 0, 0.5, 1)), revision=3)
