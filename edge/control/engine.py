@@ -12,7 +12,7 @@ from edge.protocol.requests import SetZones
 from edge.protocol.state import Mode
 from edge.sample import Sample
 from edge.selection.selector import Context, Selector, Step
-from edge.selection.visits import Visits
+from edge.visits.visits import Visits
 
 _GAP_S = 0.4
 
