@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from torch import nn
 
-from edge.vision import gaze, head, lids, refiner
+from edge.vision import gaze, head, refiner
 from edge.vision.regions import Region
 from edge.vision.yolo import BOX_FIELDS
 from models.detector.network import TinyYolo
@@ -15,7 +15,6 @@ from models.detector.task import DetectorTask, Head
 from models.gaze.task import GazeTask
 from models.gaze.trial import trial_network
 from models.head import HeadNet, HeadTask
-from models.lids import LidsNet, LidsTask
 from models.loop import Task
 from models.material import Material
 from models.refiner.network import MiniUNet
@@ -112,7 +111,6 @@ RECIPES = {
         "refiner",
         (Stage(16000, 1e-3), Stage(31000, 2e-3, StateTask, MiniUNet.branch_flags)),
     ),
-    "lids": Recipe(lambda _: LidsNet(), LidsTask, (2, *lids.CROP_WH[::-1]), Stage(56000, 3e-3)),
     "head": Recipe(
         lambda _: HeadNet(),
         HeadTask,

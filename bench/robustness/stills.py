@@ -15,7 +15,6 @@ from bench.markdown import table
 from edge import Tracker
 from edge.arrays import Image
 from edge.sources.files import list_folder, read_image
-from edge.vision.lids import LidsReader
 from edge.vision.orientation import Orientation
 from edge.vision.refiner import Refiner
 from edge.vision.report import refined_eye
@@ -151,14 +150,13 @@ def read_in_infrared(
     mrl: Path, every: int = _MRL_EVERY
 ) -> tuple[dict[bool, list[bool]], dict[bool, list[bool]]]:
     """On MRL's crops, of eyes of an unknown side, with no detector: seen and closed, by whether shut."""
-    refiner, lids = Refiner(), LidsReader()
+    refiner = Refiner()
     seen: dict[bool, list[bool]] = {True: [], False: []}
     closed: dict[bool, list[bool]] = {True: [], False: []}
     for path in sorted(mrl.rglob("s*.png"))[::every]:
         image = read_image(path)
         middle = complex(image.shape[1] - 1, len(image) - 1) / 2
-        rough, _ = refiner.read(image, (middle, middle + _MRL_EYE_DISTANCE * image.shape[1]))
-        eye = lids.check(image, (rough, None))[0] or rough
+        eye, _ = refiner.read(image, (middle, middle + _MRL_EYE_DISTANCE * image.shape[1]))
         shut = path.stem.split("_")[4] == "0"
         seen[shut].append(eye.clear)
         closed[shut].append(refined_eye(eye, None, Orientation(image.shape, 0)).state == "closed")

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from edge.arrays import Image
 from edge.vision.gaze import GazeReader, GazeReading
 from edge.vision.head import HeadReader
-from edge.vision.lids import LidsReader
 from edge.vision.refiner import Reading, Refiner
 
 # Log odds.
@@ -67,8 +66,8 @@ class _Eyes(NamedTuple):
 
 class Follower:
     def __init__(self) -> None:
-        self.refiner, self.lids, self.head, self.gaze = Refiner(), LidsReader(), HeadReader(), GazeReader()
-        self.networks = self.refiner.network, self.lids.network, self.head.network, self.gaze.network
+        self.refiner, self.head, self.gaze = Refiner(), HeadReader(), GazeReader()
+        self.networks = self.refiner.network, self.head.network, self.gaze.network
 
     def centred(
         self, image: Image, eyes: tuple[complex, complex], needed: tuple[int, ...]
@@ -112,7 +111,7 @@ class Follower:
 
     def _face(self, image: Image, found: _Eyes, before: Face | None, time_s: float) -> Face:
         """While the eyes keep still in a head that moves little, a reading of the gaze lasts a few frames."""
-        crops, readings, across = found.crops, self.lids.check(image, found.readings), found.across
+        crops, readings, across = found.crops, found.readings, found.across
         marks, clear = [_HEAD_SHARE * crop for crop in crops], {}
         for index, eye in enumerate(readings):
             if eye:

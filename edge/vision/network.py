@@ -6,6 +6,7 @@ import threading
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +39,12 @@ def read_model(name: str, folder: Path | None = None) -> bytes:
     if checksum(content).encode() != expected.strip():
         raise PupildError(f"the model file {path} is damaged: its checksum is wrong; install pupild again")
     return content
+
+
+@cache
+def measuring_identity() -> str:
+    """Stands for the networks that measure eye points and gaze. Other weights measure a little apart."""
+    return checksum(read_model("refiner") + read_model("gaze"))
 
 
 @contextmanager

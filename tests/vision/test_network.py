@@ -8,9 +8,7 @@ from edge.errors import PupildError
 from edge.vision import network
 
 
-@pytest.mark.parametrize(
-    "name", ["default", "default-rest", "glimpse", "paper", "refiner", "lids", "head", "gaze"]
-)
+@pytest.mark.parametrize("name", ["default", "default-rest", "glimpse", "paper", "refiner", "head", "gaze"])
 def test_a_shipped_model_is_int8_throughout_at_the_scale_that_the_code_assumes(name):
     interpreter = network.Interpreter(model_content=network.read_model(name))
     inputs, outputs = interpreter.get_input_details(), interpreter.get_output_details()
@@ -46,3 +44,12 @@ def test_a_missing_or_damaged_model_is_named(harm, tmp_path, monkeypatch):
     harm(network.WEIGHTS / "refiner.tflite")
     with pytest.raises(PupildError, match=r"^[^\n]*refiner\.tflite[^\n]*$"):
         Tracker()
+
+
+@pytest.mark.parametrize(("name", "measures"), [("refiner", True), ("gaze", True), ("head", False)])
+def test_only_the_measuring_networks_make_their_identity(name, measures, tmp_path, monkeypatch):
+    before = network.measuring_identity()
+    monkeypatch.setattr(network, "WEIGHTS", shutil.copytree(network.WEIGHTS, tmp_path / "weights"))
+    (network.WEIGHTS / f"{name}.tflite").write_bytes(b"retrained")
+    (network.WEIGHTS / f"{name}.crc32").write_text(network.checksum(b"retrained"))
+    assert (network.measuring_identity.__wrapped__() != before) == measures
