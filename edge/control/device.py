@@ -307,7 +307,17 @@ class Device:
         people, base = self._people, self._selector.base
         preferences = people.resident.profile.preferences if people.chosen else None
         mode, call = self._selector.stored_mode, self._calling.call
-        return SavedState(1, mode, people.chosen, base.zones, base.revision, call, preferences)
+        return SavedState(
+            1,
+            mode,
+            people.chosen,
+            base.zones,
+            base.revision,
+            call,
+            preferences,
+            people.select_by,
+            people.lost,
+        )
 
     def _output(self, sample: Sample | None = None, point: Pointing | None = None) -> Output:
         """Let the tasks go as far as they can, and gather what follows."""
@@ -347,7 +357,10 @@ class Device:
             blocked="frozen" if blocked == "no_frames" and camera == "frozen" else blocked,
             profile=profile.name,
             profiles=people.names,
+            people=people.summaries,
+            deleted=people.deleted,
             preferences=profile.preferences,
+            ask_select_by=profile.ask_select_by,
             labels=profile.labels,
             calibration="calibrating" if calibrating.under_way else calibration,
             calibration_error=profile.error if used else None,
@@ -360,7 +373,7 @@ class Device:
             notice=calibrating.notice,
             undo=people.undoes,
             saved=self._saving.saved,
-            problem=self._problem,
+            problem=self._problem or people.problem,
         )
 
 

@@ -4,7 +4,7 @@ from typing import Annotated, Self, TypeAlias
 
 import msgspec
 
-from edge.protocol.preferences import Preferences
+from edge.protocol.preferences import Preferences, SelectBy
 
 _Length: TypeAlias = Annotated[float, msgspec.Meta(ge=30, le=5000)]
 _Place: TypeAlias = Annotated[float, msgspec.Meta(ge=-5, le=6)]
@@ -23,6 +23,8 @@ class ScreenSettings(msgspec.Struct, frozen=True):
 class GazeSettings(Preferences, frozen=True, forbid_unknown_fields=True):
     """The preferences that hold without a profile, and where the camera sits on the screen."""
 
+    select_by: SelectBy | None = None  # type: ignore[assignment]
+    """Unless it is stated, a new device selects by dwell and an upgraded one keeps its switch."""
     screen_width_mm: _Length | None = None
     screen_height_mm: _Length | None = None
     camera_x: _Place = 0.5
@@ -33,7 +35,8 @@ class GazeSettings(Preferences, frozen=True, forbid_unknown_fields=True):
 
     @property
     def preferences(self) -> Preferences:
-        return Preferences(*(getattr(self, name) for name in Preferences.__struct_fields__))
+        stated = {name: getattr(self, name) for name in Preferences.__struct_fields__}
+        return Preferences(**stated | {"select_by": self.select_by or "dwell"})
 
     @property
     def screen_stated(self) -> bool:

@@ -50,7 +50,7 @@ class Preferences(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         if self.call_closures in (1, 2):
-            raise ValueError("a call takes at least 3 closures, or 0 to turn it off")
+            raise ValueError("a call takes at least 3 slow blinks, or 0 to turn it off")
         if self.long_blink_min_ms >= self.long_blink_max_ms:
             raise ValueError(
                 f"the shortest long blink ({self.long_blink_min_ms / 1000:g} s) must be shorter than "

@@ -53,7 +53,7 @@ class Named(Request[Data], kw_only=True):
         if kinds & {"Cc", "Zl", "Zp"} or kinds <= {"Cf", "Zs"}:
             raise ValueError("a name must be one line of text that can be seen")
         if len(name.encode()) > MAX_NAME_BYTES:
-            raise ValueError(f"this name is too long: it takes at most {MAX_NAME_BYTES} bytes")
+            raise ValueError("this name is too long: use a shorter one")
 
 
 class StartCalibration(Named[responses.Started]):

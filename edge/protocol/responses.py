@@ -95,6 +95,8 @@ class ProfileList(msgspec.Struct, frozen=True):
     preferences: Preferences
     profiles: tuple[ProfileEntry, ...]
     damaged: tuple[str, ...]
+    defaults: Preferences = Preferences()
+    """What a new profile starts with."""
 
 
 class ProfileInUse(msgspec.Struct, frozen=True):

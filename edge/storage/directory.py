@@ -37,7 +37,7 @@ class Stored(NamedTuple):
 
     state: SavedState
     profile: Profile | None
-    names: tuple[str, ...]
+    listed: dict[str, Listed]
     problem: str | None
 
 
@@ -50,6 +50,7 @@ class _Skimmed(Profile, frozen=True, kw_only=True):
 
     sittings: tuple[tuple[_Look, ...], ...] = ()  # type: ignore[assignment]
     targets: tuple[_Look, ...] = ()  # type: ignore[assignment]
+    shelved: tuple[msgspec.Raw, ...] = ()  # type: ignore[assignment]
 
     @property
     def view(self) -> View:
@@ -81,17 +82,19 @@ class Storage:
 
     def load(self) -> Stored:
         """If the state is lost, it may have been a pause, and so is taken for one."""
-        names = tuple(sorted(self.list_profiles()))
+        listed = self.list_profiles()
         state = self._read(self._state, SavedState)
         profile = self.read_profile(state.profile) if state and state.profile else None
         if state is None:
             self._recall(self._state)
             if lost := self._problems.pop(self._state, None):
                 self._report(self._paused, f"paused, to be safe: {lost}")
-            state = SavedState(1, "paused" if lost else "active")
+            state = SavedState(
+                1, "paused" if lost else "active", select_by="dwell", lost=bool(lost and listed)
+            )
         if os.path.lexists(self._paused):
             state = replace(state, mode="paused")
-        return Stored(state, profile, names, self.problem)
+        return Stored(state, profile, listed, self.problem)
 
     def write_state(self, state: SavedState) -> None:
         if state.mode != "paused":

@@ -31,12 +31,14 @@ class Desk:
         self.messages, self.events = [], []
         self.boot(camera, **settings)
 
-    def boot(self, camera="camera", **settings):
+    def boot(self, camera="camera", gaze=None, **settings):
         """As after a power cut."""
         self._boots += 1
         self.storage, self.jobs, self.hung = Storage(self.folder), deque(), False
         stored = self.storage.load()
-        self.device = Device(GazeSettings(), DeviceSettings(**settings), camera, stored, f"boot{self._boots}")
+        self.device = Device(
+            gaze or GazeSettings(), DeviceSettings(**settings), camera, stored, f"boot{self._boots}"
+        )
         self.no_frames(0.25, "starting")
         return self
 

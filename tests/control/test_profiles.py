@@ -166,8 +166,35 @@ def test_a_profile_from_other_camera_settings_is_not_used(anna):
     assert (anna.state.profile, anna.state.calibration) == ("anna", "other_camera")
     assert not anna.look(YES, 1).calibrated
     assert not anna.ok("profile/list")["profiles"][0]["usable"]
-    assert "other camera settings" in anna.ask("profile/select", {"profile": "anna"})["error"]
+    anna.ok("profile/select", profile=None)
+    anna.ok("profile/select", profile="anna")
+    assert (anna.state.profile, anna.state.calibration) == ("anna", "other_camera")
+    assert anna.state.people[0].calibration == "other_camera"
     assert anna.restart().state.calibration == "calibrated"
+
+
+def test_a_calibration_under_new_camera_settings_keeps_the_old_one_for_its_own(anna):
+    first = anna.state.calibration_error
+    anna.restart(camera="zoomed").calibrate(profile="anna")
+    second = anna.state.calibration_error
+    assert first != second
+    for camera, error in (("camera", first), ("zoomed", second), ("camera", first)):
+        anna.restart(camera=camera).ok("profile/set", labels=[camera])
+        assert (anna.state.calibration, anna.state.calibration_error) == ("calibrated", error)
+
+
+def test_a_new_name_may_not_differ_from_another_by_capitals_alone(anna):
+    refusal = anna.ask("profile/set", {"profile": "Anna", "create": "new"})
+    assert (refusal["code"], refusal["error"]) == ("name_taken", "there is already a profile named anna")
+
+
+def test_a_damaged_state_is_a_problem_until_a_profile_is_chosen(anna, tmp_path):
+    (tmp_path / "state.json").write_text('{"vers')
+    anna.boot().ok("mode/set", mode="active")
+    for state in (anna.state, anna.restart().state):
+        assert "choose a profile" in state.problem
+    anna.ok("profile/select", profile="anna")
+    assert anna.state.problem is anna.restart().state.problem is None
 
 
 @pytest.mark.parametrize(
