@@ -16,6 +16,7 @@ from edge.control.settings import DeviceSettings
 from edge.errors import ConfigError
 from edge.gaze.settings import GazeSettings
 from edge.mqtt.settings import MqttSettings, StreamSettings, hide_login
+from edge.protocol import UNREADABLE
 from edge.sources.settings import CameraSettings
 from edge.vision.settings import TrackerSettings
 from edge.web.settings import WebSettings
@@ -149,6 +150,8 @@ def _from_file(path: Path | None) -> Iterator[_Given]:
             raise ConfigError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise ConfigError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    except RecursionError:
+        raise ConfigError(f"{path}: its brackets are nested too deeply") from None
     except tomllib.TOMLDecodeError as error:
         raise ConfigError(f"{path}: not valid TOML: {error}") from None
 
@@ -198,7 +201,7 @@ def _checked(given: _Given) -> object:
     if key not in KEYS:
         raise ConfigError(f"{origin}: unknown key {key!r}{_suggestion(key, [*KEYS, *_TABLES])}")
     if not typed and key not in SECRETS and isinstance(value, str) and value.startswith("["):
-        with contextlib.suppress(msgspec.DecodeError):
+        with contextlib.suppress(*UNREADABLE):
             value = msgspec.json.decode(value)
     if key == "camera.source" and type(value) is int:
         value = str(value)

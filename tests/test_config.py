@@ -115,6 +115,7 @@ def test_the_kiosk_preset_yields_to_settings(load):
         ("[mqtt]\nbroker = mqtt://h", "not valid TOML: Invalid value (at line 2"),
         ('device_id = "é"'.encode("utf-16"), "not UTF-8 text"),
         pytest.param("#" * 2_000_000, "1 MB at most", id="huge"),
+        pytest.param("a = " + "[" * 5000, "nested too deeply", id="deep"),
     ],
 )
 def test_a_mistake_is_named_in_one_line(load, text, message):

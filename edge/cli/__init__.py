@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Mapping, Sequence
 
+from edge import __version__
 from edge.errors import PupildError
 
 COMMANDS = {
@@ -27,6 +28,7 @@ def dispatch(prog: str, package: str, commands: Mapping[str, str], argv: Sequenc
     # Read when NumPy loads. Its matrices here are tiny, and OpenBLAS's idle threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     parser = argparse.ArgumentParser(prog=prog)
+    parser.add_argument("--version", action="version", version=f"pupild {__version__}")
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
     try:
         for name, summary in commands.items():
@@ -42,6 +44,11 @@ def dispatch(prog: str, package: str, commands: Mapping[str, str], argv: Sequenc
     except PupildError as error:
         print(f"{prog}: {error}", file=sys.stderr)
         return error.exit_code
+    except ModuleNotFoundError as error:
+        print(
+            f"{prog}: this needs the Python module {error.name}, which is not installed here", file=sys.stderr
+        )
+        return 1
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:

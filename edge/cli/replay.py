@@ -4,6 +4,7 @@ import argparse
 import gzip
 import sys
 import zlib
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -15,6 +16,9 @@ from edge.protocol import UNREADABLE, encode
 from edge.protocol.events import Event
 from edge.protocol.responses import RequestError
 
+_MOST_LINE_BYTES = 32 << 20
+"""The longest line holds a profile, which takes a few megabytes."""
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="what pupild trace saved")
@@ -22,8 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     try:
-        with gzip.open(args.file) as lines:
-            scene, entries = read(lines)
+        with gzip.open(args.file) as file:
+            scene, entries = read(iter(partial(file.readline, _MOST_LINE_BYTES), b""))
             replay = Replay(scene)
             for moment in replay.play(entries):
                 print(encode(_line(moment)).decode())

@@ -19,10 +19,13 @@ def test_a_set_is_taken_at_its_commit_and_a_failure_leaves_nothing(tmp_path, mon
     commit = subprocess.check_output([*git, "rev-parse", "HEAD~"], text=True).strip()
     sources = {
         "there": fetch.Source("owner/sets", commit, "clips", "there"),
+        "one": fetch.Source("owner/sets", commit, "clips", "one", ("a.txt",)),
         "gone": fetch.Source("owner/gone", commit, "clips", "gone"),
     }
     monkeypatch.setattr(fetch, "SOURCES", sources)
     with pytest.raises(PupildError, match="cannot fetch owner/gone"):
         fetch.run(argparse.Namespace(data=tmp_path / "data", only=sources, host=(tmp_path / "host").as_uri()))
-    assert [path.name for path in (tmp_path / "data").iterdir()] == ["there"]
-    assert (tmp_path / "data/there/a.txt").read_text() == "pinned"
+    assert {path.name for path in (tmp_path / "data").iterdir()} == {"there", "one"}
+    assert (
+        (tmp_path / "data/there/a.txt").read_text() == "pinned" == (tmp_path / "data/one/a.txt").read_text()
+    )

@@ -1,5 +1,6 @@
 import gzip
 import json
+import tracemalloc
 
 import pytest
 
@@ -138,3 +139,13 @@ def test_trace_saves_a_running_daemons_and_replay_gives_its_events(
     subscriber.request("mode/set", mode="paused")
     assert main(command) == 1
     assert "paused" in capsys.readouterr().err
+
+
+def test_replay_refuses_gigabytes_of_zeros_without_reading_them(tmp_path, capsys):
+    (tmp_path / "trace").write_bytes(gzip.compress(bytes(15 << 20)) * 100)
+    tracemalloc.start()
+    assert main(["replay", str(tmp_path / "trace")]) == 1
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 100 << 20
+    assert "not a whole trace" in capsys.readouterr().err
