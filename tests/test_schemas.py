@@ -5,9 +5,9 @@ import json
 import pytest
 from jsonschema import Draft202012Validator, ValidationError
 
+from bench.rig.actor import Actor
 from bench.rig.daemon import ROOT
 from edge.protocol.schemas import schemas
-from tests.rig.actor import Actor
 
 FOLDER = ROOT / "schemas"
 

@@ -25,6 +25,8 @@ class Zone(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     role: Role | None = None
     dwell_ms: DurationMs | None = None
     """In place of the profile's."""
+    repeat: bool = False
+    """A look that stays selects again after each further dwell time."""
 
 
 Zones: TypeAlias = Annotated[tuple[Zone, ...], msgspec.Meta(max_length=MAX_ZONES)]

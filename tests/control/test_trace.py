@@ -4,12 +4,12 @@ import tracemalloc
 
 import pytest
 
+from bench.rig.actor import Actor
 from edge.cli import main
 from edge.control.replay import Miss, Replay, read
 from edge.protocol.events import Event, Selection
 from tests.control.desk import HIDDEN, MIDDLE, NO, YES, ZONES
 from tests.control.record_traces import BUTTONS, TRACES
-from tests.rig.actor import Actor
 
 
 def played(data):
