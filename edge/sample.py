@@ -11,6 +11,9 @@ Status: TypeAlias = Literal["tracking", "no_face", "too_dark", "too_far"]
 Method: TypeAlias = Literal["detected", "fused", "refined"]
 EyeChoice: TypeAlias = Literal["auto", "both", "left", "right"]
 PoorLight: TypeAlias = Literal["dim", "bright"]
+Handover: TypeAlias = Literal[
+    "claim", "returned", "in_place", "nearer", "moving", "vacant", "waited", "request"
+]
 _T = TypeVar("_T")
 _GOOD_LEVELS = 18, 220
 
@@ -87,6 +90,8 @@ class Sample:
     """The other faces in view, each as it was last measured, at its own `time_s`."""
     level: int | None = None
     """The mean grey level around the eyes."""
+    reason: Handover | None = None
+    """The rule that made this face the user's. None for any other face."""
 
     @property
     def poor_light(self) -> PoorLight | None:
