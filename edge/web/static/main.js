@@ -11,7 +11,7 @@ import "./profiles.js";
 import "./result.js";
 import { showStatus } from "./status.js";
 import "./trace.js";
-import { sentence } from "./words.js";
+import { loadWords, sentence } from "./words.js";
 
 const NOTICE_LEVELS = { recentred: "good", failed: "bad", not_recentred: "bad" };
 const tabs = [...document.querySelectorAll("nav a")];
@@ -59,4 +59,4 @@ $("pause").onclick = reporting(() => link.request("mode/set", { mode: isPaused()
 window.addEventListener("hashchange", showView);
 link.on("change", show);
 showView();
-link.start();
+loadWords().then(() => link.start());

@@ -13,29 +13,12 @@ export const CAMERA = {
   covered: "The lens is covered",
 };
 
-export const BLOCKED = {
-  paused: "Paused",
-  calibrating: "Calibrating",
-  no_frames: "No picture from the camera",
-  frozen: CAMERA.frozen,
-  slow_camera: "The camera is too slow: add light",
-  too_dark: "Too dark: add light",
-  no_face: "No face in view",
-  still_face: "Blink once to begin",
-  stranger: "Someone else is in view",
-  eyes_hidden: "The eyes are hidden",
-  turned_away: "The face is turned away",
-  asleep: "Asleep: keep the eyes open a moment",
-  calling: "Keep blinking to call for help",
-  resting: "Resting: a long blink wakes",
-  head_moved: "Blink again with the head still",
-  slow_lids: "Blink again, closing faster",
-  look_away: "Look away, then back, to select this",
-  uncalibrated: "Not calibrated: looks do not select",
-  out_of_place: "Moved too far: recentre",
-  poor_light: "Too bright or too dim: mend the light, or recentre",
-  unsure: "Look at the button's middle",
-};
+// By `state.blocked`. The desktop's overlay reads the same file.
+export const BLOCKED = {};
+
+export async function loadWords() {
+  Object.assign(BLOCKED, await (await fetch(new URL("blocked.json", import.meta.url))).json());
+}
 
 export const WAITING = {
   no_frames: "Waiting for the camera",
