@@ -1,9 +1,8 @@
 """The last five minutes, in memory. A trace is gzipped JSON Lines: a `Scene`, and then what happened."""
 
 import gzip
-import zlib
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
@@ -19,24 +18,14 @@ from edge.sample import Sample
 from edge.selection.layers import SavedLayers
 from edge.storage.records import Profile
 
-
-@dataclass(frozen=True, slots=True)
-class TraceLimits:
-    kept_s: float = 300.0
-    most_bytes: int = 16 << 20
-    stretch_s: float = 10.0
-    """The trace is dropped from the front in stretches of this length, each cut at a quiet moment."""
-    longest_stretch_s: float = 60.0
-    quiet_s: float = 1.0
-    batch: int = 16
-    """Entries are packed this many at a time, which costs a quarter of one by one."""
-    part_bytes: int = 32 << 10
-    fetch_s: float = 30.0
-    """A trace that is being fetched is kept for this long after each part."""
-    most_fetches: int = 3
-
-
-LIMITS = TraceLimits()
+_KEPT_S = 300.0
+_MOST_BYTES = 16 << 20
+_STRETCH_S, _LONGEST_STRETCH_S, _QUIET_S = 10.0, 60.0, 1.0
+"""The trace is dropped from the front in stretches, each cut at a quiet moment so that it replays alike."""
+_PART_BYTES = 32 << 10
+_FETCH_S, _MOST_FETCHES = 30.0, 3
+"""A trace that is being fetched is kept for this long after each part."""
+_pack = msgspec.msgpack.Encoder().encode
 _encode_lines = msgspec.json.Encoder().encode_lines
 
 
@@ -82,17 +71,16 @@ Entry: TypeAlias = Seated | Frame | Asked | Told
 class _Stretch:
     start_s: float
     scene: Scene
-    data: bytearray = field(default_factory=bytearray)
+    entries: list[Entry | bytes] = field(default_factory=list)
+    size: int = 0
 
 
 class Recorder:
-    """Each stretch is a gzip member, so a trace is those that are left, end to end."""
+    """Frames wait as MessagePack, which is quick to make. Text is made only when someone asks for it."""
 
     def __init__(self, scene: Callable[[], Scene], *, enabled: bool) -> None:
         self._scene, self._enabled = scene, enabled
         self._stretches: deque[_Stretch] = deque()
-        self._batch: list[Entry] = []
-        self._packer = _packer()
         self._time_s = self._busy_s = 0.0
         self._cut = False
         self._fetches: dict[int, tuple[bytes, float]] = {}
@@ -100,9 +88,9 @@ class Recorder:
 
     def note(self, entry: Entry) -> None:
         if self._stretches:
-            self._batch.append(entry)
-            if len(self._batch) >= LIMITS.batch:
-                self._pack()
+            stretch = self._stretches[-1]
+            stretch.entries.append(entry)
+            stretch.size += len(entry.body) if isinstance(entry, Asked) else 0
         if isinstance(entry, Told):
             self._busy_s = self._time_s
 
@@ -111,57 +99,49 @@ class Recorder:
         if not self._enabled:
             return
         self._time_s, self._busy_s = time_s, time_s if blinking else self._busy_s
-        quiet = time_s - self._busy_s > LIMITS.quiet_s
-        length_s = LIMITS.stretch_s if quiet else LIMITS.longest_stretch_s
+        quiet = time_s - self._busy_s > _QUIET_S
+        length_s = _STRETCH_S if quiet else _LONGEST_STRETCH_S
         if not self._stretches or time_s - self._stretches[-1].start_s >= length_s:
             self._begin_stretch(time_s)
-        self.note(
-            Frame(time_s, replace(sample, others=()) if sample and sample.others else sample, calibrating)
-        )
+        if sample and sample.others:
+            sample = replace(sample, others=())
+        stretch, packed = self._stretches[-1], _pack(Frame(time_s, sample, calibrating))
+        stretch.entries.append(packed)
+        stretch.size += len(packed)
 
     async def get(self, request: GetTrace) -> TracePart:
         id = request.id
         if id is None:
             self._count = id = self._count + 1
             self._fetches[id] = await self._take(), self._time_s
-            self._fetches.pop(id - LIMITS.most_fetches, None)
+            self._fetches.pop(id - _MOST_FETCHES, None)
         if id not in self._fetches:
             raise RequestError("this trace is no longer kept: ask for a new one", "gone")
         data, _ = self._fetches[id]
         self._fetches[id] = data, self._time_s
-        return TracePart(id, len(data), data[request.offset : request.offset + LIMITS.part_bytes])
+        return TracePart(id, len(data), data[request.offset : request.offset + _PART_BYTES])
 
     async def _take(self) -> bytes:
         stretches = self._stretches
         if not stretches:
             raise RequestError("nothing has been traced: is device.trace switched off?")
-        self._pack()
         scene = stretches[0].scene
         if self._cut:
             scene = msgspec.structs.replace(scene, from_s=stretches[1].start_s)
-        rest = b"".join([*(it.data for it in stretches), self._packer.copy().flush()])
-        return await Job(lambda _: gzip.compress(_encode_lines([scene]), mtime=0) + rest)
-
-    def _pack(self) -> None:
-        self._stretches[-1].data += self._packer.compress(_encode_lines(self._batch))
-        self._batch.clear()
+        parts: list[Sequence[object]] = [[scene], *(it.entries.copy() for it in stretches)]
+        return await Job(lambda _: b"".join(map(_gzipped, parts)))
 
     def _begin_stretch(self, time_s: float) -> None:
         stretches = self._stretches
-        if stretches:
-            self._pack()
-            stretches[-1].data += self._packer.flush()
-        self._packer = _packer()
         stretches.append(_Stretch(time_s, self._scene()))
         while len(stretches) > 2 and (
-            time_s - stretches[2].start_s >= LIMITS.kept_s
-            or sum(len(it.data) for it in stretches) > LIMITS.most_bytes
+            time_s - stretches[2].start_s >= _KEPT_S or sum(it.size for it in stretches) > _MOST_BYTES
         ):
             stretches.popleft()
             self._cut = True
-        self._fetches = {id: it for id, it in self._fetches.items() if time_s - it[1] < LIMITS.fetch_s}
+        self._fetches = {id: it for id, it in self._fetches.items() if time_s - it[1] < _FETCH_S}
 
 
-def _packer() -> "zlib._Compress":
-    """A small buffer spreads the work evenly over the frames."""
-    return zlib.compressobj(1, wbits=16 + 13, memLevel=5)
+def _gzipped(entries: Sequence[object]) -> bytes:
+    lines = [msgspec.msgpack.decode(it) if isinstance(it, bytes) else it for it in entries]
+    return gzip.compress(_encode_lines(lines), 1, mtime=0)
