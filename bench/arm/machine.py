@@ -20,6 +20,7 @@ STACKS = {
     "current": tuple(_PROJECT["dependencies"]),
     "oldest": ("tflite-runtime==2.14.0", "numpy==1.24.*", "opencv-python-headless==4.11.*", "msgspec"),
     "mediapipe": ("mediapipe==0.10.18", "paho-mqtt"),  # The last release with an aarch64 wheel.
+    "headless": ("opencv-python-headless==4.11.*", "numpy<2"),  # MediaPipe's own OpenCV needs OpenGL.
 }
 _CPU = """processor\t: {core}
 Features\t: fp asimd evtstrm crc32 cpuid
@@ -46,7 +47,8 @@ class Machine:
         """What a function of guest.py returns on the Cortex-A72, with one of the `STACKS` installed."""
         emulator = _QEMU, "-cpu", "cortex-a72", "-L", self._root, "-plugin", self._plugin
         python = "taskset", "-c", str(max(os.sched_getaffinity(0))), *emulator, self._root / "usr/bin/python3"
-        return self._run(python, [_wheels(self._cache / stack, STACKS[stack])], program, arguments)
+        stacks = ("headless", stack) if stack == "mediapipe" else (stack,)
+        return self._run(python, [_wheels(self._cache / it, STACKS[it]) for it in stacks], program, arguments)
 
     def run_natively(self, program: str, **arguments: object) -> Any:
         """As `run`, but on this machine's own processor, where nothing is counted."""

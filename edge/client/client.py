@@ -1,33 +1,36 @@
 """`edge.Client`: a device's messages and requests, as typed records."""
 
+import contextlib
 import logging
 import math
 import threading
 import uuid
 import weakref
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any, Self
 
 import msgspec
 
 from edge.client.freshness import Freshness, now_s
 from edge.client.inbox import Delivery, Inbox
-from edge.client.layer import LEASE_S, Layer
+from edge.client.layer import LEASE_S, AnyZone, Layer
 from edge.client.session import NoAnswer, Session
 from edge.errors import ConfigError
-from edge.mqtt.connection import Message
+from edge.mqtt.connection import BrokerError, Message
 from edge.mqtt.settings import MqttSettings
 from edge.protocol import UNREADABLE, encode, requests
 from edge.protocol.events import Event, Heartbeat
 from edge.protocol.messages import TOPICS, Gaze, Info
+from edge.protocol.preferences import SelectBy
 from edge.protocol.responses import RequestError, Response
-from edge.protocol.state import State
-from edge.protocol.zones import Zone
+from edge.protocol.state import Call, State
 
 log = logging.getLogger(__name__)
 
 RETAINED = ("availability", "info", "state", "call")
+_SURVEY_S = 0.5
+"""A broker has sent its retained messages after this long."""
 _READERS = {"availability": bytes.decode} | {
     topic: msgspec.json.Decoder(record).decode for topic, record in TOPICS.items()
 }
@@ -54,7 +57,7 @@ class Client:
             raise ConfigError(str(error)) from None
         if device_id is not None and (not device_id or set(device_id) & set("/+#\0")):
             raise ConfigError(f"a device id is not empty and has no /, + or #, unlike {device_id!r}")
-        self.device_id, self._patient = device_id, patient
+        self.device_id, self._settings, self._patient = device_id, settings, patient
         self._prefix = f"{settings.prefix}/"
         self._root = f"{self._prefix}{device_id or '+'}/"
         self._changed = threading.Condition()
@@ -66,12 +69,17 @@ class Client:
         self._unreadable: set[str] = set()
         self._session = Session(settings, self._receive, self._forget)
         self._subscribe(*RETAINED, "event")
+        self._id_check = threading.Timer(_SURVEY_S, self._warn_if_unknown)
+        self._id_check.daemon = True
 
     def __enter__(self) -> Self:
         self._session.start(patient=self._patient)
+        self._id_check.start()
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._id_check.cancel()
+        self._id_check.join()
         self._session.close()
         with self._changed:
             for inbox in self._inboxes:
@@ -100,6 +108,12 @@ class Client:
     @property
     def info(self) -> Info | None:
         return self._latest("info") if self.online else None
+
+    @property
+    def call(self) -> Call | None:
+        """The latest word on the call for help. It stands even while the device is offline."""
+        call: Call | None = self._latest("call")
+        return call
 
     def wait_online(self, timeout_s: float | None = None) -> bool:
         """Wait until there is a `state`."""
@@ -146,10 +160,27 @@ class Client:
         return msgspec.json.decode(response.data, type=requests.REQUESTS[name].answer())
 
     def layer(
-        self, zones: Iterable[Zone | Mapping[str, Any]], name: str | None = None, lease_s: float = LEASE_S
+        self,
+        zones: Iterable[AnyZone],
+        name: str | None = None,
+        lease_s: float = LEASE_S,
+        select_by: SelectBy | None = None,
     ) -> Layer:
-        """Zones that lie over all others inside `with`. They come back after an outage or a restart."""
-        return Layer(self.request, list(zones), name or uuid.uuid4().hex[:12], lease_s)
+        """Zones that lie over all others inside `with`. They come back after an outage or a restart.
+
+        With `select_by` as "blink" or "both", a long blink also selects while they are in force.
+        """
+        return Layer(self.request, zones, name or uuid.uuid4().hex[:12], lease_s, select_by)
+
+    def _warn_if_unknown(self) -> None:
+        """A mistyped id would otherwise be met with silence."""
+        if self.device_id is None or self.problem or self._latest("availability"):
+            return
+        with contextlib.suppress(BrokerError):
+            if self.device_id not in (devices := list_devices(self._settings)):
+                heard = ", ".join(map(repr, devices)) or "none"
+                address = self._settings.address
+                log.warning("%s has no device %r; the devices heard are: %s", address, self.device_id, heard)
 
     def _subscribe(self, *topics: str) -> None:
         self._session.subscribe(*(self._root + topic for topic in topics))
@@ -202,3 +233,10 @@ class Client:
             self._retained.clear()
             self._freshness.clear()
             self._changed.notify_all()
+
+
+def list_devices(broker: str | MqttSettings) -> list[str]:
+    """The ids of the devices that a broker knows, whether they are online or not."""
+    with Client(broker) as client:
+        inbox = client.messages("availability")
+        return sorted({delivery.device_id for delivery in iter(lambda: inbox.take(_SURVEY_S), None)})

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 import time
-from itertools import islice
+from itertools import groupby, islice
 
 import pytest
 
@@ -45,6 +45,8 @@ def test_requests_and_messages_are_typed_and_a_layer_outlives_every_outage(broke
 
     with client.layer([Zone("no", 0.5, 0, 0.5, 1)], lease_s=1.5) as layer:
         laid = client.request("zones/get")
+        with pytest.raises(RequestError, match="width"):
+            layer.set([YES | {"width": 0}])
         time.sleep(2)
         assert client.request("zones/get") == laid and layer.owns(laid)
 
@@ -121,3 +123,25 @@ def test_no_broker_raises_unless_the_client_is_patient():
         pass
     with Client(url, "test", patient=True) as client:
         assert "cannot reach" in until(lambda: client.problem)
+
+
+def test_a_mistyped_id_gets_a_warning_that_names_the_devices(broker, device, caplog):
+    with Client(broker.url, "test"), Client(broker.url, "typo"):
+        until(lambda: caplog.messages)
+    assert caplog.messages == [f"{broker.url} has no device 'typo'; the devices heard are: 'test'"]
+
+
+def test_a_layer_carries_its_select_by_and_renews_only_its_latest_zones(device, client, subscriber):
+    no = YES | {"name": "no"}
+    with client.layer([YES], lease_s=0.15, select_by="blink") as layer:
+        layer.set([no])
+        subscriber.wait("request/zones/set", zones=[no], count=3)
+        sent = subscriber.values("request/zones/set")
+    assert [zones for zones, _ in groupby(request["zones"] for request in sent)] == [[YES], [no]]
+    assert {request["select_by"] for request in sent} == {"blink"}
+
+
+def test_the_call_outlives_the_device(client, subscriber):
+    assert client.call is None
+    subscriber.client.publish("pupild/test/call", '{"active": true, "reason": "zone"}', 1, retain=True)
+    assert until(lambda: client.call).active and not client.online
