@@ -15,9 +15,13 @@ class Aim(NamedTuple):
     """The point is the person's own, by a calibration or by their head. Otherwise it is a guess."""
     sure: bool = False
     """The eyes are clear, and agree."""
-    doubt: ScreenPoint = 0j
+    error: ScreenPoint = 0j
     """The error to expect on each axis. A point within half of it of another zone may belong there."""
     settled: bool = True
     """False after a change of posture, until a few selections have shown what it did."""
     in_place: bool | None = None
     """Whether the face is near any place where the person has worked; None if that is unknown."""
+
+    @property
+    def doubt(self) -> ScreenPoint:
+        return self.error

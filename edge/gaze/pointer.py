@@ -41,6 +41,7 @@ class Pointer:
         self._guess = Guess(self._screen, preferences.eye)
         self._calibrated: Calibrated | None
         self.learnt: Learnt
+        self.distance_mm: float | None = None
         self._use(calibration, learnt or Learnt(), learnt_s)
 
     @property
@@ -64,6 +65,7 @@ class Pointer:
 
     def update(self, sample: Sample, *, blinking: bool) -> Aim:
         face = measure(sample, (self._calibrated or self._guess).build)
+        self.distance_mm = abs(self._screen.reach_mm(face.pose)) if face else None
         if self._preferences.pointer == "head":
             return self._by_head(sample, face, blinking)
         if face and self._calibrated:
@@ -91,6 +93,9 @@ class Pointer:
             self.learnt = Learnt(own.drift.hits, self.learnt.head_rest)
         self._nudger.selected(learnt)
         self.first_pose.final = self.first_pose.turn is not None
+
+    def missed(self) -> None:
+        """A look has stayed near a zone without selecting it."""
 
     def recentre(self, look: Look, asked: Asked = "carer") -> Point:
         """Take a look for the truth, and return the shift."""
