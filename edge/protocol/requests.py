@@ -79,6 +79,9 @@ class RunCalibration(Named[responses.RunStarted]):
     head_step: bool = False
     redo: bool = False
     """Show the candidate's bad targets again, and keep the better result."""
+    lively: bool = False
+    stepped: bool = False
+    """These two are for the pages, which find them in `state.run`: a star with sounds; stepping by key."""
 
 
 class Shown(Request[responses.Nothing]):

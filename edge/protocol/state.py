@@ -30,6 +30,7 @@ Blocked: TypeAlias = Literal[
     "uncalibrated",
     "out_of_place",
     "poor_light",
+    "check_due",
     "unsure",
 ]
 Trouble: TypeAlias = Literal[
@@ -82,12 +83,15 @@ class Run(msgspec.Struct, frozen=True):
     step: int
     """From 0. `steps` grows when a missed target gets a second chance."""
     steps: int
-    phase: Literal["target", "head", "check", "fitting"]
+    phase: Literal["pending", "target", "head", "check", "fitting"]
+    """While it is `pending`, a selection is finishing: show nothing yet."""
     x: float
     y: float
     measuring: bool = False
     """False until `calibration/shown` says that the dot is there."""
     waiting: Trouble | None = None
+    lively: bool = False
+    stepped: bool = False
 
 
 class Candidate(msgspec.Struct, frozen=True):
@@ -103,13 +107,19 @@ class Candidate(msgspec.Struct, frozen=True):
     """The targets that `calibration/run` with `redo` would show again."""
     accepted: bool = False
     """It is in use. It stays here to be read until the next run, discard or change of profile."""
+    lively: bool = False
+    stepped: bool = False
+    head_step: bool = False
 
 
 class Notice(msgspec.Struct, frozen=True):
     """How the last run ended, if not with a new result. It lasts until the next run, result or profile."""
 
-    code: Literal["stopped", "failed", "kept_better", "recentred", "not_recentred"]
+    code: Literal["stopped", "failed", "kept_better", "recentred", "not_recentred", "skipped"]
     text: str
+    profile: str | None = None
+    run: int | None = None
+    """The run's `id`."""
 
 
 class Person(msgspec.Struct, frozen=True):
@@ -148,7 +158,9 @@ class State(msgspec.Struct, frozen=True, kw_only=True):
     """The median held-out error of the calibration in use, with the screen as the unit square."""
     grid: Grid | None = None
     check_due: bool = False
-    """The pointer should be checked: send `recentre/run`."""
+    """The pointer should be checked. A check or a recentre clears it."""
+    offer_check: bool = False
+    """A due check is welcome now. Whoever can show a dot sends `recentre/run`."""
     in_place: bool | None
     """False while the face is far from every place where it has worked."""
     zones_revision: int
