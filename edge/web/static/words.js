@@ -4,39 +4,14 @@ export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) +
 export const percent = (share) => `${(100 * share).toFixed(1)}%`;
 export const count = (number, thing) => `${number} ${thing}${number === 1 ? "" : "s"}`;
 
-export const CAMERA = {
-  starting: "The camera is starting",
-  missing: "No camera: check its cable",
-  busy: "Another program has the camera",
-  hung: "The camera has stopped",
-  frozen: "The picture has frozen",
-  covered: "The lens is covered",
-};
-
-// By `state.blocked`. The desktop's overlay reads the same file.
-export const BLOCKED = {};
+// From words.json, which the desktop's overlay reads too.
+export const [BLOCKED, CALL, CAMERA, WAITING, LINK] = [{}, {}, {}, {}, {}];
 
 export async function loadWords() {
-  Object.assign(BLOCKED, await (await fetch(new URL("blocked.json", import.meta.url))).json());
+  const words = await (await fetch(new URL("words.json", import.meta.url))).json();
+  const tables = { blocked: BLOCKED, call: CALL, camera: CAMERA, waiting: WAITING, link: LINK };
+  for (const [name, table] of Object.entries(tables)) Object.assign(table, words[name]);
 }
-
-export const WAITING = {
-  no_frames: "Waiting for the camera",
-  no_face: "Waiting for the face to come back",
-  too_dark: "Waiting for more light",
-  too_far: "Waiting for the face to come closer",
-  stranger: "Waiting: someone else is in view",
-  eyes_hidden: "Waiting to see the eyes",
-  moving: "Hold the look on the dot",
-};
-
-export const CALL = {
-  zone: "Call for help",
-  request: "Call for help",
-  closures: "Call for help, by blinks",
-  user_gone: "Call: the person has not been seen for a while",
-  camera_lost: "Call: the camera has been lost",
-};
 
 const unseen = (side) =>
   `The ${side} eye is shut or hidden. Clear hair and glare, or follow the other eye, in Profiles.`;
