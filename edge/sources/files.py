@@ -4,7 +4,7 @@ import os
 import re
 import stat
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -81,14 +81,17 @@ def read_image(path: Path | str) -> Image:
         raise PupildError(f"{path}: damaged or unsupported image: {error}") from error
 
 
-def read_video(path: Path | str, *, paced: bool = False) -> Iterator[Frame]:
+def read_video(
+    path: Path | str, *, paced: bool = False, wanted: Callable[[], bool] = lambda: True
+) -> Iterator[Frame]:
     """Every frame, grey and upright, with its own time in the file.
 
     Raises PupildError for an unreadable file, and after the last good frame of one that is cut short.
     `paced` says that it will be read in real time, when less CPU matters more than speed.
+    A frame that is not `wanted` is not converted, and comes with the last picture that was.
     """
     _check_file(path)
-    return video.decode(Path(path), paced)
+    return video.decode(Path(path), paced, wanted)
 
 
 def count_frames(path: Path) -> int:

@@ -10,6 +10,8 @@ from edge.arrays import Image
 from edge.errors import PupildError
 from edge.protocol.state import CameraState
 
+NO_PICTURE: Image = np.zeros((0, 0), np.uint8)
+"""Stands in for that of a frame which is not wanted, inside a source."""
 _MAX_AGE_S = 10.0
 
 
@@ -25,6 +27,8 @@ class Frame(NamedTuple):
     """The source shows one picture on purpose, as a still does. From any other, a repeat is a fault."""
     lossy: bool = False
     """It came through a video encoder, after which a repeat is no longer exact."""
+    repeated: bool = False
+    """From a feed: a file shows its last picture again, which says nothing of the time that has passed."""
 
     def at(self, seq: int, time_s: float) -> "Frame":
         """The same picture, under another number and time."""

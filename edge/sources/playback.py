@@ -2,13 +2,15 @@
 
 import logging
 import time
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
 from edge.errors import PupildError
+from edge.sources.camera import Camera
 from edge.sources.files import is_folder, is_video, list_folder, read_image, read_video
-from edge.sources.frame import Frame
+from edge.sources.frame import NO_PICTURE, Frame
 from edge.sources.settings import DEFAULT_FPS, CameraSettings
 
 MAX_GAP_S = 2.0
@@ -37,14 +39,7 @@ def in_real_time(frames: Iterable[Frame]) -> Iterator[Frame]:
         yield frame.at(frame.seq, due_s)
 
 
-def _read_ahead(frames: Iterator[Frame]) -> Iterator[Frame]:
-    """Small frames are decoded several at a time, which costs far less than waking the decoder for each."""
-    for first in frames:
-        yield first
-        yield from list(islice(frames, min(_AHEAD_BYTES // first.image.nbytes, _AHEAD_FRAMES)))
-
-
-class Playback:
+class Playback(Camera):
     """Raises PupildError at once if there is no frame to play. `seq` counts on through the loops."""
 
     def __init__(self, path: Path, settings: CameraSettings) -> None:
@@ -53,11 +48,27 @@ class Playback:
         self._step_s = 1 / (settings.fps or DEFAULT_FPS)
         self._images = list_folder(path) if is_folder(path) else [] if is_video(path) else [path]
         self._reported: set[str] = set()
+        self._skipping = False
         frames = self._once()
         self._begun: Iterator[Frame] | None = chain([next(frames)], frames)
 
     def frames(self) -> Iterator[Frame]:
-        return in_real_time(_read_ahead(self._looped()))
+        return in_real_time(self._wanted())
+
+    def _wanted(self) -> Iterator[Frame]:
+        """Small frames are decoded several at a time, which costs far less than a wake for each."""
+        frames, ahead = self._looped(), deque[Frame]()
+        self._skipping = False
+        while True:
+            if not ahead:
+                ahead.append(next(frames))
+            yield (frame := ahead.popleft())
+            if not (slept_s := self.pace.wait()) and not ahead:
+                ahead.extend(islice(frames, min(_AHEAD_BYTES // frame.image.nbytes, _AHEAD_FRAMES)))
+            self._skipping, until_s = True, frame.time_s + min(slept_s, MAX_GAP_S) - self._step_s
+            while frame.time_s < until_s:
+                frame = ahead.popleft() if ahead else next(frames)
+            self._skipping = False
 
     def _looped(self) -> Iterator[Frame]:
         first_seq, start_s = 0, 0.0
@@ -74,7 +85,7 @@ class Playback:
         errors: list[PupildError] = []
         frame = None
         try:
-            for frame in self._stills(errors) if self._images else read_video(self._path, paced=True):
+            for frame in self._stills(errors) if self._images else self._video():
                 yield frame
         except PupildError as error:
             errors.append(error)
@@ -84,9 +95,13 @@ class Playback:
             log.warning("%s", message)
             self._reported.add(message)
 
+    def _video(self) -> Iterator[Frame]:
+        return read_video(self._path, paced=True, wanted=lambda: not self._skipping)
+
     def _stills(self, errors: list[PupildError]) -> Iterator[Frame]:
         for seq, path in enumerate(self._images):
             try:
-                yield Frame(read_image(path), seq, seq * self._step_s, may_repeat=len(self._images) == 1)
+                image = NO_PICTURE if self._skipping else read_image(path)
+                yield Frame(image, seq, seq * self._step_s, may_repeat=len(self._images) == 1)
             except PupildError as error:
                 errors.append(error)

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from edge.arrays import Image
-from edge.sources.frame import Frame
+from edge.sources.frame import NO_PICTURE, Frame
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,10 @@ class ScreeningLimits:
     encoder_mean: float = 0.1
     encoder_peak: int = 5
     """The change in levels that an encoder makes to a frozen picture. A person at rest soon makes more."""
+    still_room_s: float = 300.0
+    """An encoder repeats a still room exactly, but a key frame brings new noise well within this time."""
+    face_s: float = 0.5
+    """A picture is taken to hold a face if one was found in a frame this much older, or in any later one."""
     unlit_share: float = 0.5
     """Of a lit frame's level. No lamp and no automatic exposure goes up and down so far in two frames."""
 
@@ -32,17 +36,21 @@ LIMITS = ScreeningLimits()
 
 
 class Screening:
-    """Withholds repeats, and the dark frames of an infrared camera that lights every other one."""
+    """Withholds repeats, and the dark frames of an infrared camera that lights every other one.
+
+    From a video encoder, a repeat with no face in it is a still room, and passes.
+    """
 
     def __init__(self, frozen_after_s: float, limits: ScreeningLimits = LIMITS) -> None:
         self._frozen_after_s = frozen_after_s
         self._limits = limits
         self._levels: deque[float] = deque(maxlen=4)
-        self.last: Image | None = None
+        self.last = NO_PICTURE
         """The last picture that passed."""
-        self._new_s = -math.inf
+        self._new_s = self._face_s = -math.inf
         self._blank_since_s = math.inf
         self.state: Literal["ok", "frozen", "covered"] = "ok"
+        self.flashing = False
 
     def passes(self, frame: Frame) -> bool:
         mean, deviation = cv2.meanStdDev(_rows(frame.image))
@@ -53,37 +61,42 @@ class Screening:
             self._blank_since_s = min(self._blank_since_s, frame.time_s)
         else:
             self._blank_since_s = math.inf
-            if not frame.may_repeat and self._repeats(frame):
-                if frame.time_s - self._new_s >= self._frozen_after_s:
+            still_room = frame.lossy and self._face_s < self._new_s - self._limits.face_s
+            if not frame.may_repeat and is_repeat(
+                frame.image, self.last, lossy=frame.lossy and not still_room
+            ):
+                limit_s = self._limits.still_room_s if still_room else self._frozen_after_s
+                if frame.time_s - self._new_s >= limit_s:
                     self.state = "frozen"
-                return False
+                return still_room
         self.last, self._new_s = frame.image, frame.time_s
         self.state = "covered" if frame.time_s - self._blank_since_s >= self._limits.covered_after_s else "ok"
         return True
 
-    def saw_face(self) -> None:
+    def saw_face(self, time_s: float, *, may_select: bool = True) -> None:
         """A picture in which a face was found is not blank, however faint it is."""
         self._blank_since_s = math.inf
-
-    def _repeats(self, frame: Frame) -> bool:
-        """Whether it is the last frame that passed. A few rows settle it for a live camera."""
-        image, last = frame.image, self.last
-        if last is None or last.shape != image.shape:
-            return False
-        peak = self._limits.encoder_peak if frame.lossy else 0
-        return (
-            cv2.norm(_rows(image), _rows(last), cv2.NORM_INF) <= peak
-            and cv2.norm(image, last, cv2.NORM_INF) <= peak
-            and cv2.norm(image, last, cv2.NORM_L1) <= self._limits.encoder_mean * image.size
-        )
+        if may_select:
+            self._face_s = time_s
 
     def _is_unlit(self, level: float) -> bool:
         share, levels = self._limits.unlit_share, self._levels
         level += 2  # Near black, noise alone doubles and halves.
-        flashing = any(before < share * after for before, after in pairwise(levels))
-        unlit = flashing and level < share * max(levels[-1], levels[-2])
+        self.flashing = any(before < share * after for before, after in pairwise(levels))
+        unlit = self.flashing and level < share * max(levels[-1], levels[-2])
         levels.append(level)
         return unlit
+
+
+def is_repeat(image: Image, last: Image, *, lossy: bool = False) -> bool:
+    """Whether a picture is the last one again, or if `lossy`, differs only as an encoder would make it."""
+    peak = LIMITS.encoder_peak if lossy else 0
+    return (
+        image.shape == last.shape
+        and cv2.norm(_rows(image), _rows(last), cv2.NORM_INF) <= peak  # This settles it for a live camera.
+        and cv2.norm(image, last, cv2.NORM_INF) <= peak
+        and (not lossy or cv2.norm(image, last, cv2.NORM_L1) <= LIMITS.encoder_mean * image.size)
+    )
 
 
 def _rows(image: Image) -> Image:

@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct
 
+AUTO = "auto"
+ANY_WEBCAM = "/dev/video*"
 PICAMERA = re.compile(r"picamera(?::([0-9]{1,3}))?")
 DEFAULT_FPS = 30.0
 """Faster frames are darker and noisier, and tell little more about a gaze."""
@@ -20,8 +22,8 @@ _Side: TypeAlias = Annotated[int, Meta(ge=64, le=8192)]
 class CameraSettings(Struct, frozen=True, forbid_unknown_fields=True):
     """None leaves the choice to the source."""
 
-    source: Annotated[str, Meta(min_length=1)] = "picamera"
-    """`picamera[:N]`, a webcam's index or path, a stream's URL, a video, an image or a folder of images.
+    source: Annotated[str, Meta(min_length=1)] = AUTO
+    """`auto`, `picamera[:N]`, a webcam's index or path, a camera's URL, a video, an image or a folder.
 
     It may hold a password, so show `name` and store `key`.
     """
@@ -48,7 +50,8 @@ class CameraSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def kind(self) -> SourceKind:
-        if PICAMERA.fullmatch(self.source):
+        """`auto` counts as the Pi camera, its first choice, until `find_camera` has looked."""
+        if self.source == AUTO or PICAMERA.fullmatch(self.source):
             return "picamera"
         if _WEBCAM.fullmatch(self.source):
             return "webcam"
@@ -58,7 +61,7 @@ class CameraSettings(Struct, frozen=True, forbid_unknown_fields=True):
     def name(self) -> str:
         """The source, fit to show. Cameras take passwords in a URL's path and query too, so those go."""
         if self.kind != "stream":
-            return "picamera:0" if self.source == "picamera" else self.source
+            return "picamera:0" if self.source in (AUTO, "picamera") else self.source
         url = urlsplit(self.source)
         return f"{url.scheme}://{url.netloc.rpartition('@')[2]}"
 

@@ -1,27 +1,29 @@
-"""A network camera's RTSP or HTTP stream, through OpenCV's FFmpeg."""
+"""A network camera. JPEGs over HTTP are read here, and any other stream by OpenCV's FFmpeg."""
 
 import math
 import time
 from collections.abc import Iterator
-from itertools import count
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
 
 import cv2
 import numpy as np
 
 from edge.errors import PupildError
-from edge.sources import mjpeg
 from edge.sources.camera import Camera
-from edge.sources.frame import Frame
+from edge.sources.frame import NO_PICTURE, Frame
+from edge.sources.http_camera import HttpCamera, NotJpegError
 from edge.sources.playback import in_real_time
 from edge.sources.settings import CameraSettings
-from edge.sources.video import check_size, from_bgr, silence_opencv, square_pixels
-from edge.sources.webcam import MJPG, describe
+from edge.sources.video import check_size, from_bgr, silence_opencv, size_of, square_pixels
+from edge.sources.webcam import describe, stated_rate
 
 MAX_LATE_S = 0.5
 CATCH_UP_S = 3.0
 """A stream that stays late for this long is opened afresh, which drops what the network has queued."""
 _CLOCK_DRIFT = 0.001
-_WAITED_S = 0.002
+_VIDEO_SUFFIXES = (".m3u8", ".ts", ".flv", ".mp4", ".mkv", ".webm")
 
 
 class StreamClock:
@@ -45,13 +47,26 @@ class Stream(Camera):
 
     def __init__(self, settings: CameraSettings) -> None:
         self._settings = settings
-        # An encoder repeats a quiet scene, until its next key frame.
+        # A camera may send each picture several times, and an encoder repeats one until its next key frame.
         self.frozen_after_s = settings.timeout_s
+        # A read must give up before the feed takes its silence for a hang.
+        self._timeout_s = 0.8 * settings.timeout_s
+        url = urlsplit(settings.source)
+        may_be_jpeg = url.scheme.startswith("http") and Path(url.path).suffix not in _VIDEO_SUFFIXES
+        self._http = HttpCamera(settings, self._timeout_s) if may_be_jpeg else None
 
     def frames(self) -> Iterator[Frame]:
+        if self._http:
+            with suppress(NotJpegError):
+                for frame in self._http.frames(self.pace):
+                    self.mode = self._http.mode
+                    yield frame
+                return
+        yield from self._video()
+
+    def _video(self) -> Iterator[Frame]:
         name, (scheme, _, rest) = self._settings.name, self._settings.source.partition(":")
-        # FFmpeg must give up before the feed takes its silence for a hang.
-        timeout_ms = round(800 * self._settings.timeout_s)
+        timeout_ms = round(1000 * self._timeout_s)
         options = {
             cv2.CAP_PROP_OPEN_TIMEOUT_MSEC: 2 * timeout_ms,
             cv2.CAP_PROP_READ_TIMEOUT_MSEC: timeout_ms,
@@ -64,20 +79,19 @@ class Stream(Camera):
         try:
             if not capture.isOpened():
                 raise PupildError(f"{name}: no video; check the address, the path and the login")
-            check_size(capture, name)
-            self.mode = describe(capture)
-            if capture.get(cv2.CAP_PROP_FRAME_COUNT) > 1:  # A file on a web server.
-                yield from in_real_time(_decoded(capture))
-            elif name.startswith("http") and capture.get(cv2.CAP_PROP_FOURCC) == MJPG:
-                yield from _newest_jpegs(capture)
-            else:
-                yield from self._timely(capture)
+            check_size(*size_of(capture), name)
+            self.mode = describe(capture, stated_rate(capture))
+            to_square, is_file = square_pixels(capture), capture.get(cv2.CAP_PROP_FRAME_COUNT) > 1
+            for frame in (in_real_time if is_file else self._timely)(_grabbed(capture)):
+                if self.pace.wants(frame.time_s):
+                    grey = np.asarray(to_square(from_bgr(capture.retrieve()[1])), np.uint8)
+                    yield Frame(grey, frame.seq, frame.time_s, lossy=True)
         finally:
             capture.release()
 
-    def _timely(self, capture: cv2.VideoCapture) -> Iterator[Frame]:
+    def _timely(self, frames: Iterator[Frame]) -> Iterator[Frame]:
         clock, timely_s = StreamClock(), time.monotonic()
-        for frame in _decoded(capture):
+        for frame in frames:
             now_s = time.monotonic()
             time_s = clock.captured_s(frame.time_s, now_s)
             if now_s - time_s <= MAX_LATE_S:
@@ -87,26 +101,7 @@ class Stream(Camera):
                 raise PupildError(f"{self._settings.name}: the stream is late; try a smaller one")
 
 
-def _newest_jpegs(capture: cv2.VideoCapture) -> Iterator[Frame]:
-    """JPEGs over HTTP have no times, but one that needed no waiting for has been queued, and is skipped."""
-    capture.set(cv2.CAP_PROP_FORMAT, -1)
-    given_s = -math.inf
-    for seq in count():
-        idle_s = time.monotonic() - time.thread_time()
-        found, jpeg = capture.read()
-        if not found:
-            return
-        now_s = time.monotonic()
-        newest = now_s - time.thread_time() - idle_s > _WAITED_S
-        if (newest or now_s - given_s > MAX_LATE_S) and (image := mjpeg.decode(jpeg.tobytes())) is not None:
-            yield Frame(image, seq, given_s := now_s)
-
-
-def _decoded(capture: cv2.VideoCapture) -> Iterator[Frame]:
-    to_square = square_pixels(capture)
-    for seq in count():
-        found, image = capture.read()
-        if not found:
-            return
-        grey = np.asarray(to_square(from_bgr(image)), np.uint8)
-        yield Frame(grey, seq, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, lossy=True)
+def _grabbed(capture: cv2.VideoCapture) -> Iterator[Frame]:
+    """Each is decoded, since the next may build on it, but its picture is left in the capture."""
+    for seq, _ in enumerate(iter(capture.grab, False)):
+        yield Frame(NO_PICTURE, seq, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000)

@@ -30,7 +30,7 @@ def silence_opencv() -> None:
     getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # It moved after OpenCV 4.11.
 
 
-def decode(path: Path, paced: bool) -> Iterator[Frame]:
+def decode(path: Path, paced: bool, wanted: Callable[[], bool]) -> Iterator[Frame]:
     capture, to_grey = _open_grey(path, paced)
     to_square = square_pixels(capture)
     step_s = 1 / (capture.get(cv2.CAP_PROP_FPS) or 30)
@@ -39,7 +39,8 @@ def decode(path: Path, paced: bool) -> Iterator[Frame]:
         # Bare streams, such as rpicam-vid's .h264, have no timestamps.
         stamp_s = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
         time_s = stamp_s if stamp_s > time_s else time_s + step_s
-        image = np.asarray(to_square(to_grey(capture.retrieve()[1])), np.uint8)
+        if not seq or wanted():
+            image = np.asarray(to_square(to_grey(capture.retrieve()[1])), np.uint8)
         yield Frame(image, seq, time_s, lossy=True)
         if not capture.grab():
             break
@@ -52,8 +53,11 @@ def decode(path: Path, paced: bool) -> Iterator[Frame]:
         raise PupildError(f"{path}: damaged video: it is cut short at {time_s:.1f} s")
 
 
-def check_size(capture: cv2.VideoCapture, name: object) -> None:
-    width, height = capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
+def size_of(capture: cv2.VideoCapture) -> tuple[int, int]:
+    return int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
+
+
+def check_size(width: int, height: int, name: object) -> None:
     if width * height > MAX_VIDEO_PIXELS or max(width, height) > _MAX_VIDEO_SIDE_PX:
         raise PupildError(f"{name}: frames are larger than the limit of 8192×4320")
 
@@ -94,7 +98,7 @@ def _open_grey(path: Path, paced: bool) -> tuple[cv2.VideoCapture, Callable[[Mat
     or from 16 to 235, so the first frame is read both ways to find out.
     """
     colour = _open(path, cv2.CAP_PROP_N_THREADS, 1) if paced else _open(path)
-    check_size(colour, path)
+    check_size(*size_of(colour), path)
     if not colour.grab():
         raise PupildError(f"{path}: not a video that can be decoded, or damaged")
     expected = from_bgr(colour.retrieve()[1])

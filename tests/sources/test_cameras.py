@@ -1,11 +1,12 @@
 """What the VM's cameras cannot show: padded rows, a busy Pi camera, MJPEG, and other systems' webcams."""
 
+import os
 import re
 import struct
 import sys
 import time
 from contextlib import closing, nullcontext
-from itertools import cycle
+from itertools import count, cycle
 from types import SimpleNamespace
 from unittest.mock import MagicMock
 
@@ -18,13 +19,21 @@ from edge import Tracker
 from edge.demo.face import Pose, render
 from edge.errors import PupildError
 from edge.protocol.messages import Exposure
-from edge.sources.feed import Feed, open_source
+from edge.sources import picamera, v4l2
+from edge.sources.choice import open_source
+from edge.sources.feed import Feed
 from edge.sources.frame import CameraError, Frame
 from edge.sources.settings import CameraSettings
 from tests.sources.test_sensor import V3, V3_LIMITS
 
 FACE = render(Pose(), (300, 240)).image
 REAL_CAPTURE = cv2.VideoCapture
+MODULE_3 = {"Num": 0, "Model": "imx708_wide", "Id": "/base/soc/i2c0mux/i2c@1/imx708@1a"}
+C920 = {
+    "Num": 0,
+    "Model": "HD Pro Webcam C920",
+    "Id": "/base/scb/pcie@7d500000/pci@0,0/usb@0,0-1.3:1.0-046d:082d",
+}
 EXPOSURE_AUTO_PRIORITY, POWER_LINE_FREQUENCY = 0x009A0900 + 3, 0x00980900 + 24
 
 
@@ -39,7 +48,7 @@ def pi(monkeypatch):
     buffer = np.full((360, 320), 128, np.uint8)
     buffer[:240, :300] = FACE
     picamera2, libcamera, sensor_s = MagicMock(), MagicMock(), time.monotonic() - 0.02
-    picamera2.Picamera2.global_camera_info.return_value = [{"Num": 0, "Model": "imx708_wide"}]
+    picamera2.Picamera2.global_camera_info.return_value = [MODULE_3]
     picamera2.MappedArray.return_value = nullcontext(SimpleNamespace(array=buffer.ravel()))
     camera = picamera2.Picamera2.return_value
     camera.__enter__.return_value = camera
@@ -69,7 +78,7 @@ def test_the_lens_is_known_before_the_camera_is_opened(pi):
 
 def test_a_wide_lens_that_appears_after_the_start_asks_for_a_restart(pi):
     listed, pi.opener.global_camera_info.return_value = pi.opener.global_camera_info(), []
-    source = open_source(CameraSettings())
+    source = open_source(CameraSettings(source="picamera"))
     pi.opener.global_camera_info.return_value = listed
     with pytest.raises(CameraError, match="another lens") as caught:
         next(source.frames())
@@ -102,10 +111,26 @@ def test_a_missing_or_busy_pi_camera_is_never_opened(pi):
     assert not pi.opener.called
 
 
-def test_a_pi_camera_that_fails_once_open_calls_for_a_new_process(pi):
+def test_a_pi_camera_that_cannot_start_is_missing_for_a_while_before_it_asks_for_a_new_process(
+    pi, monkeypatch
+):
     pi.camera.start.side_effect = OSError("Cannot allocate memory")
-    with pytest.raises(CameraError, match="Cannot allocate memory") as caught:
-        next(frames("picamera"))
+    source, start_s = open_source(CameraSettings()), time.monotonic()
+    for later_s, state in ((0, "missing"), (30, "missing"), (61, "hung")):
+        monkeypatch.setattr(
+            picamera, "time", SimpleNamespace(monotonic=lambda now_s=start_s + later_s: now_s)
+        )
+        with pytest.raises(CameraError, match="Cannot allocate memory") as caught:
+            next(source.frames())
+        assert caught.value.state == state
+    assert pi.opener.call_count == 1
+
+
+def test_a_pi_camera_that_fails_after_its_first_frame_asks_for_a_new_process_at_once(pi):
+    next(camera := frames("picamera"))
+    pi.camera.capture_request.side_effect = OSError("No such device")
+    with pytest.raises(CameraError, match="No such device") as caught:
+        next(camera)
     assert caught.value.state == "hung"
 
 
@@ -132,12 +157,16 @@ def test_a_device_that_is_no_camera_is_named(source, reason):
         next(frames(source))
 
 
+def capabilities(driver, bus, abilities=1):
+    return struct.pack("16s32x32s8xI12x", driver.encode(), bus.encode(), abilities)
+
+
 class Capture:
     """OpenCV's capture on a driver that has one pixel format, and `rates` for its sizes."""
 
     def __init__(self, tag, rates, pictures):
         self.rates, self.pictures, self.asked, self.controls, self.released = rates, iter(pictures), {}, {}, 0
-        self.fourcc = cv2.VideoWriter.fourcc(*tag)
+        self.retrieved, self.fourcc = 0, cv2.VideoWriter.fourcc(*tag)
 
     def set(self, key, value):
         self.asked[key] = value
@@ -156,16 +185,24 @@ class Capture:
         picture = next(self.pictures, None)
         return picture is not None, picture
 
+    def grab(self):
+        found, self.grabbed = self.read()
+        return found
+
+    def retrieve(self):
+        self.retrieved += 1
+        return True, self.grabbed
+
     def isOpened(self):
         return True
 
     def release(self):
         self.released += 1
 
-    def ioctl(self, _device, request, argument):
+    def ioctl(self, device, request, argument):
         if request == 0xC008561C:
             self.controls.update([struct.unpack("Ii", argument)])
-        return struct.pack("88xI12x", 1)
+        return os.read(device, 104) or capabilities("uvcvideo", "usb-1.3")
 
 
 @pytest.fixture
@@ -219,7 +256,7 @@ def test_a_webcam_gets_the_largest_size_that_is_fast_enough_and_holds_steady(plu
 
 @pytest.mark.parametrize(("system", "backend"), [("darwin", cv2.CAP_ANY), ("win32", cv2.CAP_DSHOW)])
 def test_a_laptops_webcam_opens_by_its_index(plug_in, monkeypatch, system, backend):
-    plug_in("MJPG", [np.dstack([FACE] * 3)])
+    plug_in("MJPG", [np.dstack([FACE] * 3)] * 20)
     with monkeypatch.context() as patch:
         patch.setattr(sys, "platform", system)
         image = next(frames("1")).image
@@ -253,3 +290,98 @@ def test_a_webcam_that_stays_frozen_is_opened_afresh(plug_in):
 def test_uncompressed_frames_become_grey(plug_in, tag, pixels, as_one_row):
     plug_in(tag, [np.append(pixels, np.zeros(64, np.uint8))[None] if as_one_row else pixels])
     assert np.abs(next(frames("/dev/null")).image.astype(int) - FACE).max() <= 1
+
+
+@pytest.fixture
+def devices(tmp_path, monkeypatch):
+    """A Pi 4's /dev with no webcam. Each file holds its answer to the kernel's query."""
+    (tmp_path / "video0").write_bytes(capabilities("unicam", "platform:fe801000.csi", 0x20000001))
+    (tmp_path / "video10").write_bytes(capabilities("bcm2835-codec", "platform:bcm2835-codec", 0x4000))
+    (tmp_path / "video14").write_bytes(capabilities("bcm2835-isp", "platform:bcm2835-isp"))
+    monkeypatch.setattr(v4l2, "DEVICES", tmp_path)
+    monkeypatch.setattr("edge.sources.feed.RETRY_S", 0.01)
+    return tmp_path
+
+
+def add_webcam(devices):
+    (devices / "video20").write_bytes(capabilities("uvcvideo", "usb-0000:01:00.0-1.3", 0x800000))
+    (devices / "video21").write_bytes(capabilities("uvcvideo", "usb-0000:01:00.0-1.3"))
+
+
+def live(pictures):
+    for picture in cycle(pictures):
+        time.sleep(0.01)
+        yield picture
+
+
+def test_with_no_setting_a_lone_usb_webcam_is_used_whenever_it_is_plugged_in(pi, devices, plug_in):
+    pi.opener.global_camera_info.return_value = [C920]
+    plug_in("GREY", live([FACE, FACE ^ 1]))
+    with closing(Feed(CameraSettings())) as feed:
+        until(lambda: feed.next(0.05) is None and feed.state == "missing")
+        assert feed.detail == "no camera was found: plug in a USB camera, or check a Pi camera's ribbon cable"
+        add_webcam(devices)
+        assert np.abs(feed.next(60).image.astype(int) - FACE).max() <= 1
+    assert cv2.VideoCapture.call_args.args[0] == str(devices / "video21") and not pi.opener.called
+    assert feed.settings.key != CameraSettings(source="picamera").key
+
+
+def test_with_no_setting_a_pi_camera_comes_first_and_keeps_its_calibrations(pi, devices):
+    pi.opener.global_camera_info.return_value = [MODULE_3, C920 | {"Num": 1}]
+    add_webcam(devices)
+    assert Feed(CameraSettings()).settings.key == "picamera:0 size=auto zoom=1"
+    assert np.array_equal(next(frames("auto")).image, FACE)
+
+
+def test_a_pi_camera_that_is_found_late_asks_for_a_restart(pi, devices, plug_in):
+    plug_in("GREY", [])
+    pi.opener.global_camera_info.return_value = []
+    source = open_source(CameraSettings())
+    pi.opener.global_camera_info.return_value = [MODULE_3]
+    with pytest.raises(CameraError, match="has appeared") as caught:
+        next(source.frames())
+    assert caught.value.state == "hung"
+
+
+def test_a_webcam_that_is_named_as_a_pi_camera_is_a_state_with_a_cause(pi):
+    pi.opener.global_camera_info.return_value = [C920]
+    with closing(Feed(CameraSettings(source="picamera"))) as feed:
+        until(lambda: feed.next(0.05) is None and feed.state != "starting")
+        assert feed.state == "missing" and "is a USB camera" in feed.detail
+
+
+def test_a_broken_picamera2_is_named_only_if_there_is_no_webcam(devices, plug_in, monkeypatch):
+    (devices / "picamera2.py").write_text("raise ValueError('numpy.dtype size changed')")
+    monkeypatch.syspath_prepend(devices)
+    plug_in("GREY", [FACE])
+    with pytest.raises(PupildError, match=r"no camera was found.*apt's NumPy"):
+        next(frames("auto"))
+    add_webcam(devices)
+    assert np.array_equal(next(frames("auto")).image, FACE)
+
+
+def test_a_windows_webcam_is_timed_because_it_states_any_rate_that_it_is_asked_for(plug_in, monkeypatch):
+    clock = SimpleNamespace(now_s=0.0, perf_counter=lambda: clock.now_s, monotonic=time.monotonic)
+
+    def pictures():
+        while True:
+            clock.now_s += 1 / (10 if capture.asked[cv2.CAP_PROP_FRAME_WIDTH] > 640 else 30)
+            yield np.dstack([FACE] * 3)
+
+    capture = plug_in("YUY2", pictures(), {(1280, 720): 30, (640, 480): 30})
+    with monkeypatch.context() as patch:
+        patch.setattr("edge.sources.webcam.time", clock)
+        patch.setattr(sys, "platform", "win32")
+        next((camera := open_source(CameraSettings())).frames())
+    assert camera.mode == "640×480 YUY2 at 30 FPS"
+
+
+def test_an_idle_webcam_is_drained_but_only_a_few_frames_are_converted(plug_in):
+    taken = count()
+    capture = plug_in(
+        "GREY", (picture for picture, _ in zip(live([FACE ^ n for n in range(64)]), taken, strict=True))
+    )
+    with closing(Feed(CameraSettings(source="/dev/null"))) as feed:
+        feed.idle = True
+        until(lambda: feed.next(60).seq >= 11)
+    assert next(taken) > 2 * capture.retrieved

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from edge.errors import PupildError
-from edge.sources.feed import Feed, open_source
+from edge.sources.choice import open_source
+from edge.sources.feed import Feed
 from edge.sources.frame import Frame
 from edge.sources.playback import in_real_time
 from edge.sources.settings import CameraSettings

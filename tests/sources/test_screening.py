@@ -48,12 +48,34 @@ def test_a_freeze_shows_through_a_video_encoder(tmp_path):
     raw = ("-f", "rawvideo", "-pix_fmt", "gray", "-s", "320x240", "-r", 30, "-i", tmp_path / "raw")
     ffmpeg(*raw, "-pix_fmt", "yuv420p", tmp_path / "a.mp4")
     screening = Screening(frozen_after_s=0.5)
-    passed, states = zip(
-        *((screening.passes(it), screening.state) for it in read_video(tmp_path / "a.mp4")), strict=True
-    )
+    passed, states = [], []
+    for frame in read_video(tmp_path / "a.mp4"):
+        passed.append(screening.passes(frame))
+        states.append(screening.state)
+        if passed[-1]:
+            screening.saw_face(frame.time_s)
     assert all(passed[:20] + passed[65:]) and "frozen" in states
     # The encoder sharpens the frozen picture at first. With a natural blink, that must make no long one.
     assert 0.3 + sum(passed[20:65]) / 30 < 0.6
+
+
+def test_a_still_room_on_an_encoded_stream_is_no_frozen_camera_whoever_walks_through_it():
+    room, walking = [FACE.T.reshape(FACE.shape)] * 100, [noisy(FACE) for _ in range(20)]
+    assert play(room + walking + room, lossy=True) == [(True, "ok")] * 220
+
+
+def test_a_face_that_is_found_in_a_repeated_picture_stops_it_from_passing():
+    screening = Screening(frozen_after_s=0.5)
+    assert all(screening.passes(Frame(FACE, seq, seq, lossy=True)) for seq in range(9))
+    screening.saw_face(8, may_select=False)
+    assert screening.passes(Frame(FACE, 9, 9, lossy=True))
+    screening.saw_face(9)
+    assert (screening.passes(Frame(FACE, 10, 10, lossy=True)), screening.state) == (False, "frozen")
+
+
+def test_an_encoded_stream_that_has_not_changed_a_pixel_in_minutes_is_frozen():
+    states = [state for _, state in play([FACE] * 3100, lossy=True)]
+    assert (states[2900], states[-1]) == ("ok", "frozen")
 
 
 def test_a_still_is_no_fault():
@@ -80,7 +102,7 @@ def test_a_faint_picture_with_a_face_in_it_is_not_blank():
     screening = Screening(frozen_after_s=0.5)
     for seq in range(50):
         assert screening.passes(Frame(noisy(FACE * 0.02), seq, seq / 10)) and screening.state == "ok"
-        screening.saw_face()
+        screening.saw_face(seq / 10)
 
 
 @pytest.mark.parametrize("ambient", [0, 0.01, 0.4])
@@ -100,7 +122,7 @@ def test_the_feed_names_files_of_one_picture_frozen_and_keeps_giving_it(tmp_path
     with closing(Feed(CameraSettings(source=str(tmp_path), timeout_s=2))) as feed:
         assert feed.next(60)
         until(lambda: feed.next(0.1) and feed.state != "ok")
-        assert all(np.array_equal(feed.next(60).image, FACE) for _ in range(9))
+        assert all(feed.next(60).repeated for _ in range(9))
         assert (feed.state, feed.detail) == ("frozen", f"{tmp_path} keeps giving the same picture")
         cv2.imwrite(str(tmp_path / ".b.png"), FACE ^ 1)
         (tmp_path / ".b.png").replace(tmp_path / "b.png")
@@ -120,7 +142,7 @@ def test_one_image_as_the_source_keeps_coming(tmp_path):
     with closing(Feed(CameraSettings(source=str(tmp_path / "a.png"), fps=100))) as feed:
         start_s = feed.next(60).time_s
         until(lambda: feed.next(60).time_s > start_s + 0.7)
-        assert feed.state == "ok"
+        assert feed.state == "ok" and feed.next(60).repeated
 
 
 def test_withheld_frames_are_not_counted_as_dropped():

@@ -23,7 +23,8 @@ from edge import Tracker
 from edge.demo.face import Pose, render
 from edge.errors import PupildError
 from edge.sources import mjpeg
-from edge.sources.feed import Feed, open_source
+from edge.sources.choice import open_source
+from edge.sources.feed import Feed
 from edge.sources.settings import CameraSettings
 from tests.sources.test_video import ffmpeg
 
@@ -126,8 +127,8 @@ def test_a_wrong_password_is_explained_and_not_shown(rtsp, capfd):
 
 @pytest.mark.parametrize("decoding_s", [0, 0.3])
 def test_a_slow_reader_or_decoder_of_an_http_stream_gets_the_newest_frame(monkeypatch, decoding_s):
-    decode = mjpeg.decode
-    monkeypatch.setattr(mjpeg, "decode", lambda jpeg: time.sleep(decoding_s) or decode(jpeg))
+    decode = mjpeg.Decoder.decode
+    monkeypatch.setattr(mjpeg.Decoder, "decode", lambda *jpeg: time.sleep(decoding_s) or decode(*jpeg))
     with ThreadingHTTPServer(("127.0.0.1", 0), Mjpeg) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         settings = CameraSettings(source=f"http://{LOGIN}127.0.0.1:{server.server_port}/video")
@@ -146,11 +147,12 @@ def arrivals(monkeypatch):
     def play(pairs):
         pairs, now = iter(pairs), [0.0, 0.0]
 
-        def read():
+        def grab():
             now[:] = next(pairs, ())
-            return bool(now), np.zeros((8, 8, 3), np.uint8)
+            return bool(now)
 
-        capture = MagicMock(read=read, get=lambda key: now[0] * 1000 if key == cv2.CAP_PROP_POS_MSEC else 0)
+        capture = MagicMock(grab=grab, get=lambda key: now[0] * 1000 if key == cv2.CAP_PROP_POS_MSEC else 0)
+        capture.retrieve.return_value = True, np.zeros((8, 8, 3), np.uint8)
         monkeypatch.setattr(cv2, "VideoCapture", lambda *_: capture)
         monkeypatch.setattr("edge.sources.stream.time", MagicMock(monotonic=lambda: now[1]))
         for frame in open_source(CameraSettings(source="rtsp://127.0.0.1/")).frames():
