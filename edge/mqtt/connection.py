@@ -12,12 +12,12 @@ import sys
 import threading
 from typing import Any, NamedTuple
 
-from paho.mqtt.client import Client, MQTTMessage, MQTTMessageInfo, WebsocketConnectionError
+from paho.mqtt.client import Client, MQTTMessage, MQTTMessageInfo
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
 from edge.errors import ConfigError, PupildError
-from edge.mqtt.settings import MqttSettings
+from edge.mqtt.settings import Address, MqttSettings
 
 CONNECT_TIMEOUT_S = 2.0
 POLL_S = 0.5
@@ -55,6 +55,29 @@ def tls_context(settings: MqttSettings) -> ssl.SSLContext | None:
     return context
 
 
+def configure(client: Client, address: Address, tls: ssl.SSLContext | None) -> None:
+    client.connect_timeout = CONNECT_TIMEOUT_S
+    client.ws_set_options(address.path)
+    client.username_pw_set(address.username, address.password)
+    if tls is not None:
+        client.tls_set_context(tls)
+
+
+def prepare_socket(theirs: Any, address: Address) -> socket.socket:
+    """Have paho's socket send at once and never late. The caller closes the second handle that it gets."""
+    if address.websockets:
+        _keep_partial_writes(theirs)
+    ours = socket.socket(fileno=socket.dup(theirs.fileno()))
+    ours.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    discard_on_close(ours, True)
+    return ours
+
+
+def discard_on_close(link: socket.socket, discard: bool) -> None:
+    """Otherwise the kernel would go on to deliver old selections and requests."""
+    link.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack(_LINGER, discard, 0))
+
+
 def _keep_partial_writes(websocket: Any) -> None:
     """paho's websocket returns 0 for a frame that is cut short, and paho then forgets the packet.
 
@@ -68,6 +91,28 @@ def _keep_partial_writes(websocket: Any) -> None:
         raise BlockingIOError
 
     websocket.send = send_or_block
+
+
+def unreachable(address: Address, error: OSError) -> BrokerError:
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return BrokerError(
+            f"the certificate of {address} is not trusted ({error.verify_message}): "
+            "check mqtt.ca_file, the host name and the clock"
+        )
+    return BrokerError(f"cannot reach {address}: {error.strerror or error}")
+
+
+def unanswered(address: Address) -> BrokerError:
+    hint = "it may want a client certificate" if address.tls else "check the scheme and the port"
+    return BrokerError(f"{address} did not answer as a broker: {hint}")
+
+
+def refused(address: Address, reason: ReasonCode) -> BrokerError:
+    refusal = f"{address} refused the connection ({reason})"
+    if str(reason) in _LOGIN_REFUSALS:
+        user = f"user {address.username!r}" if address.username else "an anonymous user"
+        refusal += f": wrong credentials for {user}; check mqtt.username and mqtt.password"
+    return BrokerError(refusal)
 
 
 class Connection:
@@ -95,12 +140,8 @@ class Connection:
         )
         client.on_connect = lambda _client, _inbox, _flags, reason, _properties: answers.append(reason)
         client.on_message = lambda _client, inbox, message: inbox.append(message)
-        client.connect_timeout = CONNECT_TIMEOUT_S
         client.max_inflight_messages = client.max_queued_messages = MAX_UNACKNOWLEDGED
-        client.ws_set_options(address.path)
-        client.username_pw_set(address.username, address.password)
-        if tls is not None:
-            client.tls_set_context(tls)
+        configure(client, address, tls)
         if will is not None:
             client.will_set(*will, qos=1, retain=True)
         self._socket = self._open(settings.keepalive_s)
@@ -115,38 +156,20 @@ class Connection:
         address = self._address
         try:
             self._client.connect(address.host, address.port, keepalive_s)
-        except ssl.SSLCertVerificationError as error:
-            raise BrokerError(
-                f"the certificate of {address} is not trusted ({error.verify_message}): "
-                "check mqtt.ca_file, the host name and the clock"
-            ) from None
-        except (OSError, WebsocketConnectionError) as error:
-            raise BrokerError(f"cannot reach {address}: {error.strerror or error}") from None
+        except OSError as error:
+            raise unreachable(address, error) from None
         if (theirs := self._client.socket()) is None:
-            raise BrokerError(self._unanswered())
-        if address.websockets:
-            _keep_partial_writes(theirs)
-        ours = socket.socket(fileno=socket.dup(theirs.fileno()))
-        ours.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+            raise unanswered(address)
+        ours = prepare_socket(theirs, address)
         ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER_BYTES)
-        # Closing discards what is unsent. Otherwise the kernel would go on to deliver old selections.
-        ours.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack(_LINGER, True, 0))
         return ours
 
     def _await_answer(self, answers: list[ReasonCode]) -> None:
         while not answers:
             if not self._exchange(POLL_S) and not answers:
-                raise BrokerError(self._unanswered())
+                raise unanswered(self._address)
         if answers[0].is_failure:
-            refusal = f"{self._address} refused the connection ({answers[0]})"
-            if str(answers[0]) in _LOGIN_REFUSALS:
-                user = f"user {self._address.username!r}" if self._address.username else "an anonymous user"
-                refusal += f": wrong credentials for {user}; check mqtt.username and mqtt.password"
-            raise BrokerError(refusal)
-
-    def _unanswered(self) -> str:
-        hint = "it may want a client certificate" if self._address.tls else "check the scheme and the port"
-        return f"{self._address} did not answer as a broker: {hint}"
+            raise refused(self._address, answers[0])
 
     def send(self, topic: str, payload: bytes) -> bool:
         """At QoS 0. False means not sent, as the link is stalled or lost."""
@@ -201,7 +224,7 @@ class Connection:
         """Unless `politely`, the broker publishes the will."""
         with self._lock:
             if politely:
-                self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack(_LINGER, False, 0))
+                discard_on_close(self._socket, False)
                 self._client.disconnect()
             if (theirs := self._client.socket()) is not None:
                 theirs.close()

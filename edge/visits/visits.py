@@ -10,12 +10,12 @@ from edge.gaze.aim import MIDDLE, Aim
 from edge.gaze.geometry import eyes_for, guessed_direction, measure
 from edge.gaze.screen import Screen
 from edge.gaze.settings import GazeSettings
+from edge.policy.zones import Layout, reach
 from edge.protocol.events import Arrived, Departed
 from edge.protocol.messages import Summary, Visit
 from edge.protocol.zones import MAX_ZONES
 from edge.sample import Sample
 from edge.selection.debounce import Debounced
-from edge.selection.zones import Layout, reach
 from edge.visits.summary import Cell, Hour, cell_of
 
 News: TypeAlias = list[Arrived | Departed | Visit | Summary]

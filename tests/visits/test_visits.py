@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 import pytest
+from edge.policy.zones import Layout
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -16,7 +17,6 @@ from edge.protocol.events import Arrived, Departed
 from edge.protocol.messages import Summary, Visit
 from edge.protocol.zones import Zone
 from edge.sample import Sample
-from edge.selection.zones import Layout
 from edge.visits.visits import Visits
 
 HOUR = 1_700_002_800
