@@ -27,7 +27,7 @@ def load(tmp_path):
 def test_runs_with_no_file(monkeypatch, tmp_path):
     monkeypatch.setattr(config, "DEFAULT_PATH", tmp_path / "absent.toml")
     loaded = config.load()
-    assert (loaded.camera.source, str(loaded.mqtt.address)) == ("picamera", "mqtt://localhost:1883")
+    assert (loaded.camera.source, str(loaded.mqtt.address)) == ("auto", "mqtt://localhost:1883")
     assert loaded.root_topic == f"pupild/{loaded.device_id}"
 
 

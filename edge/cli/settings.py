@@ -9,8 +9,8 @@ from edge import config
 _OPTIONS: dict[str, dict[str, Any]] = {
     "source": {
         "metavar": "SRC",
-        "help": "picamera[:N], a webcam's index or /dev path, an rtsp:// or http:// stream, a video, "
-        "an image or a folder",
+        "help": "auto, picamera[:N], a webcam's index or /dev path, an rtsp:// or http:// camera, "
+        "a video, an image or a folder",
     },
     "broker": {"metavar": "URL", "help": "mqtt://, mqtts://, ws:// or wss:// and HOST[:PORT]"},
     "device_id": {"metavar": "ID", "help": "the device's name in its topics"},

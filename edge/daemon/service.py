@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing, contextmanager
 from time import monotonic
 
 import cv2
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from edge import Tracker, __version__
 from edge.config import Config
@@ -57,7 +57,13 @@ def assembled(config: Config, source: Source | None = None) -> Iterator[tuple[Lo
         )
         storage = Storage(config.state_dir)
         gaze = config.gaze.through(feed.fov_deg)
-        device = Device(gaze, config.device, config.camera_key, storage.load(), info.boot_id)
+        device = Device(
+            gaze,
+            config.device,
+            replace(config, camera=feed.settings).camera_key,
+            storage.load(),
+            info.boot_id,
+        )
         worker = stack.enter_context(closing(Worker(storage, feed.wake)))
         inbox = Inbox(feed.wake)
         page = stack.enter_context(closing(Page(config.web, config.state_dir, inbox.submit)))
