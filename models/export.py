@@ -12,9 +12,9 @@ from ai_edge_quantizer import quantizer, recipe
 from torch import Tensor, nn
 
 from edge.arrays import Floats
-from edge.vision.detector import HALVED
+from edge.vision.detector import part_names
 from edge.vision.network import STEP, checksum
-from models.flat import halves
+from models.flat import parts
 from models.gaze.network import GazeNet
 from models.layers import Blocks
 from models.loop import Task
@@ -80,8 +80,7 @@ def export(network: nn.Module, task: Task, shape_nhw: tuple[int, int, int], path
 
 
 def write(content: bytes, path: Path) -> None:
-    parts = halves(content) if path.stem in HALVED else [content]
-    for part, at in zip(parts, (path, path.with_stem(f"{path.stem}-rest")), strict=False):
-        at.write_bytes(part)
-        at.with_suffix(".crc32").write_text(checksum(part) + "\n")
-        print(f"wrote {at}")
+    names = part_names(path.stem)
+    for name, part in zip(names, parts(content, len(names)), strict=True):
+        path.with_stem(name).write_bytes(part)
+        path.with_name(f"{name}.crc32").write_text(checksum(part) + "\n")

@@ -1,6 +1,7 @@
 """Reads and cuts a LiteRT model's graph and weights."""
 
 import math
+from itertools import combinations, pairwise
 from typing import Any
 
 import flatbuffers
@@ -57,25 +58,27 @@ def work(model: Any, *, padded: bool) -> list[int]:
     return counts
 
 
-def halves(content: bytes) -> tuple[bytes, bytes]:
-    """Two models of about equal work, of which the first feeds the second through one tensor."""
-    model = parse(content)
-    operators, done = model.subgraphs[0].operators, np.cumsum(work(model, padded=True))
-    joints = {}
-    for at in range(1, len(operators)):
-        made = {index for operator in operators[:at] for index in operator.outputs}
-        if len(passed := made.intersection(np.concatenate([it.inputs for it in operators[at:]]))) == 1:
-            joints[at] = list(passed)
-    # Of cuts that tie, the last is after any pooling, and so has the smallest tensor.
-    cut = min(reversed(joints), key=lambda at: abs(2 * done[at - 1] - done[-1]))
-    first, second = parse(content), parse(content)
-    first.subgraphs[0].outputs = second.subgraphs[0].inputs = joints[cut]
-    return _keeping(first, slice(cut)), _keeping(second, slice(cut, None))
+def parts(content: bytes, count: int) -> list[bytes]:
+    """Models of about equal work, to be run in turn. Each takes its inputs from earlier ones, by name."""
+    if count == 1:
+        return [content]
+    costs = work(parse(content), padded=True)
+    joints = [at for at, cost in enumerate(costs) if cost][1:]
+    spans = min(
+        (list(pairwise((0, *cuts, len(costs)))) for cuts in combinations(joints, count - 1)),
+        key=lambda spans: sum(sum(costs[start:end]) ** 2 for start, end in spans),
+    )
+    return [_keeping(parse(content), start, end) for start, end in spans]
 
 
-def _keeping(model: Any, operators: slice) -> bytes:
+def _keeping(model: Any, start: int, end: int) -> bytes:
     graph = model.subgraphs[0]
-    graph.operators, model.signatureDefs = graph.operators[operators], None
+    before, kept, after = graph.operators[:start], graph.operators[start:end], graph.operators[end:]
+    given = {*graph.inputs, *(index for it in before for index in it.outputs)}
+    wanted = {*graph.outputs, *(index for it in after for index in it.inputs)}
+    graph.inputs = sorted(given.intersection(index for it in kept for index in it.inputs))
+    graph.outputs = sorted(wanted.intersection(index for it in kept for index in it.outputs))
+    graph.operators, model.signatureDefs = kept, None
     used = sorted({int(index) for it in graph.operators for index in (*it.inputs, *it.outputs)})
     graph.tensors = [graph.tensors[index] for index in used]
     for owner in (graph, *graph.operators):

@@ -1,6 +1,7 @@
 """tinyYOLOv3: a grey picture to region boxes, and those to pupils."""
 
 import math
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -36,8 +37,12 @@ SPECS = {
     "glimpse": _DEFAULT,  # The same weights, on a picture of half the width.
     "paper": Spec(3, 0.25, 0.625, 0.875, pupil_box_follows_face=False, votes=False),
 }
-HALVED = ("default",)
-"""These come in two files, so that the frames of a video can share one run."""
+_PARTS = {"default": 7, "glimpse": 2}
+
+
+def part_names(model: str) -> list[str]:
+    """A detector may come in several files, so that the frames of a video can share one run."""
+    return [model, *(f"{model}-{number + 1}" for number in range(1, _PARTS.get(model, 1)))]
 
 
 def _vote(kept: Floats, rows: Floats) -> Floats:
@@ -50,8 +55,10 @@ def _vote(kept: Floats, rows: Floats) -> Floats:
 class Detector:
     def __init__(self, model: str, threads: int) -> None:
         self.network = Network(model, threads)
-        self._rest = Model(f"{model}-rest", threads) if model in HALVED else None
-        self.models = [self.network, self._rest] if self._rest else [self.network]
+        self.models = [self.network, *(Model(name, threads) for name in part_names(model)[1:])]
+        self._made = {name: view for part in self.models for name, view in part.outputs.items()}
+        passed = {name for part in self.models for name in part.inputs}
+        self._grids = [self._made[name] for name in sorted(self._made.keys() - passed)]
         self._spec = spec = SPECS[model]
         width, height = self.network.size_wh
         self._places = np.concatenate(
@@ -68,21 +75,40 @@ class Detector:
 
     def boxes(self, picture: Image) -> list[Box]:
         """The boxes that survive NMS. The picture is no larger than the network's input."""
-        self.begin(picture)
-        return self.finish()
+        for _ in self._run_parts(picture):
+            pass
+        return self._decode()
+
+    def run(self, picture: Image) -> Generator[None, None, list[Box]]:
+        """As `boxes`, with a pause between the parts. Beginning another run spoils this one."""
+        yield from self._run_parts(picture)
+        return self._decode()
 
     def begin(self, picture: Image) -> None:
-        """The first part of `boxes`."""
+        self._running = self._run_parts(picture)
+        for _ in zip(range(3), self._running, strict=False):
+            pass
+
+    def finish(self) -> list[Box]:
+        for _ in self._running:
+            pass
+        return self._decode()
+
+    def _run_parts(self, picture: Image) -> Iterator[None]:
         gain = min(_MAX_GAIN, 255 / max(1, int(picture.max())))
         self.network.input()[:] = 0
         self.network.input()[: picture.shape[0], : picture.shape[1]] = cv2.addWeighted(
             picture, gain, picture, 0, -128, dtype=cv2.CV_8S
         )
-        if self._rest:
-            self._rest.tensor()[:] = self.network.run()[0]
+        self.network.run()
+        for part in self.models[1:]:
+            yield
+            for name, view in part.inputs.items():
+                view()[:] = self._made[name]()
+            part.run()
 
-    def finish(self) -> list[Box]:
-        grids = self.models[-1].run()
+    def _decode(self) -> list[Box]:
+        grids = [grid() for grid in self._grids]
         slots = np.concatenate([grid.reshape(-1, grid.shape[3] // self._spec.slots) for grid in grids])
         hits = np.flatnonzero(slots[:, LOGIT] >= self._min_output)
         if not len(hits):

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,8 @@ WEIGHTS = Path(__file__).parent.parent / "weights"
 STEP = 1 / 128
 """The value of one int8 step, in every model's input and outputs."""
 _STDERR_LOCK = threading.Lock()
+
+View: TypeAlias = Callable[[], NDArray[np.int8]]
 
 
 def checksum(content: bytes) -> str:
@@ -61,7 +64,7 @@ def _no_banner() -> Iterator[None]:
 
 
 class Model:
-    """Fill `tensor()`, then `run()`. Views of either end must be dropped before the next run."""
+    """Fill each of `inputs`, then `run()`. Views of either end must be dropped before the next run."""
 
     def __init__(self, name: str, threads: int = 1, folder: Path | None = None) -> None:
         content = read_model(name, folder)
@@ -70,18 +73,20 @@ class Model:
         self._interpreter = Interpreter(model_content=content, num_threads=threads)
         with _no_banner():
             self._interpreter.allocate_tensors()
-        (source,) = self._interpreter.get_input_details()
-        self.tensor: Callable[[], NDArray[np.int8]] = self._interpreter.tensor(source["index"])
-        outputs = sorted(self._interpreter.get_output_details(), key=lambda output: output["name"])
-        self._outputs = [self._interpreter.tensor(output["index"]) for output in outputs]
+        self.inputs = self._views(self._interpreter.get_input_details())
+        self.outputs = self._views(self._interpreter.get_output_details())
+
+    def _views(self, tensors: list[dict[str, Any]]) -> dict[str, View]:
+        named = sorted((tensor["name"], tensor["index"]) for tensor in tensors)
+        return {name: self._interpreter.tensor(index) for name, index in named}
 
     def run(self) -> list[NDArray[np.int8]]:
         self._interpreter.invoke()
-        return [output() for output in self._outputs]
+        return [output() for output in self.outputs.values()]
 
 
 class Network(Model):
-    """A model of grey pictures: fill `input()` instead.
+    """A model whose first input is grey pictures: fill `input()` for those.
 
     It takes them in square blocks of pixels, one to a channel: a Cortex-A72 would pad a single channel
     to eight. What a side has over a multiple of 8 is a border of zeros.
@@ -89,7 +94,8 @@ class Network(Model):
 
     def __init__(self, name: str, threads: int = 1, folder: Path | None = None) -> None:
         super().__init__(name, threads, folder)
-        count, rows, columns, channels = self.tensor().shape
+        self._blocks = next(iter(self.inputs.values()))
+        count, rows, columns, channels = self._blocks().shape
         block = math.isqrt(channels)
         border = rows * block % 8 // 2
         self.size_wh: tuple[int, int] = columns * block - 2 * border, rows * block - 2 * border
@@ -104,7 +110,7 @@ class Network(Model):
         return self._images[index]
 
     def run(self) -> list[NDArray[np.int8]]:
-        blocks = self.tensor().view(self._rows[0].dtype)
+        blocks = self._blocks().view(self._rows[0].dtype)
         for index, row in enumerate(self._rows):
             blocks[..., index] = row
         del blocks

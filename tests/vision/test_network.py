@@ -4,29 +4,40 @@ import pytest
 
 from bench.time.graph import float_tensors, macs
 from edge import Tracker
+from edge.demo.face import photograph
 from edge.errors import PupildError
 from edge.vision import network
+from edge.vision.crop import shrink
+from edge.vision.detector import Detector, part_names
 
 
-@pytest.mark.parametrize("name", ["default", "default-rest", "glimpse", "paper", "refiner", "head", "gaze"])
+@pytest.mark.parametrize("name", ["default", "glimpse", "paper", "refiner", "head", "gaze"])
 def test_a_shipped_model_is_int8_throughout_at_the_scale_that_the_code_assumes(name):
-    interpreter = network.Interpreter(model_content=network.read_model(name))
-    inputs, outputs = interpreter.get_input_details(), interpreter.get_output_details()
-    ends = {"default": inputs, "default-rest": outputs}.get(name, inputs + outputs)
-    assert {end["quantization"] for end in ends} == {(network.STEP, 0)}
-    assert float_tensors(name) == []
+    taken, given = {}, {}
+    for part in part_names(name):
+        interpreter = network.Interpreter(model_content=network.read_model(part))
+        taken |= {end["name"]: end["quantization"] for end in interpreter.get_input_details()}
+        given |= {end["name"]: end["quantization"] for end in interpreter.get_output_details()}
+        assert float_tensors(part) == []
+    assert all(taken[joint] == given[joint] for joint in taken.keys() & given)
+    assert {(taken | given)[end] for end in taken.keys() ^ given} == {(network.STEP, 0)}
 
 
-def test_the_detector_s_halves_meet_at_one_scale_and_share_the_work():
-    first, second = (
-        network.Interpreter(model_content=network.read_model(name)) for name in ("default", "default-rest")
-    )
-    assert first.get_output_details()[0]["quantization"] == second.get_input_details()[0]["quantization"]
-    assert macs("default", padded=True) == pytest.approx(macs("default-rest", padded=True), rel=0.25)
+def test_a_run_in_parts_gives_the_same_boxes_after_one_that_was_abandoned():
+    detector, picture = Detector("default", 1), shrink(photograph(), (200, 250))
+    boxes = detector.boxes(picture)
+    abandoned, run = detector.run(picture[::-1]), detector.run(picture)
+    next(abandoned)
+    for _ in detector.models[1:]:
+        next(run)
+    with pytest.raises(StopIteration) as end:
+        next(run)
+    assert end.value.value == boxes != []
 
 
 def test_the_detectors_cost_what_they_should():
-    assert macs("default") + macs("default-rest") <= 100e6
+    parts = [macs(part) for part in part_names("default")]
+    assert sum(parts) <= 100e6 and max(parts) <= 25e6
     assert macs("paper") == pytest.approx(2.7e9, rel=0.03)
 
 
