@@ -12,9 +12,9 @@ from bench.peer import Peer
 from bench.player import Player
 from bench.selection.takes import widened
 from edge.arrays import Floats
+from edge.policy.settings import REOPEN_S
 from edge.protocol.events import Blink, LongBlink
 from edge.sample import Sample
-from edge.selection.thresholds import DEFAULTS
 from models import mesh
 
 Span = tuple[int, int]
@@ -42,7 +42,7 @@ def _closures(samples: list[Sample]) -> list[Span]:
     for time_s, event in Player().play(samples).events:
         if isinstance(event, Blink | LongBlink):
             # The event waits until the eyes have stayed open, and the lids move between frames.
-            last = bisect_right(changes_s, changes_s[bisect_left(changes_s, time_s)] - DEFAULTS.reopen_s) - 1
+            last = bisect_right(changes_s, changes_s[bisect_left(changes_s, time_s)] - REOPEN_S) - 1
             spans.append((bisect_right(times_s, changes_s[last] - event.duration_ms / 1000), last))
     return spans
 

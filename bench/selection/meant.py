@@ -14,8 +14,8 @@ from bench.player import Played, Player, grid
 from bench.selection.takes import Shot, filmed, real_blinks
 from edge.arrays import Point
 from edge.gaze.calibration import Calibration
+from edge.policy.zones import Layout
 from edge.protocol.zones import Zone
-from edge.selection.zones import Layout
 from edge.vision.crop import grey
 
 RATES = (30, 10)

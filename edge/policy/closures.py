@@ -53,17 +53,19 @@ class _Lid:
     def __init__(self) -> None:
         self.eye: Eye | None = None
         """None unless it is clearly seen."""
-        self.gap = self.usual = self.before = self.presence = 0.0
+        self.gap = self.usual = self.before = 0.0
+        self.presence: float | None = None
         self.level = 1.0
         """The gap over the usual one."""
         self.expected = False
 
     def read(self, eye: Eye | None, elapsed_s: float, *, closing: bool) -> None:
         if not closing:
-            self.before, self.expected = self.usual, self.presence > settings.EXPECTED_SHARE
+            self.before, self.expected = self.usual, (self.presence or 0) > settings.EXPECTED_SHARE
         outline = eye.outline if eye and eye.confidence >= settings.SEEN else None
         self.eye = eye if outline else None
-        self.presence += (bool(outline) - self.presence) * elapsed_s / settings.MEMORY_S
+        presence = bool(outline) if self.presence is None else self.presence
+        self.presence = presence + (bool(outline) - presence) * elapsed_s / settings.MEMORY_S
         if outline:
             self.gap = gap = math.dist(outline.upper, outline.lower) / (
                 math.dist(outline.outer, outline.inner) or 1
@@ -186,7 +188,8 @@ class Closures:
         closure.wink_s += elapsed_s * winking
         closure.head_deg = max(closure.head_deg, self._motion.head_deg(sample))
         self._judge(closure, self._now_s)
-        over_s = closure.duration_s - preferences.long_blink_max_ms / 1000
+        longest_ms = preferences.long_blink_max_ms if closure.watched else preferences.long_blink_min_ms
+        over_s = closure.duration_s - longest_ms / 1000
         if over_s > 0 or (closure.asleep and closure.duration_s >= preferences.long_blink_min_ms / 1000):
             self.sleep_s = min(max(self.sleep_s + elapsed_s, over_s), settings.AWAKE_S)
 

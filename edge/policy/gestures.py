@@ -14,7 +14,7 @@ class Series:
         self.clear()
 
     def clear(self) -> None:
-        self.count, self.shut_s, self._open_s = 0, 0.0, 0.0
+        self.count, self._open_s = 0, 0.0
 
     def wait(self, open_s: float) -> None:
         if self.count:
@@ -27,7 +27,7 @@ class Series:
         if closure.duration_s > self.longest_s:
             self.clear()
         elif closure.deliberate and closure.duration_s >= self._shortest_s:
-            self.count, self.shut_s, self._open_s = self.count + 1, self.shut_s + closure.duration_s, 0.0
+            self.count, self._open_s = self.count + 1, 0.0
             return True
         return False
 
@@ -43,7 +43,7 @@ class Call:
 
     @property
     def under_way(self) -> bool:
-        return self.closures.shut_s >= settings.CALLING_S or self.holds.count > 0
+        return self.closures.count > 1 or self.holds.count > 0
 
     @property
     def made(self) -> bool:
@@ -61,7 +61,7 @@ class Call:
     def add(self, closure: Closure) -> bool:
         """Whether it completes a call."""
         rows = ((self.closures, self._needed), (self.holds, settings.HOLDS)) if self._needed else ()
-        return any([row.add(closure) and row.count % needed == 0 for row, needed in rows])
+        return sum(row.add(closure) and row.count % needed == 0 for row, needed in rows) > 0
 
 
 class CheckGesture:

@@ -59,9 +59,11 @@ class Motion:
             if earlier - later < settings.LEVEL_SHARE * earlier:
                 break
             start_s -= settings.LEVEL_S
-        falling = times_s >= start_s - period_s
-        later = np.interp(times_s[falling] + max(settings.FALL_S, 1.5 * period_s), times_s, gaps)
-        return bool((gaps[falling] - later).max() < settings.FALL_SHARE * (gaps[falling].max() - low))
+        moments_s = np.arange(start_s - period_s, times_s[-1], 0.01)
+        now, later = (
+            np.interp(moments_s + it, times_s, gaps) for it in (0, max(settings.FALL_S, 1.5 * period_s))
+        )
+        return bool((now - later).max() < settings.FALL_SHARE * (now.max() - low))
 
     def _stillest_deg(self, memory_s: float) -> float:
         """The head's least move in any tenth of this time."""

@@ -72,8 +72,8 @@ SLACK_S = 0.02
 """On those lengths, since frames measure them roughly."""
 PAUSE_S = 2.0
 """Closures are in a row if the eyes are open for less than this between them."""
-CALLING_S = 0.9
-"""Dwells wait once a row's closures add up to this, which 0.4% of those slow blinks reach alone."""
+PLAIN_CLOSURE_S = 0.9
+"""The look after a closure this long may be a call's pause. Only 0.4% of those slow blinks are as long."""
 HOLDS = 3
 CLAIM_CLOSURES = 3
 CHECK_BLINKS = 3
@@ -84,7 +84,9 @@ CHECK_PAUSE_S = 0.7
 
 SHOWN_LEAST_S = 0.35
 """A shorter closure cannot be told from a blink. The real short ones reach 0.3 s."""
-SHOWN_DEPTH = 0.75
+SHOWN_LEAST_OPENNESS = 0.2
+"""An eye with less is shut already, as under a drooping lid."""
+SHOWN_DEPTH = 0.7
 """An eye that falls below this share of its `openness` may be closing. Noise moves it by a twentieth."""
 SHOWN_SHORTEST = 0.75
 SHOWN_MARGIN = 1.5

@@ -98,7 +98,7 @@ class ZoneMap:
 
 
 class Layout:
-    """One revision of one layer's zones. Wake zones exist only at rest, and then only call zones besides."""
+    """One revision of one layer's zones. Wake zones exist only at rest."""
 
     def __init__(
         self, zones: tuple[Zone, ...] = (), revision: int = 0, layer: str | None = None, blinks: bool = False
@@ -107,7 +107,6 @@ class Layout:
         self.blinks = blinks
         """Long blinks select while it is in force, whatever the person's own `select_by`."""
         self.active = ZoneMap([zone for zone in zones if zone.role != "wake"])
-        self.resting = ZoneMap([zone for zone in zones if zone.role in ("wake", "call")])
 
     def at(self, point: complex, reach: complex) -> Zone | None:
         return self.active.at(point, reach)

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 
-from edge.protocol.events import Dwell, DwellProgress, Event, LongBlink, ZoneEnter, ZoneLeave
+from edge.protocol.events import Dwell, DwellProgress, Event, ZoneEnter, ZoneLeave
 from edge.protocol.messages import Summary, Visit
 from edge.protocol.state import State
 from tests.control.desk import HIDDEN, MIDDLE, NO, SHUT, YES, ZONES, Desk
@@ -34,6 +34,8 @@ REQUESTS = [
     ("zones/set", {"zones": [], "layer": "board"}),
     ("profile/set", {"dwell_ms": 600}),
     ("profile/set", {"eye": "left"}),
+    *(("profile/set", {"select_by": way}) for way in ("dwell", "blink", "both")),
+    ("closures/run", {}),
     ("profile/set", {"cumulative_dwell": True}),
     *(("profile/select", {"profile": name}) for name in ("anna", None)),
     ("profile/delete", {"profile": "anna"}),
@@ -177,20 +179,22 @@ class Day(RuleBasedStateMachine):
         for _ in range(25):
             desk.look(YES, 0.1)
             told.add(desk.state.blocked)
-        assert desk.take("dwell") or told != {None} or desk.entered is None
+        by_dwell = desk.state.preferences.select_by != "blink"
+        assert desk.take("dwell") or told != {None} or desk.entered is None or not by_dwell
 
     @precondition(lambda self: not (self.desk.paused or self.desk.state.run))
+    @precondition(lambda self: self.desk.state.preferences.select_by != "dwell")
     @rule()
-    def the_user_alone_gets_back_to_selecting_within_five_seconds(self):
-        """From a calibration and a rest at once, the selection that they reach is waking."""
-        desk, start_s = self.desk, self.desk.time_s
-        both = (desk.state.calibration, desk.state.mode) == ("calibrating", "resting")
+    def the_user_alone_gets_back_to_selecting(self):
+        """One closure ends a rest or an idle calibration, and with both at once it takes two."""
+        desk = self.desk
         desk.look(MIDDLE, 2.1)
         desk.take()
-        while desk.time_s - start_s < 5 and not any(isinstance(it, LongBlink) for it in desk.events):
+        held = (desk.state.calibration == "calibrating") + (desk.state.mode == "resting")
+        for _ in range(2 + held):
             desk.look(MIDDLE, 0.8, lids=SHUT)
-            desk.look(MIDDLE, 0.4)
-        assert desk.take("long_blink") or (both and desk.state.mode == "active"), desk.state.blocked
+            desk.look(MIDDLE, 2.3)
+        assert desk.take("long_blink"), desk.state.blocked
 
 
 def test_any_day(annas_folder, fill_disk):

@@ -102,7 +102,7 @@ def test_the_looks_between_a_calls_closures_make_no_dwell(anna):
     anna.take()
     for open_s in (0.3, 0.6, 1.5, 1.5, 1.5):
         anna.look(YES, open_s)
-        anna.look(YES, 0.45, lids=SHUT)
+        anna.look(YES, 0.7, lids=SHUT)
     anna.look(YES, 0.5)
     assert (anna.selected(), anna.call.active) == ([], True)
 
@@ -138,6 +138,7 @@ def test_a_still_sleeper_is_no_picture(anna, lids, calls):
 
 
 def test_a_user_who_selects_from_a_new_place_is_not_gone(anna):
+    anna.ok("profile/set", select_by="blink")
     anna.restart(call_when_unseen_s=10).leave(3, for_good=True)
     anna.posture = replace(anna.posture, x_mm=250)
     anna.look(MIDDLE, 3)

@@ -4,29 +4,43 @@ import pytest
 
 from tests.control.desk import MIDDLE, NO, YES
 
+PLACE = {"x": 0.65, "y": 0, "width": 0.35, "height": 1}
 BOARD = {
     "layer": "board",
     "lease_s": 6,
-    "zones": [{"name": "rest", "x": 0.65, "y": 0, "width": 0.35, "height": 1, "role": "rest"}],
+    "zones": [PLACE | {"name": it, "role": it} for it in ("rest", "wake")],
 }
 
 
-@pytest.mark.parametrize("ending", ["closed", "lease", "restart"])
-def test_when_a_board_ends_the_apps_zones_are_back_under_their_revision_and_awake(anna, ending):
+def pause_over_a_restart(desk):
+    desk.ok("mode/set", mode="paused")
+    assert desk.boot().ok("mode/set", mode="active")["mode"] == "resting"
+
+
+ENDINGS = {
+    "closed": lambda desk: desk.ok("zones/set", layer="board", zones=[]),
+    "lease": lambda desk: desk.no_frames(8),
+    "restart": lambda desk: desk.boot(),
+    "pause and restart": pause_over_a_restart,
+}
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+@pytest.mark.parametrize("by_closure", [False, True])
+def test_a_rest_outlasts_its_board_and_the_person_can_still_wake(anna, ending, by_closure):
     revision = anna.ok("zones/set", **BOARD)["revision"]
     anna.look(MIDDLE, 1)
     anna.look(NO, 2)
     assert [(it.zone, it.layer, it.zones_revision) for it in anna.take("dwell")] == [
         ("rest", "board", revision)
     ]
-    assert (anna.state.mode, anna.state.layer) == ("resting", "board")
-    if ending == "closed":
-        anna.ok("zones/set", layer="board", zones=[])
-    elif ending == "lease":
-        anna.no_frames(4)
-    else:
-        anna.boot()
-    assert (anna.state.mode, anna.state.layer, anna.state.zones_revision) == ("active", None, 1)
+    ENDINGS[ending](anna)
+    assert not anna.dwells()
+    assert (anna.state.mode, anna.state.layer, anna.state.zones_revision) == ("resting", None, 1)
+    if by_closure:
+        anna.blink()
+    anna.look(MIDDLE if by_closure else NO, 2)
+    assert anna.state.mode == "active"
     assert anna.dwells()
 
 

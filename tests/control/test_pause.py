@@ -51,6 +51,7 @@ def test_a_state_that_cannot_be_read_is_a_pause_until_someone_resumes(anna, tmp_
         assert anna.state.profiles == ("anna",)
     assert {it.mode for it in anna.messages if isinstance(it, State)} == {"paused"}
     anna.ok("mode/set", mode="active")
+    anna.ok("profile/select", profile="anna")
     for state in (anna.state, anna.boot().state):
         assert (state.mode, state.problem) == ("active", None)
 

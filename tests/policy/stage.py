@@ -4,16 +4,17 @@ from dataclasses import replace
 
 from bench.gaze.simulator import Person, Posture
 from edge.gaze.aim import Aim
+from edge.policy.selector import Context, Selector
 from edge.protocol.preferences import Preferences
 from edge.protocol.zones import Zone
-from edge.selection.selector import Context, Selector
 
 YES, NO, MIDDLE = (0.17, 0.5), (0.83, 0.5), (0.5, 0.5)
 ZONES = (Zone("yes", 0, 0, 0.35, 1), Zone("no", 0.65, 0, 0.35, 1))
 BED = (ZONES[0], Zone("rest", 0.65, 0, 0.35, 1, "rest"), Zone("wake", 0.65, 0, 0.35, 1, "wake"))
 OPEN, SHUT, HIDDEN = (1.0, 1.0), (0.0, 0.0), (None, None)
 CLOSURES = ("blink", "switch_armed", "long_blink")
-GUESS = {"calibrated": False, "in_place": None, "doubt": 0.15 + 0.4j}
+BOTH = {"select_by": "both"}
+GUESS = {"calibrated": False, "in_place": None, "error": 0.15 + 0.4j}
 OUT_OF_PLACE = GUESS | {"in_place": False}
 
 
@@ -32,19 +33,20 @@ class Stage:
     def __init__(
         self, fps=30, roll_deg=0, mirrored=False, *, zones=ZONES, aim=None, named=False, **preferences
     ):
-        self.selector = Selector(Preferences(**preferences), zones=zones, revision=1)
+        self.selector = Selector(Preferences(**BOTH | preferences), zones=zones, revision=1)
         self.context, self.fps = Context(may_call=named), fps
         self.person, self.posture = Person(mirrored=mirrored), Posture(roll_deg=roll_deg)
         self.aim = {
             "calibrated": True,
             "sure": True,
-            "doubt": 0.03 + 0.03j,
+            "error": 0.03 + 0.03j,
             "settled": True,
             "in_place": True,
         }
         self.aim |= aim or {}
         self.time_s, self.track_id, self._owed = 100.0, 1, 0.0
         self.events, self.steps = [], []
+        self.sway = lambda time_s: {}
         self.look(MIDDLE, 1)
         self.take()
 
@@ -60,11 +62,14 @@ class Stage:
             self._owed -= 1
             self.time_s += 1 / self.fps
             sample = self.person.sample(
-                target, posture, time_s=self.time_s, track_id=self.track_id, lids=lids
+                target,
+                replace(posture, **self.sway(self.time_s)),
+                time_s=self.time_s,
+                track_id=self.track_id,
+                lids=lids,
             )
             sample = change(sample) if change else sample
-            seen = None if self.selector.watch(sample, self.time_s) or lids == HIDDEN else point
-            told.append(self._step(Aim(point=seen, raw=seen, **self.aim | (aim or {}))))
+            told.append(self._step(sample, None if lids == HIDDEN else point, aim))
         return told
 
     def shut(self, seconds, target=MIDDLE, **how):
@@ -82,11 +87,10 @@ class Stage:
     def no_frames(self, seconds):
         for _ in range(round(seconds * 10)):
             self.time_s += 0.1
-            self.selector.watch(None, self.time_s)
             self._step(None)
 
-    def set_zones(self, zones, layer=None, lease_s=None):
-        revision, events = self.selector.set_zones(zones, layer, lease_s)
+    def set_zones(self, zones, layer=None, lease_s=None, select_by=None):
+        revision, events = self.selector.set_zones(zones, layer, lease_s, select_by)
         self.events += events
         return revision
 
@@ -94,7 +98,7 @@ class Stage:
         self.events += self.selector.set_mode(mode)
 
     def use(self, **preferences):
-        self.events += self.selector.use(Preferences(**preferences))
+        self.events += self.selector.use(Preferences(**BOTH | preferences))
 
     def take(self, *wanted):
         """The events of these kinds since the last call."""
@@ -108,7 +112,11 @@ class Stage:
         """Each `call`, `recentre`, `chosen` or `missed` so far."""
         return [value for step in self.steps if (value := getattr(step, name))]
 
-    def _step(self, aim):
-        self.steps.append(self.selector.step(aim, self.context))
+    def _step(self, sample, point=None, aim=None):
+        def pointer(_, *, blinking):
+            seen = None if blinking else point
+            return Aim(point=seen, raw=seen, **self.aim | (aim or {}))
+
+        self.steps.append(self.selector.step(sample, self.time_s, pointer, self.context))
         self.events += self.steps[-1].events
         return self.blocked

@@ -7,7 +7,7 @@ from itertools import cycle
 import numpy as np
 import pytest
 
-from tests.selection.stage import (
+from tests.policy.stage import (
     BED,
     CLOSURES,
     GUESS,
@@ -151,7 +151,8 @@ def test_a_head_that_sinks_with_the_lids_selects_only_if_it_never_keeps_still(re
 
 
 @pytest.mark.parametrize(
-    ("fall_s", "preferences", "clicks"), [(1 / 3, {}, 1), (1, {}, 0), (1, {"closure_threshold": 0.3}, 1)]
+    ("fall_s", "preferences", "clicks"),
+    [(1 / 6, {}, 1), (2 / 3, {}, 0), (1, {}, 0), (1, {"closure_threshold": 0.3}, 1)],
 )
 def test_lids_that_sink_slowly_select_only_for_someone_with_a_threshold(seat, fall_s, preferences, clicks):
     stage = seat(**preferences)
@@ -335,6 +336,7 @@ def test_a_long_blink_after_a_dwell_on_rest_does_not_wake_with_no_wake_zone_ther
     stage = seat(zones=BED[:2])
     stage.look(NO, 1.5)
     stage.closures(1, target=NO)
+    stage.look(NO, 2)
     assert stage.selector.mode == "resting"
-    stage.closures(1, target=NO)
+    stage.closures(1, 1, 2.5, NO)
     assert stage.selector.mode == "active"

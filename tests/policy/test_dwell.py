@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from edge.policy.selector import Context
 from edge.protocol.zones import Zone
-from edge.selection.selector import Context
-from tests.selection.stage import (
+from tests.policy.stage import (
     BED,
     GUESS,
     HIDDEN,
@@ -135,8 +135,9 @@ def test_glances_add_up_for_someone_who_cannot_hold_a_look(seat, cumulative, apa
         (YES, {"aim": OUT_OF_PLACE}, "out_of_place"),
         (YES, {"aim": {"sure": False}}, "unsure"),
         ((0.34, 0.5), {}, "unsure"),
-        ((0.27, 0.5), {"aim": {"doubt": 0.2 + 0.2j, "settled": False}}, "unsure"),
+        ((0.27, 0.5), {"aim": {"error": 0.2 + 0.2j, "settled": False}}, "check_due"),
         (YES, {"change": marked(alive=False)}, "still_face"),
+        (YES, {"change": marked(alive=None)}, "still_face"),
         (YES, {"change": marked(stranger=True)}, "stranger"),
         (YES, {"change": marked(repeated=True)}, "frozen"),
         (YES, {"change": marked(status="too_dark")}, "too_dark"),
@@ -151,17 +152,8 @@ def test_a_look_that_takes_no_dwell_is_told_why(seat, target, how, reason):
     assert stage.selected() == [("dwell", "yes")]
 
 
-def test_a_face_that_has_not_moved_selects_only_once_its_gaze_has():
-    stage, still = Stage(), marked(alive=None)
-    stage.leave(1)
-    stage.look(YES, 6, change=still)
-    assert (stage.selected(), stage.blocked) == ([], "still_face")
-    stage.look(NO, 1.5, change=still)
-    assert stage.selected() == [("dwell", "no")]
-
-
 def test_the_middle_of_a_zone_selects_however_great_the_doubt():
-    stage = Stage(aim={"doubt": 1 + 1j})
+    stage = Stage(aim={"error": 1 + 1j})
     stage.look(YES, 1.5)
     assert stage.selected() == [("dwell", "yes")]
 
@@ -191,6 +183,35 @@ def test_an_anywhere_zone_selects_once_at_each_spot(seat):
     for target in ((0.8, 0.8), (0.85, 0.8), (0.2, 0.8)):
         stage.look(target, 3)
     assert (stage.selected(), stage.outputs("chosen")) == ([("dwell", "click")] * 2, [])
+
+
+@pytest.mark.parametrize(
+    ("error", "apart"), [(0.008 + 0.012j, 0.04), (0.01 + 0.03j, 0.04), (0.03 + 0.03j, 0.18j)]
+)
+def test_neighbours_in_the_promised_grid_each_select_in_an_anywhere_zone(seat, error, apart):
+    stage = seat(zones=(Zone("click", 0, 0, 1, 1, "anywhere"),), aim={"error": error})
+    for point in (0.3 + 0.1j + index * apart for index in range(3)):
+        stage.look((point.real, point.imag), 2.5)
+    assert stage.selected() == [("dwell", "click")] * 3
+
+
+@pytest.mark.parametrize("role", [None, "anywhere"])
+def test_a_zone_that_repeats_selects_after_each_dwell_time(role):
+    stage = Stage(zones=())
+    stage.look(YES, 1)
+    stage.set_zones((replace(ZONES[0], role=role, repeat=True),))
+    stage.look(YES, 2)
+    assert stage.selected() == []
+    stage.look(NO, 0.5)
+    stage.look(YES, 3.5)
+    assert stage.selected() == [("dwell", "yes")] * 3
+
+
+@pytest.mark.parametrize(("target", "misses"), [((0.34, 0.5), 1), ((0.2, -0.2), 1), (YES, 0), (MIDDLE, 0)])
+def test_a_long_look_at_a_border_or_just_off_the_screen_is_one_near_miss(target, misses):
+    stage = Stage()
+    stage.look(target, 4)
+    assert len(stage.outputs("near_miss")) == misses
 
 
 def calibrate(stage):
@@ -236,9 +257,9 @@ def test_an_upset_closes_the_dwell_and_the_zone(seat, upset):
 @pytest.mark.parametrize("upset", UPSETS)
 def test_an_upset_ends_a_closure(seat, upset):
     stage = seat()
-    stage.shut(0.5)
+    stage.shut(1 / 3)
     UPSETS[upset](stage)
-    stage.closures(1, 0.5)
+    stage.closures(1, 1 / 3)
     assert stage.selected() == []
 
 
@@ -284,12 +305,6 @@ def test_zone_events_come_in_pairs_with_their_revision(seat):
     assert told == ["enter yes 1", "leave yes 1", "enter no 1", "leave no 1", "enter no 2"]
 
 
-def test_a_fixation_is_reported_where_the_gaze_settles():
-    stage = Stage()
-    stage.look(YES, 2)
-    assert [(event.x, event.y) for event in stage.take("fixation")] == [YES]
-
-
 @pytest.mark.parametrize("aim", [None, OUT_OF_PLACE], ids=["by zone", "by a blink when out of place"])
 def test_resting_and_waking_by_eye_alone(seat, aim):
     stage = seat(zones=BED)
@@ -297,7 +312,7 @@ def test_resting_and_waking_by_eye_alone(seat, aim):
     assert (stage.selected(), stage.blocked) == ([("dwell", "rest")], "resting")
     stage.look(YES, 3)
     assert (stage.take("zone_enter", "dwell_progress", "dwell"), stage.selector.mode) == ([], "resting")
-    stage.closures(1, aim=aim) if aim else stage.look(NO, 4)
+    stage.closures(1, 1, 2.5, aim=aim) if aim else stage.look(NO, 4)
     assert (stage.selected(), stage.selector.mode) == ([] if aim else [("dwell", "wake")], "active")
     stage.look(YES, 1.5)
     assert stage.selected() == [("dwell", "yes")]
@@ -350,9 +365,9 @@ def test_whatever_happens_all_is_closed_and_the_person_can_select_again(acts, fp
             (filling.add if 0 < event.progress < 1 else filling.remove)((event.zone, event.zones_revision))
     assert (entered, filling, stage.blocked) == ([], set(), "no_frames")
     selected = stage.selected()
-    assert sum(kind == "long_blink" for kind, _ in selected) <= shut_s / 0.6
+    assert sum(kind == "long_blink" for kind, _ in selected) <= shut_s / 0.45
     assert selected.count(("dwell", "yes")) <= looked_s[YES]
     assert selected.count(("dwell", "no")) <= looked_s[NO]
     stage.look(MIDDLE, 2.4)
-    stage.closures(2, 0.8, 0.5)
+    stage.closures(2, 0.8, 2.4)
     assert ("long_blink", None) in stage.selected()

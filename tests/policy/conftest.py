@@ -2,7 +2,7 @@ from functools import partial
 
 import pytest
 
-from tests.selection.stage import Stage
+from tests.policy.stage import Stage
 
 WAYS = [(30, 0, False), (6, 0, False), (60, -45, True), (6, 90, True)]
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from edge.policy.layers import MAX_LAYERS, SavedLayers
+from edge.policy.zones import Layout, reach
 from edge.protocol.zones import Zone
-from edge.selection.layers import MAX_LAYERS, SavedLayers
-from edge.selection.zones import Layout, reach
-from tests.selection.stage import BED, MIDDLE, NO, YES, ZONES, Stage
+from tests.policy.stage import BED, MIDDLE, NO, YES, ZONES, Stage
 
 _starts, _sizes = st.integers(1, 9), st.integers(1, 9)
 
@@ -49,9 +49,9 @@ def test_a_look_just_past_the_edge_selects_the_button_there(target):
     assert stage.selected() == [("dwell", "left")]
 
 
-@pytest.mark.parametrize(("doubt", "x", "count"), [(0.03, -0.15, 0), (0.1, -0.15, 1), (0.5, -0.3, 0)])
-def test_how_far_past_the_edge_goes_by_the_expected_error(doubt, x, count):
-    stage = Stage(aim={"doubt": complex(doubt)})
+@pytest.mark.parametrize(("error", "x", "count"), [(0.03, -0.15, 0), (0.1, -0.15, 1), (0.5, -0.3, 0)])
+def test_how_far_past_the_edge_goes_by_the_expected_error(error, x, count):
+    stage = Stage(aim={"error": complex(error)})
     stage.look((x, 0.5), 1.5)
     assert len(stage.selected()) == count
 
@@ -106,32 +106,73 @@ def test_an_app_under_the_board_neither_takes_over_nor_is_lost():
         assert choose(stage) == expected
 
 
-@pytest.mark.parametrize(
-    "rest",
-    [lambda stage: stage.look(NO, 1.5), lambda stage: stage.set_mode("resting")],
-    ids=["by eye", "by hand"],
-)
-def test_a_rest_begun_in_a_layer_ends_with_it_and_is_not_stored(rest):
-    stage = Stage()
+APP = (Zone("tea", 0, 0, 0.35, 1), Zone("nurse", 0.4, 0, 0.2, 1, "call"))
+
+
+def resting_on_a_board(zones=APP):
+    stage = Stage(zones=zones, select_by="dwell")
+    stage.look(YES, 0.5)
     stage.set_zones(BED, "board", 3)
-    rest(stage)
-    assert (stage.selector.mode, stage.selector.stored_mode) == ("resting", "active")
-    stage.look(MIDDLE, 3.1)
-    assert stage.selector.mode == "active"
+    stage.look(NO, 1.5)
+    assert stage.selected()[-1:] == [("dwell", "rest")]
+    return stage
 
 
-@pytest.mark.parametrize("mode", ["resting", "paused"])
-def test_an_earlier_rest_or_a_pause_outlasts_a_layer(mode):
-    stage = Stage()
-    stage.set_mode("resting")
-    stage.set_zones(BED, "board", 1)
-    stage.set_mode(mode)
-    stage.look(MIDDLE, 2)
-    assert (stage.selector.layout.layer, stage.selector.mode, stage.selector.stored_mode) == (
-        None,
-        mode,
-        mode,
-    )
+def test_a_lease_that_runs_out_leaves_the_rest_as_the_person_sees_it():
+    stage = resting_on_a_board()
+    for target in (YES, MIDDLE) * 2:
+        stage.set_zones(APP)
+        stage.look(target, 3)
+    assert (stage.selected(), stage.selector.mode, stage.selector.layout.layer) == ([], "resting", None)
+    stage.look(NO, 1.5)
+    assert (stage.selected(), stage.selector.mode) == ([("dwell", "wake")], "active")
+
+
+@pytest.mark.parametrize(("below", "target", "name"), [(APP, MIDDLE, "nurse"), (ZONES, NO, "wake")])
+def test_a_closed_board_leaves_the_ways_out_below_or_else_its_own(below, target, name):
+    stage = resting_on_a_board(below)
+    stage.set_zones((), "board")
+    stage.look(YES, 2)
+    assert (stage.selected(), stage.selector.mode) == ([], "resting")
+    stage.look(target, 1.5)
+    assert stage.selected() == [("dwell", name)]
+
+
+def test_waking_on_another_board_and_closing_it_does_not_bring_the_rest_back():
+    stage = resting_on_a_board()
+    stage.set_zones((Zone("up", 0, 0, 0.35, 1, "wake"),), "second", 60)
+    stage.look(YES, 1.5)
+    stage.set_zones((), "second")
+    assert (stage.selected(), stage.selector.mode) == ([("dwell", "up")], "active")
+
+
+def test_a_pause_ends_in_the_rest_that_it_broke_into():
+    stage, modes = resting_on_a_board(), []
+    for mode in ("paused", "active", "active", "paused", "active"):
+        stage.set_mode(mode)
+        modes.append(stage.selector.mode)
+    assert modes == ["paused", "resting", "active", "paused", "active"]
+
+
+@pytest.mark.parametrize(
+    ("own", "layers", "kinds"),
+    [
+        ("dwell", None, ["dwell"]),
+        ("dwell", "blink", ["long_blink", "dwell"]),
+        ("blink", None, ["long_blink"]),
+        ("blink", "dwell", ["long_blink"]),
+        ("both", "dwell", ["long_blink", "dwell"]),
+    ],
+)
+def test_a_layer_may_add_blinking_and_never_removes_it(own, layers, kinds):
+    stage = Stage(select_by=own)
+    stage.set_zones(ZONES, "app", 5, layers)
+    stage.closures(1)
+    stage.look(YES, 4)
+    assert [kind for kind, _ in stage.selected()] == kinds
+    stage.look(MIDDLE, 1)
+    stage.closures(1)
+    assert len(stage.selected()) == (own != "dwell")
 
 
 def test_one_layer_too_many_is_refused_and_changes_nothing():
