@@ -7,10 +7,10 @@ from edge.gaze.aim import Aim
 from edge.gaze.calibration import Calibration
 from edge.gaze.pointer import Pointer
 from edge.gaze.settings import GazeSettings
+from edge.policy.selector import Context, Selector
 from edge.protocol.events import Event, Selection
 from edge.protocol.zones import Zone
 from edge.sample import Sample
-from edge.selection.selector import Context, Selector
 
 
 class Played(NamedTuple):
@@ -42,9 +42,8 @@ class Player:
         events: list[tuple[float, Event]] = []
         calls = recentres = 0
         for sample in samples:
-            blinking = self.selector.watch(sample, sample.time_s)
-            self.aim = self.pointer.update(sample, blinking=blinking)
-            step = self.selector.step(self.aim, Context(may_call=True))
+            step = self.selector.step(sample, sample.time_s, self.pointer.update, Context(may_call=True))
+            self.aim = step.aim or self.aim
             if step.chosen:
                 self.pointer.selected(step.chosen)
             events += [(sample.time_s, event) for event in step.events]

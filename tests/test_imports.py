@@ -28,7 +28,7 @@ def test_no_module_is_in_an_import_cycle():
 @pytest.mark.parametrize(
     ("package", "forbidden"),
     [
-        *((f"edge/{core}", {"threading", "time", "socket"}) for core in ("gaze", "selection", "control")),
+        *((f"edge/{core}", {"threading", "time", "socket"}) for core in ("gaze", "policy", "control")),
         ("edge", {"bench", "models", "tests"}),
         ("bench", {"tests"}),
     ],

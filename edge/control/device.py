@@ -9,6 +9,7 @@ import msgspec
 
 from edge.control.calibrating import Calibrating
 from edge.control.call import Calling
+from edge.control.closure_run import ClosureRun
 from edge.control.engine import Engine
 from edge.control.jobs import Done, Job, Tasks
 from edge.control.people import People
@@ -22,6 +23,7 @@ from edge.gaze.aim import Aim
 from edge.gaze.quality import grid_for
 from edge.gaze.settings import GazeSettings
 from edge.gaze.thresholds import THRESHOLDS
+from edge.policy.selector import Context, Selector
 from edge.protocol import encode, requests, responses
 from edge.protocol.events import Blink, Departed, Dwell, Event, Fixation, LongBlink, Mark
 from edge.protocol.messages import Pointing, Summary, Visit
@@ -29,7 +31,6 @@ from edge.protocol.requests import Request
 from edge.protocol.responses import RequestError, Response
 from edge.protocol.state import CalibrationState, Call, CameraState, Grid, State
 from edge.sample import Expected, Sample
-from edge.selection.selector import Context, Selector
 from edge.storage import Stored
 from edge.storage.records import SavedState
 
@@ -72,13 +73,18 @@ class Device:
         self._people = people = People(gaze, camera, self._saving, self._saved_state)
         people.restore(stored, self._tasks)
         self._selector = Selector(
-            gaze.preferences, mode=saved.mode, zones=saved.zones, revision=saved.zones_revision
+            gaze.preferences,
+            mode=saved.mode,
+            zones=saved.zones,
+            revision=saved.zones_revision,
+            rest=saved.rest,
         )
         self._engine = Engine(gaze, self._selector)
         self._calibrating = calibrating = Calibrating(
             people, self._tasks, lambda: self._engine.visits.present
         )
         self._recentring = recentring = Recentring(people, calibrating, self._tasks, self._engine)
+        self._closure_run = ClosureRun(people, calibrating, self._tasks)
         self._calling = Calling(settings, saved.call, boot_id)
         self._trace = Recorder(self._scene, enabled=settings.trace)
         self._saving.state = self._saved_state()
@@ -94,13 +100,14 @@ class Device:
             requests.FinishCalibration: _Route(calibrating.finish, private=True),
             requests.CancelCalibration: _Route(self._cancel),
             requests.RunCalibration: _Route(calibrating.lead, private=True),
-            requests.Shown: _Route(calibrating.shown, queued=False),
-            requests.Skip: _Route(calibrating.skip, queued=False),
+            requests.Shown: _Route(self._shown, queued=False),
+            requests.Skip: _Route(self._skip, queued=False),
             requests.Accept: _Route(calibrating.accept),
             requests.Discard: _Route(calibrating.discard),
             requests.Recentre: _Route(recentring.recentre, private=True),
             requests.RunRecentre: _Route(recentring.lead, private=True),
             requests.UndoRecentre: _Route(recentring.undo),
+            requests.RunClosures: _Route(self._run_closures, private=True),
             requests.SetZones: _Route(self._set_zones, queued=False),
             requests.GetZones: _Route(self._get_zones, queued=False),
             requests.SetMode: _Route(self._set_mode, queued=False),
@@ -142,10 +149,13 @@ class Device:
         elif sample:
             self._meet(sample)
         holding = calibrating.under_way or calibrating.watching or recentring.waiting
+        if holding:
+            self._closure_run.stop("another run was started")
+        practising = self._closure_run.under_way
+        holding |= practising
         self._trace.frame(sample, time_s, calibrating=holding, blinking=self._blinking)
-        aim, self._blinking, step = engine.step(
-            sample, time_s, unix_s, Context(holding, self._seated.may_call)
-        )
+        step = engine.step(sample, time_s, unix_s, Context(holding, self._seated.may_call and not practising))
+        self._blinking = step.blinking
         if step.chosen:
             self._people.learn(engine.pointer.learnt)
         for event in step.events:
@@ -161,8 +171,9 @@ class Device:
         self._calling.watch(sample, elapsed_s, camera, in_place=engine.pointer.in_place, paused=self.paused)
         calibrating.step(sample, time_s, elapsed_s, self._blinking)
         recentring.step(elapsed_s, step.recentre)
+        self._closure_run.step(sample, elapsed_s)
         self._saving.flush(time_s)
-        return self._output(sample, aim and _pointing(aim))
+        return self._output(sample, step.aim and _pointing(step.aim))
 
     def handle(self, name: str, body: bytes, ticket: object) -> Output:
         """Each request gets one answer, in this output or a later one."""
@@ -219,7 +230,7 @@ class Device:
 
     async def _set_mode(self, request: requests.SetMode) -> responses.ModeSet:
         self._engine.set_mode(request.mode)
-        return responses.ModeSet(request.mode, await self._people.save_state())
+        return responses.ModeSet(self._selector.mode, await self._people.save_state())
 
     async def _set_zones(self, request: requests.SetZones) -> responses.ZonesSet:
         try:
@@ -244,12 +255,24 @@ class Device:
         self._engine.messages.append(Mark(request.label))
         return responses.Nothing()
 
+    async def _run_closures(self, request: requests.RunClosures) -> responses.RunStarted:
+        return await self._closure_run.lead(request, self._stop)
+
+    async def _shown(self, request: requests.Shown) -> responses.Nothing:
+        self._closure_run.shown(request)
+        return await self._calibrating.shown(request)
+
+    async def _skip(self, request: requests.Skip) -> responses.Nothing:
+        self._closure_run.skip(request.step)
+        return await self._calibrating.skip(request)
+
     async def _cancel(self, _: requests.CancelCalibration) -> responses.Nothing:
         self._stop("it was cancelled")
         return responses.Nothing()
 
     def _stop(self, reason: str) -> None:
         self._calibrating.stop(reason)
+        self._closure_run.stop(reason)
         self._recentring.run = None
 
     def _meet(self, sample: Sample) -> None:
@@ -306,7 +329,7 @@ class Device:
     def _saved_state(self) -> SavedState:
         people, base = self._people, self._selector.base
         preferences = people.resident.profile.preferences if people.chosen else None
-        mode, call = self._selector.stored_mode, self._calling.call
+        mode, call = self._selector.mode, self._calling.call
         return SavedState(
             1,
             mode,
@@ -317,6 +340,7 @@ class Device:
             preferences,
             people.select_by,
             people.lost,
+            self._selector.rest,
         )
 
     def _output(self, sample: Sample | None = None, point: Pointing | None = None) -> Output:
@@ -368,7 +392,9 @@ class Device:
             in_place=engine.pointer.in_place if present else None,
             zones_revision=selector.layout.revision,
             layer=selector.layout.layer,
-            run=calibrating.guide.state if calibrating.guide else self._recentring.run,
+            run=calibrating.guide.state
+            if calibrating.guide
+            else self._recentring.run or self._closure_run.state,
             candidate=calibrating.candidate,
             notice=calibrating.notice,
             undo=people.undoes,

@@ -1,26 +1,16 @@
 """Samples to points, events and visits: the part of the device that a trace plays again."""
 
-from typing import NamedTuple
-
 from edge.control.user import User
-from edge.gaze.aim import Aim
 from edge.gaze.pointer import Pointer
 from edge.gaze.settings import GazeSettings
+from edge.policy.selector import Context, Selector, Step
+from edge.policy.settings import FRAME_GAP_S
 from edge.protocol.events import Event
 from edge.protocol.messages import Summary, Visit
 from edge.protocol.requests import SetZones
 from edge.protocol.state import Mode
 from edge.sample import Sample
-from edge.selection.selector import Context, Selector, Step
 from edge.visits.visits import Visits
-
-_GAP_S = 0.4
-
-
-class Seen(NamedTuple):
-    aim: Aim | None
-    blinking: bool
-    step: Step
 
 
 class Engine:
@@ -52,24 +42,24 @@ class Engine:
             self.messages += self.visits.interrupt()
 
     def set_zones(self, request: SetZones) -> int:
-        revision, events = self.selector.set_zones(request.zones, request.layer, request.lease_s)
+        revision, events = self.selector.set_zones(
+            request.zones, request.layer, request.lease_s, request.select_by
+        )
         self.messages += events
         return revision
 
-    def step(self, sample: Sample | None, time_s: float, unix_s: float, context: Context) -> Seen:
-        blinking, aim = self.selector.watch(sample, time_s), None
+    def step(self, sample: Sample | None, time_s: float, unix_s: float, context: Context) -> Step:
         if sample:
             last, self._last = self._last, sample
-            if last and (sample.track_id != last.track_id or not 0 <= time_s - last.time_s <= _GAP_S):
+            if last and (sample.track_id != last.track_id or not 0 <= time_s - last.time_s <= FRAME_GAP_S):
                 self.pointer.reset()
-            aim = self.pointer.update(sample, blinking=blinking)
-        step = self.selector.step(aim, context)
+        step = self.selector.step(sample, time_s, self.pointer.update, context)
         if step.chosen:
             self.pointer.selected(step.chosen)
         self.messages += step.events
         if not self.paused:
-            self.messages += self.visits.step(sample, time_s, unix_s, aim, self.selector.layout)
-        return Seen(aim, blinking, step)
+            self.messages += self.visits.step(sample, time_s, unix_s, step.aim, self.selector.layout)
+        return step
 
     def close(self) -> None:
         self.messages += [*self.selector.interrupt("no_frames"), *self.visits.close()]

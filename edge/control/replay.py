@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import msgspec
 
-from edge.control.engine import Engine, Seen
+from edge.control.engine import Engine
 from edge.control.trace import Asked, Entry, Frame, Scene, Seated, Told
 from edge.control.user import User, fit
+from edge.policy.selector import Context, Selector, Step
 from edge.protocol import requests
 from edge.protocol.events import Blink, DwellProgress, Event, Fixation, Mark, ZoneEnter, ZoneEvent
 from edge.protocol.preferences import Preferences
-from edge.selection.selector import Context, Selector
 
 _NEARLY = 0.6
 """A closure of this share of the shortest long blink may have been meant."""
@@ -96,13 +96,13 @@ class _Misses:
     def find(
         self,
         events: list[Event],
-        seen: Seen | None,
+        seen: Step | None,
         selector: Selector,
         preferences: Preferences,
         time_s: float,
     ) -> Iterator[Miss]:
         """`seen` is None between frames, where only a request changes anything."""
-        missed = seen.step.missed if seen else None
+        missed = seen.missed if seen else None
         closure = None if self._changed else missed
         self._changed = self._changed and seen is None
         for event in events:

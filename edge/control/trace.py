@@ -10,12 +10,12 @@ import msgspec
 
 from edge.control.jobs import Job
 from edge.gaze.settings import GazeSettings
+from edge.policy.layers import SavedLayers
 from edge.protocol.events import AnyEvent
 from edge.protocol.requests import GetTrace
 from edge.protocol.responses import RequestError, TracePart
 from edge.protocol.state import Mode
 from edge.sample import Sample
-from edge.selection.layers import SavedLayers
 from edge.storage.records import Profile
 
 _KEPT_S = 300.0

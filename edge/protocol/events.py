@@ -49,6 +49,15 @@ class LongBlink(Event, frozen=True, tag="long_blink"):
     """The zone comes from an uncalibrated point, and is often wrong."""
 
 
+class Woke(Event, frozen=True, tag="woke"):
+    """A long closure has ended a rest."""
+
+    closed_ms: int
+    """How long ago the eyes closed."""
+    zone: str | None = None
+    """The wake or call zone that was held then."""
+
+
 class Fixation(Event, frozen=True, tag="fixation"):
     x: float
     y: float
@@ -91,6 +100,7 @@ AnyEvent: TypeAlias = (
     | Departed
     | Blink
     | SwitchArmed
+    | Woke
     | Fixation
     | Mark
     | ZoneEnter

@@ -23,7 +23,7 @@ class Preferences(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     eye: EyeChoice = "auto"
     dwell_ms: DurationMs = 1000
-    long_blink_min_ms: DurationMs = 600
+    long_blink_min_ms: DurationMs = 450
     long_blink_max_ms: DurationMs = 2500
     closure_threshold: Openness | None = None
     """An eye counts as closed below this `openness`. None goes by the tracker's own `state`."""

@@ -83,7 +83,9 @@ class Run(msgspec.Struct, frozen=True):
     step: int
     """From 0. `steps` grows when a missed target gets a second chance."""
     steps: int
-    phase: Literal["pending", "target", "head", "check", "fitting"]
+    phase: Literal[
+        "pending", "target", "head", "check", "fitting", "close", "look_down", "call", "call_holds"
+    ]
     """While it is `pending`, a selection is finishing: show nothing yet."""
     x: float
     y: float
@@ -92,6 +94,9 @@ class Run(msgspec.Struct, frozen=True):
     waiting: Trouble | None = None
     lively: bool = False
     stepped: bool = False
+    count: int | None = None
+    needed: int | None = None
+    """While the call is tried: its closures so far, and how many make it."""
 
 
 class Candidate(msgspec.Struct, frozen=True):
@@ -115,7 +120,17 @@ class Candidate(msgspec.Struct, frozen=True):
 class Notice(msgspec.Struct, frozen=True):
     """How the last run ended, if not with a new result. It lasts until the next run, result or profile."""
 
-    code: Literal["stopped", "failed", "kept_better", "recentred", "not_recentred", "skipped"]
+    code: Literal[
+        "stopped",
+        "failed",
+        "kept_better",
+        "recentred",
+        "not_recentred",
+        "skipped",
+        "closures_set",
+        "call_untried",
+        "closures_alike",
+    ]
     text: str
     profile: str | None = None
     run: int | None = None

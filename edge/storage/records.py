@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import asdict, force_setattr, replace
 
 from edge.gaze.records import Learnt, Sitting, StoredCalibration
+from edge.policy.layers import Rest
 from edge.protocol.preferences import Preferences, SelectBy
 from edge.protocol.state import Call, Grid, Mode
 from edge.protocol.zones import Zones
@@ -132,6 +133,8 @@ class SavedState(msgspec.Struct, frozen=True):
     """With no profile, unless the config says. None on an upgraded device that has not been asked."""
     lost: bool = False
     """An earlier file was damaged, and no profile has been chosen since."""
+    rest: Rest | None = None
+    """Set while the person rests, and through a pause that broke into the rest."""
 
     def __post_init__(self) -> None:
         force_setattr(self, "preferences", self.preferences and _opened(self.preferences))

@@ -97,7 +97,7 @@ def test_two_editors_each_change_only_what_they_send(anna):
 
 
 def test_someone_who_cannot_calibrate_can_have_a_profile_for_blinks(desk):
-    desk.ok("profile/set", profile="ben", create="new", closure_threshold=0.6)
+    desk.ok("profile/set", profile="ben", create="new", closure_threshold=0.6, select_by="blink")
     assert desk.ask("profile/set", {"profile": "ben", "create": "new"})["code"] == "name_taken"
     desk.ok("profile/select", profile="ben")
     desk.restart().look(MIDDLE, 1, lids=(0.45, 0.45))

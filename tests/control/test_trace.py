@@ -26,6 +26,7 @@ def test_a_trace_replays_to_the_same_events_through_every_kind_of_change(anna):
     anna.look(NO, 2)
     anna.ok("profile/set", dwell_ms=600)
     anna.no_frames(3)
+    anna.ok("mode/set", mode="active")
     anna.ask_looking("recentre", MIDDLE)
     anna.ok("mode/set", mode="paused")
     anna.look(YES, 2)
@@ -73,12 +74,14 @@ def test_a_trace_holds_no_bystander_and_nothing_from_a_pause(anna):
             "no_face",
         ),
         (lambda desk: (desk.look(YES, 0.8), desk.ok("zones/set", zones=[])), "a dwell on 'yes'", "changed"),
-        (lambda desk: desk.blink(0.47), "a closure of 467 ms", "too_short"),
+        (lambda desk: desk.blink(0.4), "a closure of 400 ms", "too_short"),
         (lambda desk: desk.blink(3), "a long closure", "asleep"),
         (lambda desk: (desk.ok("calibration/start"), desk.look(YES, 2)), "a look at 'yes'", "calibrating"),
     ],
 )
 def test_each_near_miss_is_explained(anna, story, what, why):
+    anna.ok("profile/set", select_by="both")
+    anna.look(MIDDLE, 1)
     story(anna)
     anna.look(MIDDLE, 1)
     [miss] = played(anna.trace())[1]
