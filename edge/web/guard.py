@@ -17,6 +17,20 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache, private",
 }
+_NO_ENTRY = """<!doctype html>
+<html lang="en">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="color-scheme" content="dark">
+<title>pupild</title>
+<main>
+<h1>This link does not open the device</h1>
+<p>A part of the link is missing, or it has been replaced. Scan the device's QR code again, or ask whoever
+set it up for a new link.</p>
+<p>To make one, they run <code>sudo pupild pair</code> on the device. <code>sudo pupild doctor</code> prints
+the link for its own screen.</p>
+</main>
+</html>
+"""
 
 
 def guard(listener: Listener) -> Middleware:
@@ -34,10 +48,7 @@ def guard(listener: Listener) -> Middleware:
         if listener.token is not None:
             given = request.query.get("token") or request.cookies.get(cookie, "")
             if not (given.isascii() and hmac.compare_digest(given, listener.token) and listener.is_valid()):
-                raise web.HTTPUnauthorized(
-                    text="This link's token is missing, wrong or revoked. On the device, "
-                    "`sudo pupild doctor` prints its own link, and `sudo pupild pair` a tablet's.\n"
-                )
+                raise web.HTTPUnauthorized(text=_NO_ENTRY, content_type="text/html")
         response = await handler(request)
         if not response.prepared:
             response.headers.update(_HEADERS)

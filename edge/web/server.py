@@ -21,6 +21,8 @@ _MESSAGE_LIMIT_BYTES = 512 * 1024
 _PING_INTERVAL_S = 10.0
 _REVOCATION_CHECK_S = 1.0
 _SHUTDOWN_S = 0.2
+_REVOKED = 4401
+"""The close code that tells a page to wipe what it has been shown."""
 
 
 def serve(listeners: list[Listener], browsers: Browsers, stopped: socket.socket) -> None:
@@ -36,11 +38,12 @@ def _is_our_fault(record: logging.LogRecord) -> bool:
 
 
 async def _serve(listeners: list[Listener], browsers: Browsers, stopped: socket.socket) -> None:
+    stopping = asyncio.Event()
     async with contextlib.AsyncExitStack() as stack:
         for listener in listeners:
             app = web.Application(middlewares=[guard(listener)])
             app.router.add_get("/", _index)
-            app.router.add_get("/live", partial(_live, listener, browsers))
+            app.router.add_get("/live", partial(_live, listener, browsers, stopping))
             app.router.add_static("/static", _FILES)
             runner = web.AppRunner(app, access_log=None, shutdown_timeout=_SHUTDOWN_S, keepalive_timeout=15)
             await runner.setup()
@@ -48,15 +51,16 @@ async def _serve(listeners: list[Listener], browsers: Browsers, stopped: socket.
             await web.SockSite(runner, listener.socket).start()
         stopped.setblocking(False)
         await browsers.loop.sock_recv(stopped, 1)
-        for browser in browsers.connected:
-            browser.drop()
+        stopping.set()
 
 
 async def _index(request: web.Request) -> web.StreamResponse:
     return web.FileResponse(_FILES / "index.html")
 
 
-async def _live(listener: Listener, browsers: Browsers, request: web.Request) -> web.StreamResponse:
+async def _live(
+    listener: Listener, browsers: Browsers, stopping: asyncio.Event, request: web.Request
+) -> web.StreamResponse:
     if len(browsers.connected) >= _BROWSER_LIMIT or request.transport is None:
         raise web.HTTPServiceUnavailable(text=f"The page is already open {_BROWSER_LIMIT} times.\n")
     browser = Browser(drop=request.transport.abort)
@@ -66,7 +70,7 @@ async def _live(listener: Listener, browsers: Browsers, request: web.Request) ->
     await link.prepare(request)
     tasks = [
         asyncio.create_task(_send(browser, link)),
-        asyncio.create_task(_drop_if_revoked(browser, listener)),
+        asyncio.create_task(_hang_up_when_due(browser, link, listener, stopping)),
     ]
     browsers.join(browser)
     try:
@@ -88,7 +92,14 @@ async def _send(browser: Browser, link: web.WebSocketResponse) -> None:
             await link.send_frame(await browser.get(), WSMsgType.TEXT)
 
 
-async def _drop_if_revoked(browser: Browser, listener: Listener) -> None:
-    while listener.is_valid():
-        await asyncio.sleep(_REVOCATION_CHECK_S)
+async def _hang_up_when_due(
+    browser: Browser, link: web.WebSocketResponse, listener: Listener, stopping: asyncio.Event
+) -> None:
+    """Revoking restarts the daemon, so the token is looked at once more as it stops."""
+    while listener.is_valid() and not stopping.is_set():
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(stopping.wait(), _REVOCATION_CHECK_S)
+    if not listener.is_valid():
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(link.close(code=_REVOKED), _SHUTDOWN_S)
     browser.drop()

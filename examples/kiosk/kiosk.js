@@ -1,33 +1,45 @@
-// A walk-up kiosk: each visitor looks at one dot, or at none if the device has `column_dwell`, and chooses.
+// A walk-up kiosk: each visitor follows a dot to three places, or none if the device has `column_dwell`, and chooses.
 // Open index.html#broker=ws://HOST:9001&device=ID&user=tablet&password=PASSWORD
 
-import { Device, sleep } from "./device.js";
+import { Device } from "./device.js";
 import { HINTS, WORDS } from "./words.js";
 
-const READ_MS = 1500; // Reading the words is a look too, so they come before the zones.
-const FIND_DOT_MS = 600;
-const CHOICE_STAYS_MS = 10000;
+const READ_MS = 1500; // Reading the words is a look too, so they come before the dot or the zones.
+const CANCEL_MS = 8000;
+const THANKS_MS = 5000;
+const RENEW_MS = 300; // Each answer also shows that the link is quick.
 const LAYER = { layer: "kiosk", lease_s: 6 };
-const RENEW_MS = 2000;
 
 const given = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-const [menu, dot, caption] = ["main", "#dot", "p"].map((selector) => document.querySelector(selector));
-const choices = [...menu.children];
-const width = 1 / choices.length;
-const zones = choices.map(({ id }, index) => ({ name: id, x: index * width, y: 0, width, height: 1 }));
+const [menu, cancel, dot, caption] = ["main", "#Cancel", "#dot", "p"].map((name) => document.querySelector(name));
+const choices = [...menu.children].filter((button) => button !== cancel);
 
 let screen = "welcome";
-let departures = 0;
-let revision = null;
+let shownAt = 0;
 let choice = null;
+let ordered = false;
+let revision = null; // Of the zones on the screen; null while there are none.
+let checkAsked = false;
+let step = null;
 
 const device = given.broker && given.device ? new Device(given, onEvent) : null;
+const hasShownFor = (ms) => performance.now() - shownAt > ms;
 
-function onEvent({ event_type: type, zones_revision, zone, progress }, timely) {
-  if (type === "departed") departures++;
-  if (!timely || zones_revision !== revision || choice) return;
-  for (const button of choices) button.style.setProperty("--progress", (button.id === zone && progress) || 0);
-  if (type === "dwell") choice = zone;
+function order() {
+  if (choice && !ordered) console.info("ordered", choice); // An app acts on `choice` here.
+  ordered = true;
+}
+
+function endTurn() {
+  order();
+  [choice, ordered] = [null, false];
+}
+
+function onEvent({ event_type: type, zones_revision: zonesRevision, zone, progress }, timely) {
+  if (type === "departed") endTurn();
+  if (!timely || zonesRevision !== revision) return;
+  for (const button of menu.children) button.style.setProperty("--progress", (button.id === zone && progress) || 0);
+  if (type === "dwell") [choice, revision] = [zone === cancel.id ? null : zone, null];
 }
 
 // Why nobody can use the kiosk, if that is so.
@@ -40,67 +52,70 @@ function trouble() {
   return { starting: WORDS.noLink, covered: WORDS.covered }[camera] ?? WORDS.noCamera;
 }
 
-function draw() {
-  const why = trouble();
-  const hint = screen === "choose" && revision !== null && HINTS[device.state?.blocked];
-  const text = why || hint || (screen === "chosen" ? WORDS.chosen(choice) : WORDS[screen]);
-  if (caption.textContent !== text) caption.textContent = text;
-  menu.hidden = Boolean(why) || screen !== "choose" || revision === null;
-  dot.hidden = Boolean(why) || screen !== "dot";
+// The device knows whether this visitor has done the check, so a break in the link costs them nothing.
+function screenNow() {
+  if (trouble()) return "trouble";
+  const { present, run, calibration, offer_check: offered, preferences } = device.state;
+  if (!present) return "welcome";
+  if (run?.kind === "recentre" && run.phase !== "pending") return "dot";
+  if (choice) return ordered ? "thanks" : "chosen";
+  const canPoint = calibration === "calibrated" || preferences.column_dwell || preferences.pointer === "head";
+  if (canPoint && !offered) return "choose";
+  return screen === "dot" || screen === "again" ? "again" : "ready";
 }
 
-async function waitWhile(condition, ms = Infinity) {
-  const end = performance.now() + ms;
-  while (condition() && performance.now() < end) await sleep(50);
-}
-
-// With no profile named, the calibration ends when the visitor leaves.
-async function calibrate() {
-  screen = "dot";
-  const done =
-    (await device.request("calibration/start")) &&
-    (await sleep(FIND_DOT_MS).then(() => device.request("calibration/collect", { x: 0.5, y: 0.5 }))) &&
-    (await device.request("calibration/finish"));
-  if (!done) device.request("calibration/cancel");
-  return done;
+function zoneOf(button) {
+  const { x, width } = button.getBoundingClientRect();
+  const zone = { name: button.id, x: x / innerWidth, y: 0, width: width / innerWidth, height: 1 };
+  return button === cancel ? { ...zone, dwell_ms: 2000 } : zone;
 }
 
 // The zones lie in a layer, so that they end with the page and leave other apps' zones alone.
-async function offer(isHere) {
-  screen = "choose";
-  await waitWhile(isHere, READ_MS);
-  for (const button of choices) button.style.removeProperty("--progress");
-  while (isHere() && !choice) {
-    device.request("zones/set", { zones, ...LAYER }).then((answer) => {
-      if (answer && screen === "choose") ({ revision } = answer);
-    });
-    await waitWhile(() => isHere() && !choice, RENEW_MS);
-  }
-  revision = null;
-  device.request("zones/set", { zones: [], ...LAYER });
+async function renewZones() {
+  if (menu.hidden) return;
+  const since = shownAt;
+  const zones = [...menu.children].filter(({ hidden }) => !hidden).map(zoneOf);
+  const answer = await device.request("zones/set", { zones, ...LAYER });
+  if (answer && since === shownAt) ({ revision } = answer);
 }
 
-async function serve() {
-  const visitor = departures;
-  const isHere = () => !trouble() && device.state.present && departures === visitor;
-  while (isHere() && !device.state.preferences.column_dwell && !(await calibrate())) {
-    screen = "again";
-    await waitWhile(isHere, READ_MS);
+function enter(next) {
+  if (!menu.hidden) device.request("zones/set", { zones: [], ...LAYER });
+  [screen, shownAt, revision, checkAsked, step] = [next, performance.now(), null, false, null];
+  for (const button of menu.children) {
+    button.hidden = (button === cancel) !== (screen === "chosen");
+    button.style.removeProperty("--progress");
   }
-  while (isHere()) {
-    await offer(isHere);
-    if (!choice) return;
-    screen = "chosen"; // An app acts on `choice` here.
-    await sleep(READ_MS);
-    await waitWhile(isHere, CHOICE_STAYS_MS);
-    [screen, choice] = ["welcome", null];
-  }
+  cancel.classList.toggle("right", choice !== choices.at(-1).id); // Away from where the eyes are.
 }
 
-setInterval(draw, 50);
-for (;;) {
-  screen = "welcome";
-  await waitWhile(() => trouble() || !device.state.present);
-  await serve();
-  await sleep(50);
+function showDot(run) {
+  if (step === run.step) return;
+  ({ step } = run);
+  Object.assign(dot.style, { left: `${100 * run.x}%`, top: `${100 * run.y}%` });
+  device.request("calibration/shown", { step });
 }
+
+async function askForCheck() {
+  checkAsked = true;
+  if (!(await device.request("recentre/run"))) enter(screen);
+}
+
+function update() {
+  const next = screenNow();
+  if (next !== screen) enter(next);
+  if (screen === "dot") showDot(device.state.run);
+  if (["ready", "again"].includes(screen) && hasShownFor(READ_MS) && !checkAsked) askForCheck();
+  if (screen === "chosen" && hasShownFor(CANCEL_MS)) order();
+  else if (screen === "welcome" || (screen === "thanks" && hasShownFor(THANKS_MS))) endTurn();
+
+  menu.hidden = !(["choose", "chosen"].includes(screen) && hasShownFor(READ_MS));
+  dot.hidden = screen !== "dot";
+  const hint = screen === "choose" && !menu.hidden && HINTS[device.state.blocked];
+  const words = trouble() || hint || WORDS[screen];
+  const text = words instanceof Function ? words(choice) : words;
+  if (caption.textContent !== text) caption.textContent = text;
+}
+
+setInterval(update, 50);
+setInterval(renewZones, RENEW_MS);

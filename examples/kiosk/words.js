@@ -4,10 +4,12 @@ const ASK = "Please ask a member of staff.";
 
 export const WORDS = {
   welcome: "Step up to begin",
-  dot: "Look at the dot",
-  again: "Let's try that again. Face the screen and keep still.",
+  ready: "Follow the dot with your eyes",
+  dot: "Follow the dot with your eyes",
+  again: "Let's try that again. Face the screen, and follow the dot.",
   choose: "Hold your gaze on your choice",
   chosen: (choice) => `You chose ${choice}`,
+  thanks: (choice) => `${choice} is on its way. Thank you.`,
   notSetUp: `This kiosk is not set up yet. ${ASK}`,
   loginRefused: `This kiosk cannot sign in: its password is wrong. ${ASK}`,
   noLink: "One moment, the kiosk is connecting…",
@@ -24,8 +26,7 @@ export const HINTS = {
   still_face: "Blink once to begin",
   eyes_hidden: "Your eyes are hidden",
   turned_away: "Please face the screen",
-  resting: "Close your eyes for a second to begin",
+  resting: "Close your eyes for a second, then wait",
   look_away: "To choose this one, look away and back",
-  poor_light: "The light on your face is too bright or too dim",
   out_of_place: "Please move back to where you were",
 };

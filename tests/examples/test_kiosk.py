@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from bench.rig.actor import Actor
 from bench.rig.broker import Broker
 from bench.rig.waiting import until
 from edge import Client
-from tests.rig.actor import Actor
 from tests.rig.browser import chromium, tab
 
 KIOSK = Path(__file__).parents[2] / "examples/kiosk"

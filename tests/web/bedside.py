@@ -1,24 +1,33 @@
 """The whole daemon with the shipped models and a scripted face, and what a carer and that face do."""
 
 import json
+import re
 import resource
 import shutil
 import time
 from contextlib import ExitStack
 from pathlib import Path
 
+from msgspec.structs import asdict
 from playwright.sync_api import expect
 
+from bench.rig.actor import Actor
 from bench.rig.broker import Broker
 from bench.rig.daemon import Daemon
 from bench.rig.subscriber import Subscriber
 from bench.rig.waiting import until
-from tests.rig.actor import Actor
+from edge.protocol.preferences import Preferences
 from tests.rig.browser import follow, tab
 from tests.web.relay import Relay
 
 MARKUP = '<img src=x onerror="document.title=1"><b>Hi</b>'
-LAPTOP = (960, 540)
+LAPTOP, SMALL_PHONE = (960, 540), (320, 568)
+QUIET = "streams.pupils.enabled = false\nstreams.gaze.max_hz = 2"
+ANNA = asdict(Preferences(dwell_ms=500, learn_drift=False)) | {"labels": ["Yes", "No"]}
+PROGRAMMERS_WORDS = re.compile(
+    r"\b(held-out|bytes?|closures?|dwell\w*|recentr\w+|zones?|layers?|tokens?|pixels?|null|undefined|NaN|ms)\b"
+    r"|\w[_=]\w"
+)
 AXE = Path(__file__).with_name("axe.min.js")
 
 
@@ -30,6 +39,7 @@ class Bedside(ExitStack):
         self.folder, self.browser = folder, browser
         if stored:
             shutil.copytree(stored, folder / "state")
+        self.tabs = self.enter_context(ExitStack())
         self.actor = Actor(folder / "script")
         self.broker = self.enter_context(Broker(folder / "broker"))
         self.app = self.enter_context(Subscriber(self.broker.port))
@@ -40,23 +50,55 @@ class Bedside(ExitStack):
 
     def start(self, **options):
         self.app.clear()
-        started = Daemon(self.folder, self.broker.url, "unused", program=self.actor.program, **options)
+        program = self.actor.program
+        started = Daemon(self.folder, self.broker.url, "unused", config=QUIET, program=program, **options)
         self.daemon = self.enter_context(started)
         self.callback(lambda: print(started.log))
         self.app.wait("state", lambda state: state["camera"] == "ok")
-        # The device takes a face that has never moved for a picture.
+
+    def sit_down(self, checked=True):
+        """The device takes a face that has never moved for a picture."""
         until(self._is_seen_to_stir, "a living face")
         self.actor.look(0.5, 0.5)
+        if checked and self.state["check_due"]:
+            self.ask("recentre", x=0.5, y=0.5)
 
     def _is_seen_to_stir(self):
+        if self.state["present"] and self.state["blocked"] not in ("still_face", "asleep", "no_face"):
+            return True
         for pose in ({"x": 0.54}, {"closed": True}, {}):
             self.actor.pose(**pose)
             time.sleep(0.15)
-        return self.state["present"] and self.state["blocked"] not in ("still_face", "asleep")
+        return False
 
-    def restart(self):
+    def tidy(self):
+        """Leave the device as Anna had it, for the next test."""
+        self.network.mend()
+        self.fill_disk(False)
+        self.tabs.close()
+        self.actor.look(0.5, 0.5)
+        for request in ("calibration/cancel", "call/clear"):
+            self.ask(request)
+        while layer := self.ask("zones/get")["layer"]:
+            self.ask("zones/set", zones=[], layer=layer)
+        self.ask("zones/set", zones=[])
+        until(lambda: self.ask("mode/set", mode="active")["mode"] == "active")
+        if candidate := self.state["candidate"]:
+            self.ask("calibration/discard", candidate=candidate["id"])
+        for name in set(self.state["profiles"]) - {"Anna"}:
+            self.ask("profile/delete", profile=name)
+        self.ask("profile/set", profile="Anna", **ANNA)
+        self.ask("profile/select", profile="Anna")
+        self.app.messages[:] = self.app.on("state")[-1:]
+
+    def add(self, name, **settings):
+        self.ask("profile/set", profile=name, create=True, **settings)
+        self.ask("profile/select", profile=name)
+
+    def restart(self, checked=True):
         self.daemon.stop()
         self.start(web_port=self.daemon.web_port)
+        self.sit_down(checked)
 
     def fill_disk(self, full=True):
         limit = 0 if full else resource.RLIM_INFINITY
@@ -64,7 +106,7 @@ class Bedside(ExitStack):
 
     @property
     def state(self):
-        return self.app.values("state")[-1]
+        return next(it.value for it in reversed(self.app.messages) if it.topic == self.app.base + "state")
 
     def ask(self, name, **body):
         response = self.app.request(name, **body)
@@ -72,7 +114,7 @@ class Bedside(ExitStack):
         return response["data"]
 
     def open(self, view, size_wh=LAPTOP, script=None):
-        page = self.enter_context(tab(self.browser, f"{self.url}#{view}", size_wh, script))
+        page = self.tabs.enter_context(tab(self.browser, f"{self.url}#{view}", size_wh, script))
         page.wait_for_function("() => !document.getElementById('settings').inert")  # The state has come.
         return page
 
@@ -96,12 +138,25 @@ class Bedside(ExitStack):
             (box["x"] + box["width"] / 2) / window["width"], (box["y"] + box["height"] / 2) / window["height"]
         )
 
+    def choose(self, page, label):
+        """From the bar, where the eyes rest between choices."""
+        box = page.locator("#bar").bounding_box()
+        self.actor.look(0.5, (box["y"] + box["height"] / 2) / page.viewport_size["height"])
+        page.wait_for_timeout(600)
+        self.look_at(page, label)
+
     def blink(self):
         """Until the device says that it is long enough."""
         heard = len(self.events("switch_armed"))
         pose = json.loads(self.actor.script.read_text())
         self.actor.pose(**pose, closed=True)
         until(lambda: len(self.events("switch_armed")) > heard, "a long closure")
+        self.actor.pose(**pose)
+
+    def hold_eyes_shut(self, seconds):
+        pose = json.loads(self.actor.script.read_text())
+        self.actor.pose(**pose, closed=True)
+        time.sleep(seconds)
         self.actor.pose(**pose)
 
     def events(self, event_type):
@@ -119,11 +174,25 @@ def go_to(page, view):
     expect(page).to_have_title(f"{view} · pupild")
 
 
+def show_more(page):
+    page.locator("section:visible details").evaluate("(more) => (more.open = true)")
+
+
 def start_run(page, name, targets):
-    page.get_by_label("Profile name").fill(name)
+    show_more(page)
+    page.get_by_label("Who is calibrating").fill(name)
     page.locator("#count").select_option(str(targets))
-    page.get_by_label("Profile name").press("Enter")
+    page.get_by_label("Who is calibrating").press("Enter")
     expect(page.locator("#targets")).to_be_visible()
+
+
+def is_uncovered(locator):
+    """Whether the whole of it is in the window, with nothing over its middle."""
+    expect(locator).to_be_in_viewport(ratio=0.99)
+    return locator.evaluate("""(node) => {
+        const { x, y, width, height } = node.getBoundingClientRect();
+        return node.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+    }""")
 
 
 def wait(page, probe):

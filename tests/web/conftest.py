@@ -3,7 +3,7 @@ import pytest
 from tests.rig.browser import chromium
 
 pytest.register_assert_rewrite("tests.web.bedside")
-from tests.web.bedside import Bedside  # noqa: E402
+from tests.web.bedside import ANNA, Bedside  # noqa: E402
 
 
 @pytest.fixture(scope="module")
@@ -15,12 +15,13 @@ def browser():
 @pytest.fixture(scope="session")
 def annas_state(tmp_path_factory):
     with Bedside(tmp_path_factory.mktemp("anna"), None) as bedside:
+        bedside.sit_down()
         bedside.ask("calibration/start", profile="Anna")
         for x, y in [(x, y) for x in (0.1, 0.5, 0.9) for y in (0.1, 0.5, 0.9)]:
             bedside.actor.look(x, y)
             bedside.ask("calibration/collect", x=x, y=y)
         bedside.ask("calibration/finish")
-        bedside.ask("profile/set", labels=["Yes", "No"], learn_drift=False)
+        bedside.ask("profile/set", **ANNA)
         bedside.daemon.stop()
     return bedside.daemon.state_dir
 
@@ -29,11 +30,19 @@ def annas_state(tmp_path_factory):
 def bedside(tmp_path, browser):
     """A new device."""
     with Bedside(tmp_path, browser) as running:
+        running.sit_down()
+        yield running
+
+
+@pytest.fixture(scope="module")
+def annas_device(tmp_path_factory, browser, annas_state):
+    with Bedside(tmp_path_factory.mktemp("device"), browser, annas_state) as running:
         yield running
 
 
 @pytest.fixture
-def anna(tmp_path, browser, annas_state):
-    """A device that Anna has calibrated, and is using."""
-    with Bedside(tmp_path, browser, annas_state) as running:
-        yield running
+def anna(annas_device):
+    """A device that Anna has calibrated, and is using. A file's tests share it, so keep her calibration."""
+    annas_device.sit_down()
+    yield annas_device
+    annas_device.tidy()

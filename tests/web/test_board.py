@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bench.rig.waiting import until
-from tests.web.bedside import MARKUP, assert_accessible, button, wait
+from tests.web.bedside import MARKUP, SMALL_PHONE, assert_accessible, button, is_uncovered, show_more, wait
 
 APP_ZONES = [{"name": "app", "x": 0, "y": 0, "width": 1, "height": 1}]
 # A browser with these voices, which notes what it is asked to say, and whether in a tap.
@@ -20,18 +20,21 @@ VOICES = """
     const start = OscillatorNode.prototype.start;
     OscillatorNode.prototype.start = function (at) { tones++; start.call(this, at); };
 """
+# The driver's own calls count as taps, so the browser's rule is put back: no sound before a real click.
+NO_AUTOPLAY = """
+    const { resume } = AudioContext.prototype;
+    let tapped = false;
+    Object.defineProperty(AudioContext.prototype, "state", { get: () => (tapped ? "running" : "suspended") });
+    AudioContext.prototype.resume = function () {
+        tapped ||= event?.isTrusted;
+        return resume.call(this).then(() => this.onstatechange());
+    };
+"""
 
 
 def is_ready(bedside, page, name="Anna"):
     expect(page.locator("#board-status")).to_have_text(re.compile(f"Tracking {name}|^Look"))
     until(lambda: bedside.state["layer"], "the board's layer")
-
-
-def choose(bedside, page, label):
-    """From the bar, where the eyes rest between choices."""
-    bedside.actor.look(0.5, 0.5)
-    page.wait_for_timeout(600)
-    bedside.look_at(page, label)
 
 
 def test_it_works_with_no_hands_through_a_reload_a_restart_and_an_outage(anna):
@@ -44,15 +47,23 @@ def test_it_works_with_no_hands_through_a_reload_a_restart_and_an_outage(anna):
         expect(page.locator("#board-status")).to_contain_text("Link down")
         anna.network.mend()
 
-    for label, upset in [(MARKUP, page.reload), ("Yes", anna.restart), (MARKUP, outage)]:
+    def restart():
+        anna.follow_targets(page)
+        anna.restart(checked=False)
+        expect(page.locator("#targets")).to_be_visible()  # A new sitting begins with a check.
+        wait(page, lambda: not anna.state["check_due"])
+
+    for label, upset in [(MARKUP, page.reload), ("Yes", restart), (MARKUP, outage)]:
         until(lambda: anna.state["layer"])
         upset()
         is_ready(anna, page)
-        choose(anna, page, label)
+        anna.choose(page, label)
         expect(page.locator("#said")).to_have_text(label)
     assert page.locator("#board img, #board b").count() == 0
     assert_accessible(page)
 
+    anna.add("Ben")
+    expect(page.locator("#said")).to_be_empty()
     anna.hide_face()
     expect(page.locator("#board-status")).to_have_text("No face in view")
     expect(page.locator("#dot")).to_be_hidden()
@@ -70,37 +81,57 @@ def test_a_look_past_the_edge_takes_the_edge_button(anna):
     assert min(gaze["x"], gaze["y"]) < 0
 
 
-def test_an_app_gets_its_zones_back_whatever_becomes_of_the_boards(anna):
+def test_a_duplicated_tab_is_a_second_board_and_an_app_gets_its_zones_back(anna):
     revision = anna.ask("zones/set", zones=APP_ZONES)["revision"]
     first = anna.open("board")
     is_ready(anna, first)
-    firsts_layer = anna.state["layer"]
-    second = anna.open("board")
+    with first.expect_popup() as opened:
+        first.evaluate("void open(location.href)")  # This copies the tab's storage, as duplicating does.
+    second = opened.value
     expect(first.locator("#board-status")).to_contain_text("Another screen or app")
     is_ready(anna, second)
-    anna.network.cut()
+    anna.choose(second, "No")
+    expect(second.locator("#said")).to_have_text("No")
+    expect(first.locator("#said")).to_be_empty()
     second.close()
-    anna.network.mend()
-
-    until(lambda: anna.state["layer"] == firsts_layer)
     is_ready(anna, first)
-    choose(anna, first, "Rest")
-    expect(first.locator("#board-status")).to_contain_text("Resting")
     button(first, "Close").click()
-    until(lambda: anna.state["mode"] == "active" and anna.state["layer"] is None)
+    until(lambda: anna.state["layer"] is None)
     assert anna.ask("zones/get") == {"revision": revision, "zones": APP_ZONES, "layer": None}
 
 
-def test_a_rest_outlasts_the_loss_of_the_boards_layer(anna):
+def test_a_rest_outlasts_the_board_and_the_call_and_the_check_are_in_reach_from_it(anna):
     page = anna.open("board")
     is_ready(anna, page)
-    choose(anna, page, "Rest")
+    anna.choose(page, "Rest")
     until(lambda: anna.state["mode"] == "resting")
     anna.actor.look(0.5, 0.5)
-    revision = anna.state["zones_revision"]
     anna.ask("zones/set", zones=[], layer=anna.state["layer"])
-    until(lambda: anna.state["zones_revision"] > revision and anna.state["mode"] == "resting")
+    page.reload()
     expect(page.locator("#board-status")).to_contain_text("Resting")
+    anna.choose(page, "Call for help")
+    expect(page.locator("#bar .call")).to_be_visible()
+    assert anna.state["mode"] == "resting"
+    anna.follow_targets(page)
+    anna.choose(page, "Check")
+    assert wait(page, lambda: anna.state["notice"])["code"] == "recentred"
+    expect(page.locator("#targets")).to_be_hidden()
+    button(page, "Close").click()
+    show_more(page)
+    button(page, "Undo Anna's last check").click()
+    until(lambda: "recentre" not in anna.state["undo"])
+
+
+def test_a_profile_can_choose_fewer_buttons_and_each_page_has_the_call_and_the_check(anna):
+    anna.ask("profile/set", labels=[f"Word {number}" for number in range(70)])
+    page = anna.open("try")
+    show_more(page)
+    page.get_by_label("Most buttons on a page").fill("4")
+    button(page, "Open the board").click()
+    for word in ("Word 0", "Word 1"):
+        expect(page.locator("#board .cell:visible")).to_have_text([word, "Call for help", "Check", "More…"])
+        button(page, "More…").click()
+    assert anna.state["preferences"]["board_buttons"] == 4
 
 
 def test_it_stays_over_an_app_that_lays_its_layer_again(anna):
@@ -127,7 +158,7 @@ def test_a_late_selection_is_dropped(anna):
     page = anna.open("board")
     is_ready(anna, page)
     anna.network.stall()
-    choose(anna, page, "No")
+    anna.choose(page, "No")
     anna.app.wait("event", event_type="dwell", zone="No")
     expect(page.locator("#board-status")).to_contain_text("Link down")
     anna.network.mend()
@@ -135,62 +166,71 @@ def test_a_late_selection_is_dropped(anna):
     expect(page.locator("#said")).to_be_empty()
 
 
-def test_with_no_calibration_a_blink_guesses_nothing_but_can_scan(bedside):
-    bedside.ask("profile/set", profile="Ben", create=True, labels=["Yes", "No"])
-    bedside.ask("profile/select", profile="Ben")
-    page = bedside.open("board")
+def test_with_no_calibration_a_blink_guesses_nothing(anna):
+    anna.add("Ben", labels=["Yes", "No"], select_by="blink")
+    page = anna.open("board")
     expect(page.locator("#board-status")).to_contain_text("Not calibrated")
     # Where an uncalibrated look falls is anyone's guess, so the eyes try several places.
     for y in (0.5, 0.9, 0.1, 1.3):
-        bedside.actor.look(0.5, y)
-        page.wait_for_timeout(1000)
-        entered, left = bedside.events("zone_enter"), bedside.events("zone_leave")
-        if len(entered) > len(left) and entered[-1]["zone"] in ("Yes", "No"):
+        anna.actor.look(0.5, y)
+        page.wait_for_timeout(600)
+        entered, left = anna.events("zone_enter"), anna.events("zone_leave")
+        if len(entered) > len(left):
             break
-    bedside.blink()
-    blink = bedside.app.wait("event", event_type="long_blink")
-    assert blink["guessed"] and blink["zone"] in ("Yes", "No")
+    anna.blink()
+    blink = anna.app.wait("event", event_type="long_blink")
+    assert blink["guessed"] and blink["zone"]
     page.wait_for_timeout(300)
     expect(page.locator("#said")).to_be_empty()
-
-    bedside.ask("profile/set", scan_ms=1200)
-    # The light has moved on by the time that the eyes open.
-    page.wait_for_function("() => document.querySelector('.lit')?.textContent === 'No'")
-    page.wait_for_timeout(500)
-    bedside.blink()
-    expect(page.locator("#said")).to_have_text("No")
-    assert_accessible(page)
+    expect(page.locator("#bar .call")).to_be_hidden()
 
 
-def test_recentring_and_undoing_it_by_eye(anna):
+def test_scanning_asks_for_blinks_lights_the_call_at_rest_and_stops_with_the_link(anna):
+    anna.add("Ben", labels=["Yes", "No"], scan_ms=1200)
     page = anna.open("board")
-    is_ready(anna, page)
-    anna.follow_targets(page)
-    choose(anna, page, "Recentre")
-    expect(page.locator("#targets")).to_be_visible()
-    expect(page.locator("#targets")).to_be_hidden()
-    expect(button(page, "Undo recentre")).to_be_enabled()
-    choose(anna, page, "Undo recentre")
-    wait(page, lambda: "recentre" not in anna.state["undo"])
+
+    def take(label):
+        """The light has moved on by the time that the eyes open."""
+        page.wait_for_function("(label) => document.querySelector('.lit')?.textContent === label", arg=label)
+        page.wait_for_timeout(300)
+        anna.hold_eyes_shut(1)
+
+    take("No")
+    expect(page.locator("#said")).to_have_text("No")
+    assert anna.state["preferences"]["select_by"] == "dwell"
+    assert_accessible(page)
+    anna.ask("mode/set", mode="resting")
+    expect(button(page, "Wake")).to_have_class(re.compile("lit"))
+    take("Call for help")
+    expect(page.locator("#bar .call")).to_be_visible()
+    anna.network.cut()
+    expect(page.locator("#board-status")).to_contain_text("Link down")
+    assert page.locator(".lit").count() == 0
 
 
-def test_a_call_sounds_on_every_page_until_it_is_cleared(anna):
-    board, carer = anna.open("board"), anna.open("profiles", script=VOICES)
-    carer.get_by_role("heading", name="Profiles").click()
-    is_ready(anna, board)
-    choose(anna, board, "Call for help")
+def test_a_call_hides_nothing_on_the_board_and_sounds_on_every_page_until_it_is_cleared(anna):
+    board, carer = anna.open("board", SMALL_PHONE), anna.open("profiles", script=VOICES + NO_AUTOPLAY)
+    button(carer, "Turn on the alarm").click()
+    expect(carer.locator("#silent")).to_be_hidden()
+    button(board, "Yes").press("Enter")
+    anna.ask("call/raise")
     expect(carer.locator("header .call")).to_contain_text("Call for help")
     carer.wait_for_function("() => tones > 0")
     assert_accessible(carer)
-    board.reload()
-    expect(board.locator("#bar .call")).to_be_visible()
+    anna.network.cut()
+    expect(board.locator("#board-status")).to_contain_text("Link down")
+    button(board, "Clear the call").press("Enter")
+    expect(board.locator("#board-notice")).to_contain_text("no link")
+    for part in ("#board-status", "#said", "#board-notice", "#close-board", "#bar .call"):
+        assert is_uncovered(board.locator(part)), part
+    anna.network.mend()
+    expect(carer.locator("#status")).to_contain_text("Tracking")
     button(carer, "Clear the call").click()
     expect(board.locator("#bar .call")).to_be_hidden()
-    button(board, "Call for help").click()
-    expect(carer.locator("header .call")).to_be_visible()
 
 
 def test_sound_is_unlocked_by_the_opening_tap_and_the_voice_suits_the_language(anna):
+    anna.ask("profile/set", select_by="both")
     page = anna.open("try", script=VOICES)
 
     def offer(*voices):
@@ -207,16 +247,16 @@ def test_sound_is_unlocked_by_the_opening_tap_and_the_voice_suits_the_language(a
     is_ready(anna, page)
     anna.blink()
     page.wait_for_function("() => tones > 0")
-    choose(anna, page, "No")
+    anna.choose(page, "No")
     expect(page.locator("#said")).to_have_text("No")
     assert page.evaluate("spoken") == [["", None, "click"], ["No", "en-GB", "event"]]
 
 
-@pytest.mark.parametrize("size_wh", [(320, 568), (1920, 1080)])
+@pytest.mark.parametrize("size_wh", [SMALL_PHONE, (1920, 1080)])
 def test_each_label_fills_its_button(anna, size_wh):
     anna.ask(
         "profile/set",
-        labels=["No", "Something to drink", "Please turn me on to my other side " * 5, "x" * 200],
+        labels=["No", "Physiotherapistinnenverband", "Please turn me on to my other side " * 5, "x" * 200],
     )
     page = anna.open("try", size_wh)
     button(page, "Open the board").click()
@@ -228,3 +268,5 @@ def test_each_label_fills_its_button(anna, size_wh):
         return Math.max(width / cell.clientWidth, height / cell.clientHeight);
     })""")
     assert shares and all(0.5 < share <= 1 for share in shares), shares
+    long_word = button(page, "Physiotherapistinnenverband").locator("span")
+    assert long_word.evaluate("(text) => parseFloat(text.style.fontSize)") >= 16

@@ -1,29 +1,44 @@
 """Runs and their results in Chromium, with things going wrong in the middle."""
 
 import re
-import subprocess
 
 from playwright.sync_api import expect
 
-from bench.rig.daemon import PUPILD, ROOT
 from bench.rig.waiting import until
-from tests.rig.browser import tab
-from tests.web.bedside import LAPTOP, MARKUP, assert_accessible, button, go_to, start_run, wait
+from tests.web.bedside import (
+    MARKUP,
+    PROGRAMMERS_WORDS,
+    SMALL_PHONE,
+    assert_accessible,
+    button,
+    go_to,
+    is_uncovered,
+    show_more,
+    start_run,
+    wait,
+)
 
 
 def in_phase(bedside, phase):
     return lambda: (bedside.state["run"] or {}).get("phase") == phase
 
 
+def error_of(bedside, name):
+    return next(it["error"] for it in bedside.state["people"] if it["name"] == name)
+
+
+def copy_annas_calibration(bedside, name):
+    bedside.ask("calibration/start", profile=name, keep=True)
+    bedside.ask("calibration/finish")
+
+
 def test_a_run_outlasts_a_lost_face_and_link_and_a_worse_redo_does_not_displace_it(anna):
     anna.ask("profile/set", eye="left", dwell_ms=4000)
-    anna.ask("zones/set", zones=[{"name": "app", "x": 0, "y": 0, "width": 1, "height": 1, "dwell_ms": 500}])
     page = anna.open("calibrate")
-    assert_accessible(page)
     anna.follow_targets(page)
     anna.gaze = lambda x, y: anna.actor.look(*((0.6, 0.6) if max(x, y) < 0.2 else (x, y)))  # One stray look.
     start_run(page, MARKUP, 9)
-    anna.app.messages[:] = anna.app.on("state")
+    anna.ask("zones/set", zones=[{"name": "app", "x": 0, "y": 0, "width": 1, "height": 1, "dwell_ms": 500}])
 
     expect(page.locator("#progress")).to_contain_text("2 of")
     anna.hide_face()
@@ -40,130 +55,143 @@ def test_a_run_outlasts_a_lost_face_and_link_and_a_worse_redo_does_not_displace_
 
     expect(page.locator("#standing")).to_have_text(f"Saved as {MARKUP}, and in use.")
     report = wait(page, lambda: anna.state["candidate"])["report"]
-    expect(page.locator("#result-title")).to_have_text(report["quality"].capitalize())
+    expect(page.locator("#result-title")).to_have_text(f"{MARKUP}: {report['quality'].capitalize()}")
     expect(page.locator("#supports")).to_contain_text("{columns} × {rows} buttons".format(**report["grid"]))
     expect(page.locator("#errors .button-size")).to_have_count(
         report["grid"]["columns"] * report["grid"]["rows"]
     )
     assert page.locator("main img, b").count() == 0
-    assert_accessible(page)
+    assert (anna.state["preferences"]["eye"], anna.state["preferences"]["dwell_ms"]) == ("auto", 1000)
 
     before = wait(page, lambda: anna.state["calibration_error"])
     anna.gaze = lambda x, y: anna.actor.look(0.5, 0.5)
-    page.get_by_role("button", name=re.compile(r"Redo \d+ bad point")).click()
-    wait(page, lambda: (anna.state["notice"] or {}).get("code") == "kept_better")
-    expect(page.locator("#run-notice")).to_contain_text("kept")
+    page.get_by_role("button", name=re.compile(r"Redo \d+ target")).click()
+    expect(page.locator("#notice")).to_contain_text("kept")
     assert anna.state["calibration_error"] == before
-    go_to(page, "Profiles")
-    expect(page.get_by_label("Dwell time")).to_have_value("1")
-    expect(page.get_by_label("Eye to follow")).to_have_value("auto")
 
 
-def test_replacing_takes_a_press_and_the_result_waits_for_it(anna):
-    before = anna.state["calibration_error"]
-    page, other = anna.open("calibrate"), anna.open("calibrate")
+def test_a_result_waits_for_a_press_and_its_card_is_about_the_person_named(anna):
+    copy_annas_calibration(anna, "Sam")
+    before = error_of(anna, "Sam")
+    page, other = anna.open("calibrate", SMALL_PHONE), anna.open("calibrate")
     anna.follow_targets(page)
-    start_run(page, "Anna", 5)
+    start_run(page, "sam", 5)
     expect(other.locator("#other")).to_contain_text("under way")
-    expect(other.locator("#standing")).to_have_text("Not in use yet.")
-    expect(page.locator("#targets")).to_be_hidden()
+    expect(page.locator("#standing")).to_have_text("Not in use yet.")
+    assert is_uncovered(page.locator("#result-title"))
 
-    anna.hide_face()
-    wait(page, lambda: not anna.state["present"])
     page.reload()
-    anna.ask("profile/set", dwell_ms=3000, eye="right")
-    expect(button(page, "Replace Anna")).to_be_visible()
-    anna.ask("profile/set", eye="auto")
-    page.get_by_label("Profile name").fill("Anna")
-    page.keyboard.press("Enter")
-    expect(page.locator("#targets")).to_be_visible()
-    button(page, "Stop").click()
-    assert anna.state["calibration_error"] == before
-
-    anna.ask("profile/set", eye="right")
+    anna.ask("profile/set", dwell_ms=3000)
+    expect(button(page, "Replace Sam's")).to_be_visible()
+    assert error_of(anna, "Sam") == before
     anna.fill_disk()
-    button(page, "Replace Anna").click()
-    expect(other.locator("#standing")).to_have_text("In use for Anna, but not saved yet.")
+    button(page, "Add to Sam").click()
+    expect(other.locator("#standing")).to_have_text("In use for Sam, but not saved yet.")
     expect(other.locator("#problem")).to_contain_text("not saved")
     anna.fill_disk(False)
-    expect(other.locator("#standing")).to_have_text("Saved as Anna, and in use.")
+    expect(other.locator("#standing")).to_have_text("Saved as Sam, and in use.")
     expect(other.locator("#problem")).to_be_hidden()
-    assert anna.state["calibration_error"] != before
-    assert (anna.state["preferences"]["dwell_ms"], anna.state["preferences"]["eye"]) == (3000, "right")
+    expect(other.locator("#supports")).to_contain_text(
+        "{columns} × {rows} buttons".format(**anna.state["grid"])
+    )
+    expect(button(other, "Undo Sam's calibration")).to_be_visible()
+    assert error_of(anna, "Sam") != before and anna.state["preferences"]["dwell_ms"] == 3000
 
-    anna.ask("profile/set", eye="auto")
-    button(other, "Undo").click()
-    until(lambda: anna.state["calibration_error"] == before)
-    expect(page.locator("#result")).to_be_hidden()
+    start_run(other, "Zed", 2)
+    for step in range(2):
+        anna.ask("calibration/skip", step=step)
+    expect(other.locator("#notice")).to_contain_text("Zed")
+    assert not PROGRAMMERS_WORDS.search(other.locator("#notice").inner_text())
+    expect(other.locator("#result")).to_be_hidden()
 
 
-def test_a_run_that_is_left_changes_nothing_and_says_so(anna):
-    before = anna.state["calibration_error"]
-    page = anna.open("aim")
+def test_undo_names_whose_calibration_it_is_touches_only_that_and_can_be_redone(anna):
+    anna.ask("profile/set", profile="Cara", create=True)
+    copy_annas_calibration(anna, "Cara")
+    error = error_of(anna, "Cara")
+    anna.add("Ben")
+    page = anna.open("calibrate")
+    start_run(page, "", 1)
+    button(page, "Use without saving").click()
+    expect(page.locator("#standing")).to_contain_text("In use until the person leaves")
+    expect(page.get_by_role("button", name="Undo")).to_have_count(0)
+
+    anna.ask("profile/select", profile="Ben")
+    go_to(page, "Profile")
+    cara = page.get_by_role("listitem").filter(has_text="Cara")
+    expect(page.get_by_role("button", name="Undo")).to_have_text(["Undo Cara's last calibration"])
+    button(page, "Undo Cara's last calibration").click()
+    expect(cara).to_contain_text("Not calibrated")
+    assert anna.state["profile"] == "Ben" and error_of(anna, "Anna") is not None
+    button(page, "Redo Cara's last calibration").press("Enter")
+    until(lambda: error_of(anna, "Cara") == error)
+
+    page.once("dialog", lambda question: question.accept())
+    button(page, "Delete Cara").press("Enter")
+    button(page, "Bring Cara back").press("Enter")
+    expect(cara).to_contain_text("Calibrated")
+    assert error_of(anna, "Cara") == error
+
+
+def test_a_run_that_is_left_changes_nothing_and_says_so_on_the_view_that_is_open(anna):
+    before = anna.state["people"]
+    page = anna.open("aim", SMALL_PHONE)
     go_to(page, "Calibrate")
-    anna.follow_targets(page)
-    for phase, leave in [
-        ("check", page.reload),
-        ("target", lambda: page.keyboard.press("Escape")),
-        ("target", page.go_back),
-    ]:
+    for leave in (page.reload, button(page, "Stop").click, page.go_back):
         start_run(page, "Eve", 5)
-        wait(page, in_phase(anna, phase))
+        wait(page, in_phase(anna, "target"))
         leave()
         until(lambda: anna.state["run"] is None, timeout_s=8)  # Sooner than the device gives up by itself.
-        go_to(page, "Calibrate")
-        expect(page.locator("#targets")).to_be_hidden()
-        expect(page.locator("#run-notice")).to_contain_text("stopped")
-        assert (anna.state["profiles"], anna.state["calibration_error"]) == (["Anna"], before)
+        expect(page.locator("#notice")).to_contain_text("stopped")
+        expect(page.locator("#notice")).to_be_in_viewport(ratio=1)
+        assert anna.state["people"] == before
+    expect(page).to_have_title("Aim · pupild")
 
 
-def test_a_carer_steps_a_child_through_two_lively_targets(bedside):
-    page = bedside.open("calibrate")
-    bedside.follow_targets(page)
-    page.get_by_label("A lively star").check()
-    page.get_by_label("I press a key").check()
-    page.get_by_label("head movement").check()
-    start_run(page, "", 2)
-    expect(page.locator("#targets")).to_have_class(re.compile("lively"))
-    page.wait_for_timeout(2500)
-    assert not any((state["run"] or {}).get("measuring") for state in bedside.app.values("state"))
-    for step in (1, 2):
-        expect(page.locator("#progress")).to_contain_text(f"{step} of")
+def test_a_carer_steps_a_child_through_lively_targets_by_key(anna):
+    page = anna.open("calibrate")
+    anna.follow_targets(page)
+    show_more(page)
+    for option in ("A lively star", "I press a key", "head movement"):
+        page.get_by_label(option).check()
+    start_run(page, "", 9)
+    expect(page.locator("#prompt")).to_contain_text("look at the star")
+    button(page, "Skip").click()
+    for step in range(1, 9):
+        wait(page, lambda: anna.state["run"]["step"] == step)  # noqa: B023
+        if step in (3, 5, 7):
+            anna.ask("calibration/skip", step=step)
+            continue
+        if step == 2:
+            page.mouse.click(300, 400)
         page.wait_for_timeout(700)
+        assert not anna.state["run"]["measuring"]
         page.keyboard.press("Space")
     expect(page.locator("#prompt")).to_contain_text("move the head")
-    while page.locator("#targets").is_visible():
-        page.evaluate("document.getElementById('skip').click()")
-        page.wait_for_timeout(200)
+    wait(page, lambda: anna.state["run"]["measuring"])
+    while run := anna.state["run"]:
+        anna.ask("calibration/skip", step=run["step"])
+    assert sum(it["point"] is not None for it in anna.state["candidate"]["report"]["targets"]) >= 5
 
-    bedside.ask("profile/set", profile="Anna", create=True)
-    page.get_by_label("Save it under this name").fill("Anna")
-    expect(page.locator("#taken")).to_contain_text("Anna has a profile already")
+    page.reload()
+    page.get_by_role("button", name=re.compile(r"Redo \d+ target")).click()
+    expect(page.locator("#targets")).to_have_class(re.compile("lively"))
+    expect(button(page, "Next")).to_be_visible()
+    page.keyboard.press("Escape")
+
+    page.get_by_label("Save it under this name").fill("anna")
+    expect(page.locator("#taken")).to_contain_text("Anna has a calibration already")
     page.keyboard.press("Enter")
-    expect(page.locator("#notice")).to_contain_text("Anna")
+    expect(page.locator("#notice")).to_contain_text("already")
     page.get_by_label("Save it under this name").fill("Smith, John")
     page.keyboard.press("Enter")
     expect(page.locator("#standing")).to_have_text("Saved as Smith, John, and in use.")
-    assert [each["error"] for each in bedside.ask("profile/list")["profiles"] if each["name"] == "Anna"] == [
-        None
-    ]
 
 
-def test_the_demos_face_can_be_calibrated_and_follows_the_pointer(browser, tmp_path):
-    log = tmp_path / "log"
-    with log.open("w") as output, subprocess.Popen([*PUPILD, "demo"], stdout=output, cwd=ROOT) as demo:
-        try:
-            url = until(lambda: re.search(r"http://\S+/", log.read_text()))[0]
-            with tab(browser, f"{url}#calibrate", LAPTOP) as page:
-                expect(page.locator("#demo")).to_be_visible()
-                start_run(page, "Grace", 5)
-                expect(page.locator("#standing")).to_have_text("Saved as Grace, and in use.")
-                go_to(page, "Try")
-                button(page, "Open the board").click()
-                expect(page.locator("#board")).to_be_visible()
-                for label in ("Yes", "No"):
-                    button(page, label).hover()
-                    page.wait_for_timeout(500)
-                expect(page.locator("#said")).to_have_text("No")
-        finally:
-            demo.terminate()
+def test_a_result_that_a_restart_loses_is_told(anna):
+    page = anna.open("calibrate")
+    start_run(page, "Anna", 1)
+    expect(page.locator("#standing")).to_have_text("Not in use yet.")
+    go_to(page, "Try")
+    anna.restart()
+    expect(page.locator("#notice")).to_contain_text("restarted before Anna's result was saved")

@@ -28,14 +28,16 @@ def test_aim_calibrate_and_select(kind, tmp_path):
 
             until(probe, f"{text!r} in {selector}", 120)
 
+        bedside.sit_down()
         browser.go(bedside.url)
         says("#advice", "Well aimed")
         says("#status", "Not calibrated")
         browser.click("#aim-view .primary")
+        says("title", "Profile")
+        browser.run("document.getElementById('new-name').value = 'Zoë'")
+        browser.click("#settings-next")
         says("title", "Calibrate")
-        browser.run(
-            "document.getElementById('name').value = 'Zoë'; document.getElementById('count').value = 5"
-        )
+        browser.run("document.getElementById('count').value = 5")
         browser.click("#start")
         says("#standing", "Saved as Zoë, and in use.", looking_at="#target")
         until(lambda: browser.run("return !document.fullscreenElement"))

@@ -1,6 +1,7 @@
 """The page's rules that need no device, run in Chromium."""
 
 import json
+from contextlib import closing
 from itertools import product
 from typing import get_args
 
@@ -8,17 +9,27 @@ import pytest
 
 from edge.protocol.state import Blocked, CallReason, CameraState, Trouble
 from edge.web.advice import Advice
-from tests.web.bedside import Bedside
+from edge.web.page import Page
+from edge.web.settings import WebSettings
+from tests.rig.browser import tab
+from tests.web.bedside import PROGRAMMERS_WORDS
 
 
 @pytest.fixture(scope="module")
 def page(browser, tmp_path_factory):
-    with Bedside(tmp_path_factory.mktemp("scripts"), browser) as bedside:
-        yield bedside.open("profiles")
+    with (
+        closing(Page(WebSettings(port=0), tmp_path_factory.mktemp("scripts"), print)) as server,
+        tab(browser, server.url) as opened,
+    ):
+        yield opened
 
 
 def test_each_of_the_devices_words_has_a_carers_sentence(page):
-    tables = page.evaluate("async () => ({ ...await import('./static/words.js') })")
+    tables = page.evaluate("""async () => {
+        const words = await import("./static/words.js");
+        await words.loadWords();
+        return { ...words };
+    }""")
     kinds = {
         "BLOCKED": Blocked,
         "CALL": CallReason,
@@ -28,6 +39,7 @@ def test_each_of_the_devices_words_has_a_carers_sentence(page):
     }
     for table, kind in kinds.items():
         assert set(tables[table]) == set(get_args(kind)) - {"ok"}
+        assert not PROGRAMMERS_WORDS.search(" ".join(tables[table].values()))
 
 
 def beats(*times_s, late_ms=0):
@@ -67,20 +79,29 @@ def test_the_heartbeat_tells_what_is_late(page):
     }
 
 
-def test_every_label_gets_a_button_that_the_person_can_hit(page):
-    cases = list(product((0, 1, 3, 4, 11, 500), (1, 2, 3, 6, 16), (1, 2, 4, 9)))
+def test_every_word_gets_a_button_and_every_page_has_the_call_and_the_check(page):
+    cases = list(product((0, 1, 2, 4, 12, 70, 500), (1, 2, 3, 6, 16), (1, 2, 3, 5, 9), (None, 2, 7, 12)))
     plan = """async (cases) => {
         const { layout } = await import("./static/layout.js");
-        const labels = (length) => Array.from({ length }, (_, number) => String(number));
-        const state = (columns, rows) => ({ profile: "a", grid: { columns, rows }, preferences: {} });
         const size = { width: 1920, height: 1080 };
-        return JSON.stringify(cases.map(([count, ...grid]) => layout(labels(count), state(...grid), size)));
+        return JSON.stringify(cases.map(([length, columns, rows, board_buttons]) => {
+            const labels = Array.from({ length }, (_, number) => String(number));
+            return layout(labels, { grid: { columns, rows }, preferences: { board_buttons } }, size);
+        }));
     }"""
-    for (count, columns, rows), board in zip(cases, json.loads(page.evaluate(plan, cases)), strict=True):
-        labels = [cell["label"] for cells in board["pages"] for cell in cells if cell]
+    for (count, columns, rows, most), board in zip(
+        cases, json.loads(page.evaluate(plan, cases)), strict=True
+    ):
+        pages = [[cell and cell["label"] for cell in cells] for cells in board["pages"]]
+        labels = [label for cells in pages for label in cells if label]
+        room = board["columns"] * board["rows"]
         assert [label for label in labels if label.isdigit()] == [str(number) for number in range(count)]
-        assert {"Call for help", "Recentre", "Undo recentre"} <= set(labels)
-        for cells in board["pages"]:
-            assert len(cells) == board["columns"] * board["rows"] and cells[-1]["label"] == "Rest"
-        assert board["cramped"] == (columns * rows < 3)
-        assert board["cramped"] or (board["columns"] <= columns and board["rows"] <= rows)
+        assert "Rest" in labels or (room, count) == (4, 2)
+        for cells in pages:
+            assert len(cells) == room and ("More…" in cells) == (len(pages) > 1)
+            assert [cells.index(it) for it in ("Call for help", "Check")] == [
+                pages[0].index(it) for it in ("Call for help", "Check")
+            ]
+        assert room <= max(most or room, 4)
+        assert board["cramped"] == (board["columns"] > columns or board["rows"] > rows)
+        assert not (board["cramped"] and columns * rows >= 4)

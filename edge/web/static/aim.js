@@ -80,9 +80,9 @@ function showAdvice(words, fewPixels) {
   if (text === advised || (advised !== null && performance.now() - proposed.since < ADVICE_HOLD_MS)) return;
   advised = text;
   const lines = advice.map((line) => element("li", { className: "warn" }, line));
-  if (!lines.length) lines.push(element("li", { className: "good" }, "Well aimed. Ready to calibrate."));
+  if (!lines.length) lines.push(element("li", { className: "good" }, "Well aimed."));
   $("advice").replaceChildren(...lines);
-  offer($("closer"), fewPixels && "More pixels on the eyes would allow smaller buttons. Bring the camera closer.");
+  offer($("closer"), fewPixels && "With the camera closer, they could use smaller buttons.");
 }
 
 // An old picture would pass for a live one.

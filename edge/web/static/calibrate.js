@@ -1,38 +1,47 @@
-// Starting a calibration, and what to say while there is no result.
+// Starting a calibration.
 
-import { $, offer, onChange, setText } from "./dom.js";
+import { $, offer, onChange, setText, typedName } from "./dom.js";
 import { link } from "./link.js";
 import { reporting } from "./notice.js";
 import { startRun } from "./run.js";
 
-export const typedName = (input) => input.value.trim().normalize() || null;
-
-export function calibrate(body) {
-  return startRun("calibration/run", body, { lively: $("lively").checked, stepped: $("stepped").checked });
-}
+// As the device does, it takes "anna" for "Anna".
+export const personNamed = (name) => link.state.people.find((it) => it.name.toLowerCase() === name?.toLowerCase());
+export const hasCalibration = (person) => Boolean(person) && person.calibration !== "none";
 
 function nameHint() {
   const name = typedName($("name"));
-  if (!name) return "Give a new name, and the result is saved with no hands.";
-  if (!link.state?.profiles.includes(name))
-    return "A new profile. Unless the result is poor, it is saved with no hands.";
-  return "This person has a profile. It stays as it is until you have seen the result.";
+  if (!name) return "Give a name, and the result is saved by itself.";
+  const person = personNamed(name);
+  if (hasCalibration(person)) return `${person.name}'s calibration stays as it is until you have seen the result.`;
+  return `Unless the result is poor, it is saved for ${person?.name ?? `${name}, who is new`}.`;
 }
 
 const listNames = onChange((names) => $("names").replaceChildren(...names.map((name) => new Option(name))));
+const suggestName = onChange((name) => ($("name").value = name ?? ""));
 
 function show() {
+  $("start-form").inert = !link.state;
+  if (!link.state) return;
+  const { run, calibration, profile, profiles } = link.state;
+  suggestName(profile);
+  listNames(profiles);
   setText($("name-hint"), nameHint());
-  listNames(link.state?.profiles ?? []);
-  const { run, calibration } = link.state ?? {};
   const busy = calibration === "calibrating";
+  const detail = run ? `${run.profile ? ` for ${run.profile}` : ""}: step ${run.step + 1} of ${run.steps}` : "";
   offer($("stop-other"), busy && "Stop it");
-  offer($("other"), busy && `A calibration is under way${run ? `: step ${run.step + 1} of ${run.steps}` : ""}.`);
+  offer($("other"), busy && `A calibration is under way${detail}.`);
   $("start").hidden = busy;
 }
 
 $("start-form").onsubmit = reporting(() =>
-  calibrate({ profile: typedName($("name")), targets: Number($("count").value), head_step: $("head-step").checked }),
+  startRun("calibration/run", {
+    profile: typedName($("name")),
+    targets: Number($("count").value),
+    head_step: $("head-step").checked,
+    lively: $("lively").checked,
+    stepped: $("stepped").checked,
+  }),
 );
 $("stop-other").onclick = reporting(() => link.request("calibration/cancel"));
 $("name").oninput = show;

@@ -3,7 +3,7 @@
 import { setText } from "./dom.js";
 import { link } from "./link.js";
 import { reporting } from "./notice.js";
-import { beep, isMuted, sound } from "./sound.js";
+import { beep } from "./sound.js";
 import { CALL } from "./words.js";
 
 const ALARM_EVERY_MS = 2000;
@@ -17,7 +17,7 @@ const ring = () => beep([880, 660, 880, 660], { eachS: 0.2, gain: 0.5 });
 function show() {
   for (const banner of banners) {
     banner.hidden = !call.active;
-    if (call.active) setText(banner.querySelector("p"), CALL[call.reason] + (isMuted() ? ". Tap for sound." : ""));
+    if (call.active) setText(banner.querySelector("p"), CALL[call.reason]);
   }
   if (call.active === (alarm !== null)) return;
   clearInterval(alarm);
@@ -32,4 +32,3 @@ link.on("call", (latest) => {
   call = latest;
   show();
 });
-sound.addEventListener("change", show);

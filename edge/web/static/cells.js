@@ -4,10 +4,12 @@ import { element } from "./dom.js";
 import { isTool } from "./layout.js";
 
 const SMALLEST_PX = 9;
+const LEGIBLE_PX = 18; // A word is split rather than shown smaller than this.
 const TALLEST = 0.5; // Of the button's height.
 const TOOL_SIZE = 0.6; // Of a label's.
 
-function fillWithText(node, scale) {
+// Returns the size that it chose.
+function fitText(node, scale) {
   const text = node.firstChild;
   const fits = () => text.scrollWidth <= text.clientWidth && text.offsetHeight <= 0.85 * node.clientHeight;
   let [low, high] = [SMALLEST_PX, Math.max(SMALLEST_PX, TALLEST * scale * node.clientHeight)];
@@ -17,7 +19,14 @@ function fillWithText(node, scale) {
     [low, high] = fits() ? [size, high] : [low, size];
   }
   text.style.fontSize = `${low}px`;
-  text.classList.toggle("broken", !fits()); // A word is split only when nothing else will do.
+  return low;
+}
+
+export function fillWithText({ cell, node }) {
+  if (isTool(cell)) return fitText(node, TOOL_SIZE);
+  if (fitText(node, 1) >= Math.min(LEGIBLE_PX, node.clientWidth / 8)) return;
+  node.firstChild.classList.add("broken");
+  fitText(node, 1);
 }
 
 // Returns each cell with its node. A `bar` lies between the rows, where reading it selects nothing.
@@ -39,6 +48,6 @@ export function drawCells(container, { columns, rows }, places, tag, bar) {
   });
   for (const old of container.querySelectorAll(".cell")) old.remove();
   container.append(...drawn.map(({ node }) => node));
-  for (const { cell, node } of drawn) fillWithText(node, isTool(cell) ? TOOL_SIZE : 1);
+  drawn.forEach(fillWithText);
   return drawn;
 }

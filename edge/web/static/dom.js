@@ -26,3 +26,5 @@ export function onChange(act) {
     if (last !== (last = JSON.stringify(values))) act(...values);
   };
 }
+
+export const typedName = (input) => input.value.trim().normalize() || null;

@@ -1,69 +1,51 @@
-// The Try view: the profile's labels, a preview of the board, and recentring.
+// The words on the profile's board. They are saved as they are typed.
 
-import { drawCells } from "./cells.js";
-import { $, offer, onChange, setText } from "./dom.js";
+import { $ } from "./dom.js";
 import { following } from "./fields.js";
-import { layout } from "./layout.js";
 import { link } from "./link.js";
 import { reporting } from "./notice.js";
-import { startRun } from "./run.js";
-import { screenSize } from "./screen.js";
-import { count } from "./words.js";
 
 const SAVE_AFTER_MS = 600;
 const [MOST_LABELS, LONGEST_LABEL] = [500, 200];
 // These serve a profile until it has its own. The browser may hold a list from release 0.1.
-const FIRST_LABELS = (localStorage.getItem("pupild.labels") ?? "Yes\nNo\nThank you\nSomething to drink")
+const FIRST_LABELS = (localStorage.getItem("pupild.labels") ?? "Yes\nNo\nThank you")
   .split("\n")
   .map((line) => [...line.trim()].slice(0, LONGEST_LABEL).join(""))
   .filter(Boolean);
 
 export const labelsIn = (state) => state.labels ?? FIRST_LABELS;
 
-const form = following($("labels-form"), (state) => ({ labels: labelsIn(state) }));
+const form = $("labels-form");
+const fields = following(form, (state) => ({
+  labels: labelsIn(state),
+  board_buttons: state.preferences.board_buttons,
+}));
 let timer;
+
+function send(edits) {
+  const { labels = [] } = edits;
+  if (labels.length > MOST_LABELS) throw new Error(`The board takes up to ${MOST_LABELS} lines`);
+  if (labels.some((label) => [...label].length > LONGEST_LABEL))
+    throw new Error(`A button takes up to ${LONGEST_LABEL} letters`);
+  if (!$("board-buttons").validity.valid)
+    throw new Error(`Most buttons on a page: ${$("board-buttons").validationMessage}`);
+  return link.request("profile/set", { profile: link.state.profile, ...edits });
+}
 
 export async function saveLabels() {
   clearTimeout(timer);
-  const { labels } = form.edits();
-  if (!labels) return;
-  if (labels.length > MOST_LABELS) throw new Error(`The board takes up to ${MOST_LABELS} labels`);
-  if (labels.some((label) => [...label].length > LONGEST_LABEL))
-    throw new Error(`A label takes up to ${LONGEST_LABEL} letters`);
-  await form.save();
+  if (fields.isEdited()) await fields.save(send);
 }
 
-const showPreview = onChange((plan, { width, height }) => {
-  $("preview").style.setProperty("--aspect", width / height);
-  drawCells($("preview"), plan, plan.pages[0], "div");
-});
+const saveQuietly = () => saveLabels().catch(() => {}); // They stay marked if it fails.
 
-function sizing({ columns, rows, pages, cramped }, { grid, preferences }) {
-  const size = `${columns} × ${rows} buttons, on ${count(pages.length, "page")}`;
-  if (preferences.scan_ms) return `${size}. They light up in turn, and a long blink takes the lit one.`;
-  if (!grid) return `${size}. Calibrate first, or in Profiles choose head pointing or scanning.`;
-  return cramped ? `${size}. Even these are too small: calibrate again.` : `${size}, sized to this person's accuracy.`;
+for (const field of form.elements) {
+  field.oninput = () => {
+    clearTimeout(timer);
+    timer = setTimeout(reporting(saveLabels), SAVE_AFTER_MS);
+  };
 }
-
-function show() {
-  const { state } = link;
-  if (!state || $("try-view").hidden) return;
-  const plan = layout(labelsIn(state), state, screenSize());
-  showPreview(plan, screenSize(), innerWidth, innerHeight);
-  setText($("sizing"), sizing(plan, state));
-  setText(
-    $("labels-hint"),
-    state.profile ? `They belong to ${state.profile}.` : "Only a profile keeps them through a restart.",
-  );
-  offer($("undo-recentre"), state.undo.includes("recentre") && "Undo recentre");
-}
-
-$("labels").oninput = () => {
-  clearTimeout(timer);
-  timer = setTimeout(reporting(saveLabels), SAVE_AFTER_MS);
-};
-$("recentre").onclick = reporting(() => startRun("recentre/run"));
-$("undo-recentre").onclick = reporting(() => link.request("recentre/undo"));
-link.on("open", () => saveLabels().catch(() => {})); // Those typed while the link was down.
-link.on("change", show);
-window.addEventListener("resize", show);
+form.onsubmit = reporting(saveLabels);
+link.on("open", saveQuietly); // Those typed while the link was down.
+window.addEventListener("beforeunload", saveQuietly);
+document.addEventListener("visibilitychange", saveQuietly);

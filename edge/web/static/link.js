@@ -5,14 +5,17 @@ import { Heartbeat } from "./heartbeat.js";
 const RETRY_MS = 1000;
 const STALLED_MS = 6000;
 const ANSWER_MS = 20000;
+const REVOKED = 4401; // The code with which the server closes such a link.
 
 const failure = (message, code) => Object.assign(new Error(message), { code });
 
 class Link extends EventTarget {
   state = null; // The last that came. It is current only while `health` is "up".
-  // "connecting" until the first heartbeats, then "up", "down" or "revoked".
+  // "connecting" until the first heartbeats, then "up" or "down".
   health = "connecting";
   #socket = null;
+  #bootId = null;
+  #stateWhenLost = null;
   #heartbeat = null;
   #soundAt = 0;
   #waiting = new Map();
@@ -23,7 +26,8 @@ class Link extends EventTarget {
     setInterval(() => this.#review(), 250);
   }
 
-  // Besides the daemon's topics there are "open", "lost", and "change" for state or health. Late events never arrive.
+  // Besides the daemon's topics there are "open", "lost", "change" for state or health, and "restarted" with the
+  // last state before the restart. Late events never arrive.
   on(topic, listener) {
     this.addEventListener(topic, (event) => listener(event.detail));
   }
@@ -63,7 +67,8 @@ class Link extends EventTarget {
     this.#socket = new WebSocket(url);
     this.#socket.onopen = () => this.emit("open");
     this.#socket.onmessage = ({ data }) => this.#receive(data);
-    this.#socket.onclose = () => this.#lose();
+    // Reloading wipes all that a revoked page has been shown.
+    this.#socket.onclose = ({ code }) => (code === REVOKED ? location.reload() : this.#lose());
   }
 
   #lose() {
@@ -71,10 +76,11 @@ class Link extends EventTarget {
     this.#socket.close();
     this.#socket = null;
     for (const { reject } of this.#waiting.values()) reject(failure("The link to the device dropped", "offline"));
-    if (this.health !== "revoked") this.#setHealth("down");
+    this.#stateWhenLost = this.state;
+    this.#setHealth("down");
     this.emit("lost");
     fetch(location.href, { method: "HEAD", signal: AbortSignal.timeout(RETRY_MS) })
-      .then(({ status }) => status === 401 && this.#setHealth("revoked"))
+      .then(({ status }) => status === 401 && location.reload())
       .catch(() => {});
     setTimeout(() => this.#connect(), RETRY_MS);
   }
@@ -93,6 +99,8 @@ class Link extends EventTarget {
     if (topic === "event") {
       if (!this.#heartbeat.isTimely(payload)) return;
       this.#review();
+      if (this.#bootId && this.#bootId !== payload.boot_id) this.emit("restarted", this.#stateWhenLost);
+      this.#bootId = payload.boot_id;
     }
     this.emit(topic, payload);
     if (topic === "state") this.emit("change");

@@ -2,8 +2,10 @@
 
 import "./taps.js";
 import { askForPicture } from "./aim.js";
+import "./ask-select-by.js";
 import { setBoardOpen } from "./board.js";
 import "./call.js";
+import "./check.js";
 import { $, offer, setText } from "./dom.js";
 import { link } from "./link.js";
 import { reporting } from "./notice.js";
@@ -11,9 +13,9 @@ import "./profiles.js";
 import "./result.js";
 import { showStatus } from "./status.js";
 import "./trace.js";
-import { loadWords, sentence } from "./words.js";
+import "./try.js";
+import { loadWords } from "./words.js";
 
-const NOTICE_LEVELS = { recentred: "good", failed: "bad", not_recentred: "bad" };
 const tabs = [...document.querySelectorAll("nav a")];
 const isPaused = () => link.state?.mode === "paused";
 
@@ -26,6 +28,7 @@ function showView() {
     $(`${tab.hash.slice(1)}-view`).hidden = tab !== current;
   }
   if (left?.hidden) current.focus();
+  scrollTo(0, 0);
   document.title = `${onBoard ? "Board" : current.textContent} · pupild`;
   setBoardOpen(onBoard);
   askForPicture();
@@ -36,7 +39,7 @@ function show() {
   showStatus($("status"));
   setText($("pause"), isPaused() ? "Resume" : "Pause");
   $("pause").classList.toggle("primary", isPaused());
-  const { problem, saved, notice } = link.state ?? {};
+  const { problem, saved, mode } = link.state ?? {};
   $("problem").hidden = !problem && saved !== false;
   setText(
     $("problem-text"),
@@ -45,18 +48,14 @@ function show() {
       : "The last change is in use, but not saved: a restart would lose it. The device's storage may be full.",
   );
   offer($("problem-detail"), problem);
-  const aboutRecentre = notice?.code.endsWith("recentred");
-  for (const [node, shown] of [
-    [$("run-notice"), !aboutRecentre],
-    [$("recentre-notice"), aboutRecentre],
-  ]) {
-    setText(node, notice && shown ? sentence(notice.text) : "");
-    node.dataset.level = NOTICE_LEVELS[notice?.code] ?? "warn";
-  }
+  $("wake").hidden = mode !== "resting";
 }
 
 $("pause").onclick = reporting(() => link.request("mode/set", { mode: isPaused() ? "active" : "paused" }));
+$("wake").onclick = reporting(() => link.request("mode/set", { mode: "active" }));
+history.scrollRestoration = "manual";
 window.addEventListener("hashchange", showView);
 link.on("change", show);
+await loadWords();
 showView();
-loadWords().then(() => link.start());
+link.start();

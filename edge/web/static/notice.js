@@ -1,6 +1,6 @@
-// The answer to what the carer has just done. It goes when they act again, or when it stops being true.
+// What came of the last action or run, on whichever view is open. It goes at the next, or when it stops being true.
 
-import { $, setText } from "./dom.js";
+import { $, onChange, setText } from "./dom.js";
 import { link } from "./link.js";
 import { sentence } from "./words.js";
 
@@ -8,10 +8,11 @@ const LASTS_WHILE = {
   offline: () => link.health !== "up",
   paused: () => link.state.mode === "paused",
 };
+const RUN_LEVELS = { recentred: "good", failed: "bad" };
 
 let isTrue = () => true;
 
-export function notify(text, lastsWhile = () => true, level = "good") {
+export function notify(text, level = "good", lastsWhile = () => true) {
   isTrue = lastsWhile;
   for (const node of [$("notice"), $("board-notice")]) {
     node.dataset.level = level;
@@ -27,10 +28,16 @@ export function reporting(action) {
     try {
       await action(event);
     } catch (error) {
-      notify(sentence(error.message), LASTS_WHILE[error.code], "bad");
+      notify(sentence(error.message), "bad", LASTS_WHILE[error.code]);
     }
   };
 }
 
+const showRunsEnd = onChange((notice) => {
+  const stands = () => link.state.notice?.text === notice.text;
+  if (notice) notify(sentence(notice.text), RUN_LEVELS[notice.code] ?? "warn", stands);
+});
+
+link.on("state", ({ notice }) => showRunsEnd(notice));
 link.on("change", () => isTrue() || notify(""));
-for (const act of ["input", "hashchange"]) window.addEventListener(act, () => notify(""));
+for (const act of ["input", "hashchange"]) window.addEventListener(act, () => notify(""), { capture: true });

@@ -1,67 +1,71 @@
-// The saved profiles.
+// The list of profiles. Each button names the person whom it changes.
 
-import { typedName } from "./calibrate.js";
 import { $, element, onChange } from "./dom.js";
 import { link } from "./link.js";
-import { reporting } from "./notice.js";
-import { settings } from "./settings.js";
+import { notify, reporting } from "./notice.js";
+import { addPerson, stopAdding } from "./settings.js";
 
-async function change(name, body) {
-  await link.request(name, body);
+const CALIBRATION = {
+  none: "Not calibrated",
+  calibrating: "Calibrating",
+  calibrated: "Calibrated",
+  other_camera: "The camera has changed: calibrate again",
+};
+
+async function change(request, body) {
+  await link.request(request, body);
   $("profiles-title").focus(); // The button that was pressed has gone.
 }
 
-const select = (profile) => change("profile/select", { profile });
-const remove = (profile) =>
-  confirm(`Delete ${profile}? Its calibration, settings and labels will be lost.`) &&
-  change("profile/delete", { profile });
-
-// The new person gets what was filled in for them, but nothing of the person in use.
-async function add() {
-  if (!$("settings").reportValidity()) return;
-  const filledIn = link.state?.profile ? settings.edits() : { ...settings.values(), labels: link.state?.labels };
-  const { profile } = await link.request("profile/set", {
-    profile: typedName($("new-name")),
-    create: "new",
-    ...filledIn,
-  });
-  $("add").reset();
-  await select(profile);
+async function select(profile) {
+  await change("profile/select", { profile });
+  stopAdding();
 }
 
-function row({ name, error, usable }, active) {
-  const action = (label, act) =>
-    element("button", { ariaLabel: `${label} ${name}`, onclick: reporting(() => act(name)) }, label);
-  const detail = error === null ? "Not calibrated" : usable ? "Calibrated" : "Calibrated with other camera settings";
-  const use = name === active ? element("span", { className: "badge" }, "In use") : action("Use", select);
-  return element(
+const bringBack = (profile) => change("profile/undo", { profile });
+const remove = (profile) =>
+  confirm(`Delete ${profile}, with their calibration, settings and words?`) && change("profile/delete", { profile });
+
+export async function undoCalibration(profile, redo = false) {
+  await change("profile/undo", { profile, redo });
+  const undone = `${profile}'s last calibration is undone. To redo it, open Profile.`;
+  notify(redo ? `${profile}'s last calibration is back.` : undone);
+}
+
+const action = (label, act, ariaLabel = null) => element("button", { ariaLabel, onclick: reporting(act) }, label);
+const heading = (name, detail) =>
+  element("div", {}, element("strong", { dir: "auto" }, name), element("small", {}, detail));
+
+function row({ name, calibration, undo }, inUse) {
+  const use =
+    name === inUse
+      ? element("span", { className: "badge" }, "In use")
+      : action("Use", () => select(name), `Use ${name}`);
+  const buttons = element(
+    "div",
+    { className: "row" },
+    use,
+    action("Delete", () => remove(name), `Delete ${name}`),
+  );
+  const redo = undo === "redo";
+  const undoing = action(`${redo ? "Redo" : "Undo"} ${name}'s last calibration`, () => undoCalibration(name, redo));
+  return element("li", {}, heading(name, CALIBRATION[calibration]), buttons, undo ? undoing : "");
+}
+
+const deletedRow = (name) =>
+  element(
     "li",
     {},
-    element("div", {}, element("strong", { dir: "auto" }, name), element("small", {}, detail)),
-    element("div", { className: "row" }, use, action("Delete", remove)),
+    heading(name, "Deleted. A restart makes that final."),
+    action(`Bring ${name} back`, () => bringBack(name)),
   );
-}
 
-const showRows = onChange((profiles, active) =>
-  $("profiles").replaceChildren(...profiles.map((each) => row(each, active))),
-);
-
-// `state` has the names alone. A list that fails is asked for again when the link is back.
-const list = onChange(() =>
-  link.request("profile/list").then(
-    ({ profiles, active }) => showRows(profiles, active),
-    () => {},
-  ),
-);
-
-link.on("change", () => {
-  if (!link.state) return;
-  const { profile, profiles, calibration_error: error, undo } = link.state;
-  list(profile, profiles, error, link.health);
-  $("no-profiles").hidden = profiles.length > 0;
-  $("no-profile").hidden = profile === null;
-  $("undo-profile").hidden = !undo.includes("profile");
+const show = onChange((people, deleted, inUse) => {
+  $("profiles").replaceChildren(...people.map((person) => row(person, inUse)), ...deleted.map(deletedRow));
+  $("people").hidden = !$("profiles").firstChild;
+  $("add").hidden = $("no-profile").hidden = inUse === null;
 });
-$("add").onsubmit = reporting(add);
+
+link.on("state", ({ people, deleted, profile }) => show(people, deleted, profile));
+$("add").onclick = reporting(addPerson);
 $("no-profile").onclick = reporting(() => select(null));
-$("undo-profile").onclick = reporting(() => change("profile/undo"));

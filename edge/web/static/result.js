@@ -1,22 +1,26 @@
 // `state.candidate`: how good it is, and the choice of what to do with it.
 
-import { calibrate, typedName } from "./calibrate.js";
+import { hasCalibration, personNamed } from "./calibrate.js";
 import { drawChart } from "./chart.js";
-import { $, offer, onChange, setText } from "./dom.js";
+import { $, offer, onChange, setText, typedName } from "./dom.js";
 import { link } from "./link.js";
-import { reporting } from "./notice.js";
+import { notify, reporting } from "./notice.js";
+import { undoCalibration } from "./profiles.js";
+import { startRun } from "./run.js";
 import { count, percent } from "./words.js";
 
 const QUALITY = { good: ["good", "Good"], usable: ["warn", "Usable"], poor: ["bad", "Poor"] };
 
 const candidate = () => link.state.candidate;
-const name = () => candidate().profile ?? typedName($("save-as"));
+
+function name() {
+  const given = candidate().profile ?? typedName($("save-as"));
+  return personNamed(given)?.name ?? given;
+}
 
 const showReport = onChange((id, report, checks, checkError, redo) => {
   const { quality, grid, error, accuracy_deg: degrees } = report;
-  const [level, word] = QUALITY[quality];
-  $("result").dataset.level = level;
-  setText($("result-title"), word);
+  $("result").dataset.level = QUALITY[quality][0];
   const buttons =
     grid.columns * grid.rows > 1 ? `up to ${grid.columns} × ${grid.rows} buttons` : "no choice of buttons";
   setText($("supports"), `It supports ${buttons}.`);
@@ -37,44 +41,52 @@ const showReport = onChange((id, report, checks, checkError, redo) => {
   $("save-as").value = "";
 });
 
-function standing({ profile, saved }) {
-  if (!candidate().accepted) return "Not in use yet.";
+function standing({ candidate: { profile, accepted }, saved }) {
+  if (!accepted) return "Not in use yet.";
   if (!profile) return "In use until the person leaves. Give it a name to keep it.";
   return saved ? `Saved as ${profile}, and in use.` : `In use for ${profile}, but not saved yet.`;
 }
 
 function show() {
   const { state } = link;
-  $("result").hidden = $("result-chart").hidden = !state?.candidate;
+  $("result").hidden = !state?.candidate;
   $("how-to").hidden = !$("result").hidden;
+  $("start").classList.toggle("primary", $("result").hidden);
   if (!state?.candidate) return;
   const { id, report, checks, check_error: checkError, redo, profile, accepted } = candidate();
   showReport(id, report, checks, checkError, redo);
+  setText($("result-title"), (profile ? `${profile}: ` : "") + QUALITY[report.quality][1]);
   setText($("standing"), standing(state));
-  const open = !(accepted && state.profile);
-  const taken = open && state.profiles.includes(name());
+  const open = !(accepted && profile);
+  const taken = open && hasCalibration(personNamed(name()));
   $("naming").hidden = !open || profile !== null;
   offer($("save"), open && !taken && (name() ? `Save as ${name()}` : !accepted && "Use without saving"));
-  offer($("taken"), taken && `${name()} has a profile already. Adding suits a new place or seat.`);
+  offer($("taken"), taken && `${name()} has a calibration already. Adding suits a new place or seat.`);
   offer($("add-sitting"), taken && `Add to ${name()}`);
-  offer($("replace"), taken && `Replace ${name()}`);
-  offer($("redo"), redo.length > 0 && `Redo ${count(redo.length, "bad point")}`);
+  offer($("replace"), taken && `Replace ${name()}'s`);
+  offer($("redo"), redo.length > 0 && `Redo ${count(redo.length, "target")}`);
   $("discard").hidden = accepted;
   $("try-next").hidden = !accepted;
-  $("undo-result").hidden = !(accepted && state.undo.includes("profile"));
+  offer($("undo-result"), accepted && personNamed(profile)?.undo === "undo" && `Undo ${profile}'s calibration`);
 }
 
+const isUncalibrated = (person) => person?.calibration === "none";
 const accept = (how) =>
   reporting(async () => {
-    await link.request("calibration/accept", { candidate: candidate().id, profile: name(), how });
+    await link.request("calibration/accept", { candidate: candidate().id, profile: name(), how: how() });
     $("result-title").focus();
   });
 
-$("save-form").onsubmit = accept("new"); // So Enter never replaces anything.
-$("add-sitting").onclick = accept("add");
-$("replace").onclick = accept("replace");
-$("redo").onclick = reporting(() => calibrate({ profile: candidate().profile, redo: true }));
+$("save-form").onsubmit = accept(() => (isUncalibrated(personNamed(name())) ? "add" : "new")); // Enter replaces nothing.
+$("add-sitting").onclick = accept(() => "add");
+$("replace").onclick = accept(() => "replace");
+$("redo").onclick = reporting(() => startRun("calibration/run", { profile: candidate().profile, redo: true }));
 $("discard").onclick = reporting(() => link.request("calibration/discard", { candidate: candidate().id }));
-$("undo-result").onclick = reporting(() => link.request("profile/undo"));
+$("undo-result").onclick = reporting(() => undoCalibration(candidate().profile));
 $("save-as").oninput = show;
 link.on("change", show);
+link.on("restarted", ({ candidate: waiting }) => {
+  if (!waiting || waiting.accepted) return;
+  const whose = waiting.profile ? `${waiting.profile}'s` : "the";
+  notify(`The device restarted before ${whose} result was saved. Please calibrate again.`, "warn");
+});

@@ -4,44 +4,41 @@ import { cue } from "./demo.js";
 import { $, offer, onChange, setText } from "./dom.js";
 import { link } from "./link.js";
 import { notify } from "./notice.js";
+import { prompt } from "./prompt.js";
 import { fillScreen, keepAwake, leaveFullScreen, place } from "./screen.js";
 import { beep } from "./sound.js";
 import { status } from "./status.js";
-import { WAITING } from "./words.js";
 
 const OWN_RUN = "pupild.run";
 const READ_MS = 2000;
 const MOVE_MS = 500;
 const KEEP_ALIVE_MS = 1000;
+const SKIPPABLE = ["look_down", "call", "call_holds"];
 const stage = $("targets");
 
-let style = {}; // `lively` and `stepped`, as chosen on this screen.
 let measure = false; // Whether the device may measure this step.
 let timer;
 
 const isOwn = (run) => String(run.id) === sessionStorage.getItem(OWN_RUN);
 const tell = (name, body) => link.request(name, body).catch(() => {}); // `state` shows what came of it.
+const waitsForKey = (run) => Boolean(run?.stepped) && ["target", "check"].includes(run.phase);
 
 // `name` is the request that starts the run.
-export async function startRun(name, body, chosen = {}) {
+export async function startRun(name, body) {
   await fillScreen();
   try {
-    const { id } = await link.request(name, body);
-    sessionStorage.setItem(OWN_RUN, id);
-    open(chosen);
-    show();
+    showRun((await link.request(name, body)).id);
   } finally {
     if (!stage.open) close();
   }
 }
 
-function open(chosen) {
-  style = chosen;
-  stage.classList.toggle("lively", Boolean(style.lively));
-  $("next").hidden = !style.stepped;
-  stage.showModal();
-  (style.stepped ? $("next") : stage).focus();
+export function showRun(id) {
+  sessionStorage.setItem(OWN_RUN, id);
+  if (!stage.open) stage.showModal();
+  stage.focus();
   keepAwake();
+  show();
 }
 
 function close() {
@@ -59,49 +56,40 @@ function stop() {
 
 function sayShown(now = false) {
   const { run } = link.state ?? {};
-  if (stage.open && run?.kind === "calibration") tell("calibration/shown", { step: run.step, measure, now });
+  if (stage.open && run) tell("calibration/shown", { step: run.step, measure, now });
 }
 
-const showStep = onChange((id, step, x, y, phase) => {
+function startMeasuring(now) {
+  measure = true;
+  sayShown(now);
+}
+
+const showStep = onChange((id) => {
+  const { run } = link.state ?? {};
   clearTimeout(timer);
   measure = false;
-  cue(id === null ? null : { x, y });
+  cue(id === null ? null : run);
   if (id === null) return;
-  place($("target"), { x, y });
-  if (style.lively) beep([784, 988, 1319]);
-  if (style.stepped) return;
-  const allow = () => {
-    measure = true;
-    sayShown();
-  };
-  timer = setTimeout(allow, step === 0 || phase === "head" ? READ_MS : MOVE_MS);
+  place($("target"), run);
+  if (run.lively || run.kind === "closures") beep([784, 988, 1319]);
+  if (run.kind === "recentre") return startMeasuring(); // The check goes at the person's pace.
+  const hasNewWords = run.step === 0 || !["target", "check", "close"].includes(run.phase);
+  if (!waitsForKey(run)) timer = setTimeout(startMeasuring, hasNewWords ? READ_MS : MOVE_MS);
 });
-
-function prompt({ kind, phase, step, measuring, waiting }) {
-  if (link.health !== "up") return status()[1];
-  if (waiting) return WAITING[waiting];
-  if (phase === "fitting") return "Working out the result";
-  if (phase === "head") return "Keep looking at the dot, and slowly move the head about";
-  if (kind === "recentre") return "Look at the dot";
-  if (step > 0 || measuring) return "";
-  return style.stepped ? "Press Next or the space bar each time that they look" : "Follow it with your eyes";
-}
 
 function show() {
   const run = link.state?.run;
-  // The person can ask for a recentre by eye, from the board.
-  if (run?.kind === "recentre" && $("board").open && !stage.open && !isOwn(run)) {
-    sessionStorage.setItem(OWN_RUN, run.id);
-    open({});
-  }
   if (!run || !isOwn(run)) return finish();
   // It was stopped here, perhaps by a reload or while the link was down.
   if (!stage.open) return tell("calibration/cancel");
   showStep(run.id, run.step, run.x, run.y, run.phase);
+  stage.dataset.kind = run.kind;
+  stage.classList.toggle("lively", Boolean(run.lively));
   $("target").classList.toggle("measuring", run.measuring);
-  setText($("prompt"), prompt(run));
+  setText($("prompt"), link.health === "up" ? prompt(run) : status()[1]);
   offer($("progress"), run.steps > 1 && `${Math.min(run.step + 1, run.steps)} of ${run.steps}`);
-  $("skip").hidden = !(run.kind === "calibration" && (style.stepped || run.waiting));
+  $("next").hidden = !waitsForKey(run);
+  $("skip").hidden = !(run.kind === "calibration" ? run.stepped || run.waiting : SKIPPABLE.includes(run.phase));
 }
 
 function finish() {
@@ -110,14 +98,21 @@ function finish() {
   if (!stage.open) return;
   close();
   const isUnexplained = () => !(link.state.run || link.state.candidate || link.state.notice);
-  notify("The run was interrupted, and nothing has changed.", isUnexplained, "warn");
+  if (isUnexplained()) notify("That was interrupted, and nothing has changed.", "warn", isUnexplained);
+  if (stage.dataset.kind !== "calibration" || link.state.notice) return;
   $("result-title").focus();
+  scrollTo(0, 0);
 }
 
-$("next").onclick = () => {
-  measure = true;
-  sayShown(true);
-};
+// The space bar measures, whichever button was last clicked.
+function onSpace(event) {
+  if (event.key !== " " || !stage.open || !link.state.run?.stepped) return;
+  event.preventDefault();
+  if (event.type === "keydown" && !event.repeat && waitsForKey(link.state.run)) startMeasuring(true);
+}
+
+for (const type of ["keydown", "keyup"]) window.addEventListener(type, onSpace);
+$("next").onclick = () => startMeasuring(true);
 $("skip").onclick = () => tell("calibration/skip", { step: link.state.run.step });
 const stopIfOpen = () => stage.open && stop();
 $("stop").onclick = stop;

@@ -10,7 +10,6 @@ export class Scan {
   // With no buttons or no step, it stops.
   start(buttons, stepMs) {
     this.#light(null);
-    this.#lit = [];
     if (!stepMs || !buttons.length) return;
     const step = (index) => {
       this.#light(buttons[index]);

@@ -9,7 +9,8 @@ const NO_VOICE = "This browser has no offline voice in your language, so the but
 export const isSoundWanted = () => $("speak").checked;
 
 function show() {
-  offer($("muted"), isSoundWanted() && isMuted() && "Tap once for sound");
+  offer($("muted"), isMuted() && "Tap once for sound");
+  $("silent").hidden = !isMuted();
   offer($("no-voice"), isSoundWanted() && !voice() && NO_VOICE);
 }
 

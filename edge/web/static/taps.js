@@ -1,4 +1,4 @@
-// A double tap is one action. The first tap changes what lies under the finger, so the second is dropped.
+// A double tap, or a key that is struck twice, is one action. The first changes what the second would do.
 
 const DOUBLE_MS = 500;
 const NEAR_PX = 40;
@@ -11,11 +11,11 @@ function drop(event) {
 }
 
 function onClick(event) {
-  if (!event.detail) return; // From the keyboard or a screen reader.
   const near = Math.hypot(event.screenX - last.screenX, event.screenY - last.screenY) < NEAR_PX;
-  if (near && event.timeStamp - last.timeStamp < DOUBLE_MS) return drop(event);
+  const same = event.detail ? near : event.target === last.target; // A key's click has no place.
+  if (same && event.timeStamp - last.timeStamp < DOUBLE_MS) return drop(event);
   const control = event.target.closest("button, a");
-  if (!control) return;
+  if (!control || (!event.detail && control !== document.activeElement)) return; // Enter in a field.
   last = event;
   control.setAttribute("aria-disabled", true);
   setTimeout(() => control.removeAttribute("aria-disabled"), DOUBLE_MS);

@@ -13,8 +13,18 @@ export async function loadWords() {
   for (const [name, table] of Object.entries(tables)) Object.assign(table, words[name]);
 }
 
+export const HOW_TO_SELECT = {
+  dwell: "To select a button, they hold their gaze on it.",
+  blink: "To select a button, they look at it and close their eyes for about a second.",
+  both: "To select a button, they hold their gaze on it, or close their eyes for about a second.",
+  scan: "The buttons light up in turn. To take the lit one, they close their eyes for about a second.",
+};
+
+export const callByBlinks = (times) => `Close your eyes ${times} times in a row, for about a second each`;
+export const CALL_BY_HOLDS = "Close your eyes 3 times in a row, for a slow count of four each";
+
 const unseen = (side) =>
-  `The ${side} eye is shut or hidden. Clear hair and glare, or follow the other eye, in Profiles.`;
+  `The ${side} eye is shut or hidden. Clear hair and glare, or follow the other eye: see More, in Profile.`;
 
 export const ADVICE = {
   no_face: "No face found. Point the camera at the eyes, from about an arm's length.",

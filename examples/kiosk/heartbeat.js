@@ -1,1 +1,0 @@
-../../edge/web/static/heartbeat.js
