@@ -10,7 +10,7 @@ from edge.doctor.finding import Finding
 from edge.errors import PupildError
 from edge.sources import screening
 from edge.sources.feed import OPENING_TIMEOUTS, Feed
-from edge.sources.settings import CameraSettings
+from edge.sources.settings import AUTO, CameraSettings
 
 STEADY_S = screening.LIMITS.covered_after_s + 0.5
 """A camera must stay `ok` for this long, since a covered one starts so."""
@@ -19,6 +19,7 @@ _REMEDIES = {
     "busy": "Stop the other program; `sudo fuser -v /dev/video* /dev/media*` names it.",
     "covered": "Take off the lens cap or film, open the privacy shutter, or light the room.",
     "frozen": "Unplug or restart the camera, and check its cable and its supply.",
+    AUTO: "Check a USB camera's plug. For a Pi camera, reseat both ends of the cable with the power off.",
     "picamera": "With the power off, reseat both ends of the cable; then try `rpicam-hello --list-cameras`.",
     "webcam": "Check camera.source and the plug; on Linux, `ls /dev/v4l/by-id` lists USB cameras.",
     "stream": "Check camera.source, and that the same URL plays in VLC or ffplay from this machine.",
@@ -46,7 +47,7 @@ def judge(read: Callable[[], Reading], settings: CameraSettings) -> Finding:
         elif now_s >= give_up_s:
             reading = Reading("starting", f"no frame in {patience_s:g} s")
             break
-    remedy = _REMEDIES.get(reading.state, _REMEDIES[settings.kind])
+    remedy = _REMEDIES.get(reading.state, _REMEDIES[AUTO if settings.source == AUTO else settings.kind])
     if "deploy/install.sh" in reading.detail:
         remedy = "The camera's software is missing or broken. On a Pi, run `sudo deploy/install.sh`."
     return Finding("FAIL", "camera", f"{reading.state}: {reading.detail}", remedy)
@@ -58,7 +59,7 @@ def try_opening(settings: CameraSettings) -> Finding:
     def read() -> Reading:
         nonlocal size
         if frame := feed.next(POLL_S):
-            size = "{} gives {}×{}".format(settings.name, *frame.image.shape[1::-1])
+            size = "{} gives {}×{}".format(feed.settings.name, *frame.image.shape[1::-1])
         return Reading(feed.state, feed.detail or size)
 
     try:

@@ -65,20 +65,21 @@ def _settled_activity() -> str:
 
 
 def _online(client: Client, config: Config) -> Iterator[Finding]:
+    reports, health = client.messages("health"), client.state
+
     def read() -> Reading:
-        time.sleep(camera.POLL_S)
-        now = client.state
-        return Reading(now.camera, now.camera_detail or _BY_DAEMON) if now else _STOPPED
+        nonlocal health
+        health = reports.get(camera.POLL_S) or health
+        if not client.online:
+            return _STOPPED
+        return (
+            Reading(health.camera, health.camera_detail or _BY_DAEMON) if health else Reading("starting", "")
+        )
 
     state = client.state
     mode = f", mode {state.mode}" if state else ""
     yield Finding("ok", "daemon", f"online under {config.root_topic}/{mode}")
-    if state:
-        yield camera.judge(read, config.camera)
-    elif _status():
-        yield camera.judge(_read_from_systemd, config.camera)
-    else:
-        yield Finding("skip", "camera", "the daemon holds it, and publishes no state")
+    yield camera.judge(read, config.camera)
     if state and state.problem:
         remedy = f"Check that {config.state_dir} is writable and not full; calibrate a lost profile again."
         yield Finding("warn", "files", state.problem, remedy)

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import msgspec
+
+from edge.mqtt.settings import StreamSettings
 
 STATUS_TOPIC = "homeassistant/status"
 """Home Assistant publishes `online` here when it starts, and then wants the discovery message again."""
@@ -15,25 +17,52 @@ _TIMELY = f"((as_timestamp(now()) - value_json.time) | abs) < {MAX_LATE_S}"
 _Entity: TypeAlias = dict[str, object]
 
 
-def discovery(prefix: str, device_id: str, version: str, profiles: Sequence[str]) -> tuple[str, bytes]:
-    """The topic and payload. Send it on each connect, on `online`, and when the profiles change."""
+class Offer(NamedTuple):
+    """What decides which entities there are."""
+
+    profiles: Sequence[str]
+    long_blink: bool
+    streams: StreamSettings
+
+
+class Discovery(NamedTuple):
+    """Send both payloads in turn: on each connect, on `online`, and when the offer changes."""
+
+    topic: str
+    removal: bytes
+    """It names the entities that are not offered, which takes away any that Home Assistant still has."""
+    payload: bytes
+
+
+def discovery(prefix: str, device_id: str, version: str, offer: Offer) -> Discovery:
     root = f"{prefix}/{device_id}"
     # Discovery topics allow few characters. Spelling the others in hex keeps different ids apart.
     name = "pupild_" + re.sub(r"[^A-Za-z0-9-]", lambda match: f"_{ord(match[0]):x}_", device_id)
-    entities = _controls(root, profiles) | _selections(root) | _diagnostics(root)
-    return f"homeassistant/device/{name}/config", msgspec.json.encode(
-        {
-            "device": {
-                "identifiers": [name],
-                "name": f"pupild {device_id}",
-                "model": "pupild eye tracker",
-                "sw_version": version,
-            },
-            "origin": {"name": "pupild", "sw_version": version},
-            "availability_topic": f"{root}/availability",
-            "components": {key: {"unique_id": f"{name}_{key}", **entity} for key, entity in entities.items()},
-        }
-    )
+    entities = _controls(root, offer.profiles) | _selections(root) | _counts(root) | _diagnostics(root)
+    offered = {
+        key: {"unique_id": f"{name}_{key}", **entity}
+        for key, entity in entities.items()
+        if _is_offered(key, entity, offer)
+    }
+    removed = {key: {"platform": entity["platform"]} for key, entity in entities.items()}
+    device = {
+        "device": {
+            "identifiers": [name],
+            "name": f"pupild {device_id}",
+            "model": "pupild eye tracker",
+            "sw_version": version,
+        },
+        "origin": {"name": "pupild", "sw_version": version},
+        "availability_topic": f"{root}/availability",
+    }
+    payloads = (msgspec.json.encode(device | {"components": it}) for it in (removed | offered, offered))
+    return Discovery(f"homeassistant/device/{name}/config", *payloads)
+
+
+def _is_offered(key: str, entity: _Entity, offer: Offer) -> bool:
+    """An entity goes with the topic that it reads, and a button with the one that shows what it did."""
+    topic = str(entity.get("state_topic", "call" if key == "clear_call" else "state")).rpartition("/")[2]
+    return offer.streams.sends(topic) and (key != "long_blink" or offer.long_blink)
 
 
 def _reading(platform: str, name: str, topic: str, value: str, **more: object) -> _Entity:
@@ -114,6 +143,32 @@ def _selections(root: str) -> dict[str, _Entity]:
     }
 
 
+def _counts(root: str) -> dict[str, _Entity]:
+    """Each message holds the day's whole count, so one that comes twice adds nothing.
+
+    After a power cut a count may fall a little, which `total_increasing` would take for a new day.
+    """
+
+    def total(name: str, value: str, unit: str, **more: object) -> _Entity:
+        return _reading(
+            "sensor",
+            name,
+            f"{root}/today",
+            value,
+            unit_of_measurement=unit,
+            state_class="total",
+            last_reset_value_template="{{ as_datetime(value_json.since).isoformat() }}",
+            qos=1,
+            **more,
+        )
+
+    return {
+        "footfall": total("Footfall", "value_json.visits", "visits", icon="mdi:walk"),
+        "attended_visits": total("Attended visits", "value_json.attended_visits", "visits", icon="mdi:eye"),
+        "attention": total("Attention", "value_json.attended_ms / 1000", "s", device_class="duration"),
+    }
+
+
 def _diagnostics(root: str) -> dict[str, _Entity]:
     def figure(name: str, value: str, unit: str, **more: object) -> _Entity:
         measured = {
@@ -126,7 +181,14 @@ def _diagnostics(root: str) -> dict[str, _Entity]:
     state = f"{root}/state"
     entities = {
         "blocked": _reading("sensor", "Blocked", state, "value_json.blocked or 'no'"),
-        "camera": _reading("sensor", "Camera", state, "value_json.camera", icon="mdi:camera"),
+        "blind": _reading(
+            "binary_sensor",
+            "Camera fault",
+            f"{root}/health",
+            _on_if("value_json.camera not in ('ok', 'starting')"),
+            device_class="problem",
+        ),
+        "camera": _reading("sensor", "Camera", f"{root}/health", "value_json.camera", icon="mdi:camera"),
         # Home Assistant reads the word "none" in some entities as no value.
         "calibration": _reading(
             "sensor", "Calibration", state, "value_json.calibration | replace('none', 'uncalibrated')"

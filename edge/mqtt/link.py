@@ -42,8 +42,8 @@ class Link:
         self._connection: Connection | None = None
         self._lock = threading.Lock()
         """Guards what is kept and held."""
-        self._kept: dict[str, bytes] = {}
-        self._unsent: dict[str, bytes] = {}
+        self._kept: dict[str, Sequence[bytes]] = {}
+        self._unsent: dict[str, Sequence[bytes]] = {}
         self._last_kept = MQTTMessageInfo(0)
         self._spool = spool
         self._delivery: tuple[Entry, MQTTMessageInfo] | None = None
@@ -76,10 +76,10 @@ class Link:
         if connection is None or connection.publish(topic, payload) is None:
             self.send(topic, payload)
 
-    def keep(self, topic: str, payload: bytes) -> None:
-        """Retained, and sent again on each connect."""
+    def keep(self, topic: str, *payloads: bytes) -> None:
+        """Sent now and on each connect. The broker retains the last."""
         with self._lock:
-            self._kept[topic] = self._unsent[topic] = payload
+            self._kept[topic] = self._unsent[topic] = payloads
         self._flush()
 
     def go_online(self) -> None:
@@ -99,7 +99,7 @@ class Link:
         with self._lock:
             self._closing.set()
             self._held_gap_s = self._held_due_s = 0.0
-            self._kept[self._availability] = self._unsent[self._availability] = b"offline"
+            self._kept[self._availability] = self._unsent[self._availability] = [b"offline"]
         self._flush()
         if self._connection is not None:
             self._thread.join(FAREWELL_S)
@@ -153,8 +153,9 @@ class Link:
             return self._closing.is_set() and not (held or self._unsent) and self._last_kept.is_published()
 
     def _send_kept(self, connection: Connection) -> None:
-        for topic, payload in list(self._unsent.items()):
-            if (info := connection.publish(topic, payload, retain=True)) is not None:
+        for topic, payloads in list(self._unsent.items()):
+            *_, info = (connection.publish(topic, payload, retain=True) for payload in payloads)
+            if info is not None:
                 self._last_kept = info
                 del self._unsent[topic]
 

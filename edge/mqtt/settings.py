@@ -107,3 +107,9 @@ class StreamSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     stats: Stream = Stream()
     state: Switch = Switch()
     summary: Switch = Switch()
+
+    def sends(self, topic: str) -> bool:
+        """The day's totals go with either kind of count. A topic with no switch is always sent."""
+        if topic == "today":
+            return self.visit.enabled or self.summary.enabled
+        return topic not in self.__struct_fields__ or getattr(self, topic).enabled

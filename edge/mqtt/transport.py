@@ -14,9 +14,10 @@ from edge.mqtt.rate_cap import RateCap
 from edge.mqtt.settings import MqttSettings, StreamSettings
 from edge.mqtt.spool import Entry, Spool
 from edge.protocol.events import Blink, DwellProgress, Event, Fixation, Heartbeat
-from edge.protocol.messages import Info
+from edge.protocol.messages import Health, Info
 from edge.protocol.requests import refusal
 from edge.protocol.responses import Response
+from edge.protocol.state import State
 from edge.transport import Submit
 
 MAX_NAME_LETTERS = 200
@@ -31,14 +32,17 @@ class MqttTransport:
         self._root = root = f"{settings.prefix}/{info.device_id}"
         self._caps = {name: RateCap(getattr(streams, name)) for name in ("pupils", "gaze", "stats")}
         self._event_cap, self._event_seq = RateCap(streams.event), count()
-        self._discovery: tuple[str, bytes] | None = None
-        self._profiles: tuple[str, ...] | None = None
+        self._discovery: home_assistant.Discovery | None = None
+        self._announced: home_assistant.Offer | None = None
+        self._health: Health | None = None
         self._untold = {"state", "call"}
         """The broker may hold an earlier run's, which `online` must not vouch for."""
         topics = [f"{root}/request/#"]
         topics += [home_assistant.STATUS_TOPIC] if settings.home_assistant else []
-        topics += [] if streams.state.enabled else [f"{root}/state"]
-        spool = Spool(state_dir, [name for name in ("visit", "summary") if getattr(streams, name).enabled])
+        self._off = {f"{root}/{name}" for name in ("state", "today") if not streams.sends(name)}
+        """Retained topics that are switched off. What the broker holds of them from before is cleared."""
+        topics += self._off
+        spool = Spool(state_dir, [name for name in ("visit", "summary") if streams.sends(name)])
         self.link = Link(settings, root, info.boot_id, topics, self._receive, spool, streams.visit.gap_s)
         self.link.start()
 
@@ -54,15 +58,17 @@ class MqttTransport:
                 if not _may_be_thinned(message) or self._event_cap.allows(time_s):
                     numbered = replace(message, event_seq=next(self._event_seq))
                     self.link.send(f"{self._root}/event", encode(numbered))
-            case "visit" | "summary" if getattr(self._streams, topic).enabled:
+            case "visit" | "summary" if self._streams.sends(topic):
                 self.link.hold(Entry(topic, encode(message).decode()))
-            case "info" | "call":
-                self.link.keep(f"{self._root}/{topic}", encode(message))
+            case "info" | "call" | "today":
+                self._keep(topic, message)
             case "state":
-                if self._streams.state.enabled:
-                    self.link.keep(f"{self._root}/state", encode(message))
-                if self._settings.home_assistant and message.profiles != self._profiles:
-                    self._announce(message.profiles)
+                self._keep(topic, message)
+                if (health := Health(message.camera, message.camera_detail)) != self._health:
+                    self._health = health
+                    self._keep("health", health)
+                if self._settings.home_assistant:
+                    self._announce(message)
         if topic in self._untold:
             self._untold.remove(topic)
             if not self._untold:
@@ -71,12 +77,18 @@ class MqttTransport:
     def close(self) -> None:
         self.link.close()
 
-    def _announce(self, profiles: tuple[str, ...]) -> None:
-        info, self._profiles = self._info, profiles
-        self._discovery = home_assistant.discovery(
-            self._settings.prefix, info.device_id, info.version, profiles
-        )
-        self.link.keep(*self._discovery)
+    def _keep(self, name: str, message: object) -> None:
+        if (topic := f"{self._root}/{name}") not in self._off:
+            self.link.keep(topic, encode(message))
+
+    def _announce(self, state: State) -> None:
+        offer = home_assistant.Offer(state.profiles, state.preferences.select_by != "dwell", self._streams)
+        if offer != self._announced:
+            self._announced, info = offer, self._info
+            self._discovery = home_assistant.discovery(
+                self._settings.prefix, info.device_id, info.version, offer
+            )
+            self.link.keep(*self._discovery)
 
     def _receive(self, message: Message) -> None:
         """Called on the link's thread."""
@@ -88,8 +100,8 @@ class MqttTransport:
         if message.topic == home_assistant.STATUS_TOPIC:
             if message.payload == b"online" and self._discovery is not None:
                 self.link.keep(*self._discovery)
-        elif message.topic == f"{self._root}/state" and message.payload:
-            self.link.keep(message.topic, b"")  # It was retained before the topic was switched off.
+        elif message.topic in self._off and message.payload:
+            self.link.keep(message.topic, b"")
         elif before or len(name) > MAX_NAME_LETTERS:
             return
         elif message.retain:

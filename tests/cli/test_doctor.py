@@ -9,6 +9,7 @@ import pytest
 
 from bench.rig.broker import free_port
 from bench.rig.service import Service
+from bench.rig.waiting import until
 from edge.cli import doctor, main
 from edge.daemon import health, stats
 from edge.demo import face
@@ -181,3 +182,11 @@ def test_a_report_leaves_the_camera_to_a_service_that_is_not_heard(examine, brie
     unit = "ActiveState=active\nStatusText=camera ok | cannot reach it"
     row = rows(examine(f"mqtt://127.0.0.1:{free_port()}", face.photograph_path(), "--report", unit=unit)[1])
     assert (row["measured"].startswith("nothing"), row["frame"]) == (True, "none")
+
+
+def test_a_covered_lens_fails_under_the_summary_preset(examine, broker, subscriber, tmp_path):
+    (source := Still(np.zeros((48, 64), np.uint8))).seated.set()
+    with Service(tmp_path, broker.url, source, {"preset": "summary"}):
+        subscriber.wait("health", camera="covered")
+        until(lambda: "FAIL  camera  covered" in examine(broker.url, "auto", unit="ActiveState=active")[1])
+    assert subscriber.wait("summary")["duration_s"] == 0 and subscriber.values("state") == []

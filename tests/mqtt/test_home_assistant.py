@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from bench.rig.waiting import until
 from edge.demo.face import photograph_path
-from edge.mqtt.home_assistant import STATUS_TOPIC, discovery
+from edge.mqtt.home_assistant import STATUS_TOPIC, Offer, discovery
+from edge.mqtt.settings import StreamSettings
 
 TOPIC = "homeassistant/device/pupild_test/config"
 
@@ -23,20 +24,45 @@ def render(template, value, now=None):
     return jinja2.Template(template, undefined=jinja2.StrictUndefined).render(variables)
 
 
-def entities(profiles=()):
-    return json.loads(discovery("pupild", "test", "1.0", profiles)[1])["components"]
+def entities(profiles=(), long_blink=True, payload="payload"):
+    offer = Offer(profiles, long_blink, StreamSettings())
+    return json.loads(getattr(discovery("pupild", "test", "1.0", offer), payload))["components"]
 
 
 @given(st.lists(st.text(min_size=1, max_size=8), min_size=2, max_size=2, unique=True))
 def test_each_device_id_has_its_own_valid_topic(ids):
-    first, second = (discovery("pupild", name, "1.0", [])[0] for name in ids)
+    first, second = (
+        discovery("pupild", name, "1.0", Offer([], True, StreamSettings())).topic for name in ids
+    )
     assert first != second
     assert re.fullmatch(r"homeassistant/device/[a-zA-Z0-9_-]+/config", first)
 
 
 def test_nothing_listens_to_a_frame_rate_stream():
     topics = {entity.get("state_topic") for entity in entities().values()} - {None}
-    assert topics == {f"pupild/test/{name}" for name in ("state", "call", "stats", "event")}
+    assert topics == {
+        f"pupild/test/{name}" for name in ("state", "health", "today", "call", "stats", "event")
+    }
+
+
+def test_someone_who_selects_by_dwell_has_no_long_blink_entity():
+    assert set(entities()) - set(entities(long_blink=False)) == {"long_blink"}
+    assert entities(long_blink=False, payload="removal")["long_blink"] == {"platform": "event"}
+
+
+def test_under_summary_there_are_only_totals_the_cameras_health_and_the_call(
+    broker, subscriber, start_daemon
+):
+    start_daemon(broker.url, photograph_path(), "--home-assistant", config='preset = "summary"')
+    subscriber.wait("health", camera="ok")
+    today = json.dumps(subscriber.wait("today"))
+    parts = [message.value for message in subscriber.messages if message.topic == TOPIC][-1]["components"]
+    assert set(parts) == {"footfall", "attended_visits", "attention", "camera", "blind", "call", "clear_call"}
+    assert [float(render(parts[name]["value_template"], today)) for name in ("footfall", "attention")] == [
+        0,
+        0,
+    ]
+    assert render(parts["blind"]["value_template"], '{"camera": "covered"}') == "ON"
 
 
 @pytest.mark.parametrize("kind", ["dwell", "long_blink"])
@@ -84,8 +110,8 @@ def test_the_entities_work_on_a_real_daemon(broker, subscriber, start_daemon):
         )
 
     start_daemon(broker.url, photograph_path(), "--home-assistant")
-    parts = until(announced)[0]["components"]
     subscriber.wait("state", present=True)
+    parts = announced()[-1]["components"]
     assert (shown("presence"), shown("pause"), shown("camera")) == ("ON", "OFF", "ok")
 
     for position in ("ON", "OFF"):

@@ -323,7 +323,7 @@ def test_with_no_setting_a_lone_usb_webcam_is_used_whenever_it_is_plugged_in(pi,
         add_webcam(devices)
         assert np.abs(feed.next(60).image.astype(int) - FACE).max() <= 1
     assert cv2.VideoCapture.call_args.args[0] == str(devices / "video21") and not pi.opener.called
-    assert feed.settings.key != CameraSettings(source="picamera").key
+    assert Feed(CameraSettings()).settings.key == feed.settings.key != CameraSettings(source="picamera").key
 
 
 def test_with_no_setting_a_pi_camera_comes_first_and_keeps_its_calibrations(pi, devices):

@@ -1,10 +1,9 @@
-"""Visits, presence and the hourly summary: from made-up samples, and from pictures."""
+"""Visits and presence: from made-up samples, and from pictures."""
 
 from dataclasses import replace
 from functools import cache
 
 import pytest
-from edge.policy.zones import Layout
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,8 +12,9 @@ from bench.faces.stage import Figure, demo_portrait, draw, film, track, visits_i
 from edge import Tracker
 from edge.gaze.aim import Aim
 from edge.gaze.settings import GazeSettings
+from edge.policy.zones import Layout
 from edge.protocol.events import Arrived, Departed
-from edge.protocol.messages import Summary, Visit
+from edge.protocol.messages import Visit
 from edge.protocol.zones import Zone
 from edge.sample import Sample
 from edge.visits.visits import Visits
@@ -115,28 +115,28 @@ def test_a_sight_from_before_a_pause_begins_no_visit_after_it():
 
 def test_a_stop_keeps_the_open_visits():
     news = Kiosk().show(2, face(1), others=[face(2)]).visits.close()
-    assert sorted(type(one).__name__ for one in news) == ["Departed", "Summary", "Visit", "Visit"]
+    assert sorted(type(one).__name__ for one in news) == ["Departed", "Visit", "Visit"]
 
 
-@pytest.mark.parametrize("count", [4, 6])
-def test_the_summary_leaves_out_what_rests_on_fewer_than_five_visits(count):
-    kiosk = Kiosk()
-    for person in range(count):
-        kiosk.show(1.3, face(person), RIGHT if person == 0 else LEFT).show(2.1)
-    watched_s, kiosk.time_s = kiosk.time_s, 3600
-    (summary,) = kiosk.show(0.1).told(Summary)
-    assert (summary.start, summary.duration_s) == (HOUR, pytest.approx(watched_s, abs=1))
-    if count == 4:
-        assert (summary.visits, summary.attended_ms, summary.zones, summary.heat_map) == (
-            None,
-            None,
-            {},
-            None,
-        )
-    else:
-        left_ms = sum(visit.zones.get("left", 0) for visit in kiosk.told(Visit))
-        assert (summary.visits, summary.attended_visits, summary.zones) == (6, 6, {"left": left_ms})
-        assert summary.heat_map == ((None,) * 4, (left_ms, None, None, None), (None,) * 4)
+def test_arrivals_and_departures_say_why():
+    kiosk = Kiosk().show(1, face(1, reason="vacant")).show(1, face(2, reason="claim")).show(3)
+    kiosk.show(1, face(2, reason="returned")).news += kiosk.visits.interrupt()
+    reasons = [one.reason for one in kiosk.told(Arrived, Departed)]
+    assert reasons == ["vacant", "claim", "claim", "left", "returned", "paused"]
+
+
+@pytest.mark.parametrize("fps", [10, 30, 60])
+def test_a_visit_is_the_same_at_any_frame_rate(fps):
+    counted = []
+    visits = Visits(GazeSettings(), lambda *ended: counted.append(ended))
+    for time_s in (seq / fps for seq in range(4 * fps + 1)):
+        aim = Aim(LEFT if time_s < 3 else RIGHT, calibrated=True)
+        visits.step(face(1, time_s=time_s), time_s, HOUR + time_s, aim, HALVES)
+    visits.close()
+    ((visit, cells_ms),) = counted
+    assert visit.duration_ms == 4000
+    assert visit.zones == pytest.approx({"left": 2700, "right": 1000}, abs=120)
+    assert cells_ms == {4: visit.zones["left"], 7: visit.zones["right"]}
 
 
 @given(
