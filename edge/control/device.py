@@ -26,13 +26,14 @@ from edge.gaze.thresholds import THRESHOLDS
 from edge.policy.selector import Context, Selector
 from edge.protocol import encode, requests, responses
 from edge.protocol.events import Blink, Departed, Dwell, Event, Fixation, LongBlink, Mark
-from edge.protocol.messages import Pointing, Summary, Visit
+from edge.protocol.messages import Pointing, Visit
 from edge.protocol.requests import Request
 from edge.protocol.responses import RequestError, Response
 from edge.protocol.state import CalibrationState, Call, CameraState, Grid, State
 from edge.sample import Expected, Sample
 from edge.storage import Stored
 from edge.storage.records import SavedState
+from edge.visits.visits import Count
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +41,7 @@ _MOST_WAITING = 128
 
 
 class Output(NamedTuple):
-    messages: list[Event | Visit | Summary | State | Call]
+    messages: list[Event | Visit | State | Call]
     """In the order to send. `State` and `Call` come at first, and on change."""
     answers: list[tuple[Any, Response[Any]]]
     """Each with the ticket of its request."""
@@ -62,7 +63,13 @@ class Device:
     """One thread makes all calls. `camera` sums up the camera settings that a calibration depends on."""
 
     def __init__(
-        self, gaze: GazeSettings, settings: DeviceSettings, camera: str, stored: Stored, boot_id: str
+        self,
+        gaze: GazeSettings,
+        settings: DeviceSettings,
+        camera: str,
+        stored: Stored,
+        boot_id: str,
+        count: Count | None = None,
     ) -> None:
         saved = stored.state
         self._settings, self._problem = settings, stored.problem
@@ -79,7 +86,7 @@ class Device:
             revision=saved.zones_revision,
             rest=saved.rest,
         )
-        self._engine = Engine(gaze, self._selector)
+        self._engine = Engine(gaze, self._selector, count)
         self._calibrating = calibrating = Calibrating(
             people, self._tasks, lambda: self._engine.visits.present
         )
@@ -357,7 +364,7 @@ class Device:
         messages: list[Any] = engine.messages.copy()
         if messages:
             engine.messages.clear()
-            self._trace.note(Told([it for it in messages if not isinstance(it, Visit | Summary)]))
+            self._trace.note(Told([it for it in messages if not isinstance(it, Visit)]))
             if not self._settings.blinks:
                 messages = [it for it in messages if not isinstance(it, Blink | Fixation)]
         told, self._told = self._told, (self._state(), self._calling.call)

@@ -6,20 +6,20 @@ from edge.gaze.settings import GazeSettings
 from edge.policy.selector import Context, Selector, Step
 from edge.policy.settings import FRAME_GAP_S
 from edge.protocol.events import Event
-from edge.protocol.messages import Summary, Visit
+from edge.protocol.messages import Visit
 from edge.protocol.requests import SetZones
 from edge.protocol.state import Mode
 from edge.sample import Sample
-from edge.visits.visits import Visits
+from edge.visits.visits import Count, Visits
 
 
 class Engine:
     """Whatever it has to say gathers in `messages`."""
 
-    def __init__(self, settings: GazeSettings, selector: Selector) -> None:
+    def __init__(self, settings: GazeSettings, selector: Selector, count: Count | None = None) -> None:
         self._settings, self.selector = settings, selector
-        self.pointer, self.visits = Pointer(settings, settings.preferences), Visits(settings)
-        self.messages: list[Event | Visit | Summary] = []
+        self.pointer, self.visits = Pointer(settings, settings.preferences), Visits(settings, count)
+        self.messages: list[Event | Visit] = []
         self._last: Sample | None = None
         self._name: str | None = None
 

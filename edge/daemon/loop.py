@@ -15,6 +15,7 @@ from edge.errors import PupildError
 from edge.mqtt.link import Link
 from edge.sources.feed import Feed
 from edge.sources.frame import Frame
+from edge.visits.counts import Counts
 
 FRAME_WAIT_S = 0.25
 """With no frames, the device still takes a step this often."""
@@ -36,6 +37,7 @@ class Loop:
     meter: Meter
     link: Link
     supervisor: Supervisor
+    counts: Counts
 
     def run(self, stop: threading.Event) -> None:
         self.supervisor.notify("READY=1")
@@ -74,6 +76,9 @@ class Loop:
         stepped_s = monotonic()
         self._carry_out(output)
         publisher.stream(output, tracked_s - taken_s)
+        watching = sample is not None and sample.status != "too_dark" and feed.state == "ok"
+        for totals in self.counts.step(publisher.time_s, publisher.unix_s, watching):
+            publisher.send(totals)
         self.tracker.expect(device.expected)
         if frame is not None:
             self.meter.add(frame.seq, (frame.time_s, taken_s, tracked_s, stepped_s, monotonic()))
@@ -101,6 +106,8 @@ class Loop:
         """End what is open and save what is unsaved, unless the disk hangs."""
         self._answer()
         self._carry_out(self.device.close())
+        for totals in self.counts.close():
+            self.publisher.send(totals)
         deadline_s = monotonic() + LAST_JOBS_S
         while self.worker.unfinished and monotonic() < deadline_s:
             sleep(0.01)

@@ -27,6 +27,8 @@ from edge.protocol.messages import Conventions, Info
 from edge.sources.feed import Feed
 from edge.sources.frame import Source
 from edge.storage import Storage
+from edge.visits.counts import Counts
+from edge.visits.file import CountsFile
 from edge.web.page import Page
 
 
@@ -57,12 +59,15 @@ def assembled(config: Config, source: Source | None = None) -> Iterator[tuple[Lo
         )
         storage = Storage(config.state_dir)
         gaze = config.gaze.through(feed.fov_deg)
+        counts_file = stack.enter_context(closing(CountsFile(config.state_dir)))
+        counts = Counts(counts_file.load(), counts_file.save, hourly=not config.streams.visit.enabled)
         device = Device(
             gaze,
             config.device,
             replace(config, camera=feed.settings).camera_key,
             storage.load(),
             info.boot_id,
+            counts.add,
         )
         worker = stack.enter_context(closing(Worker(storage, feed.wake)))
         inbox = Inbox(feed.wake)
@@ -74,7 +79,18 @@ def assembled(config: Config, source: Source | None = None) -> Iterator[tuple[Lo
         publisher = Publisher((mqtt, page), info, started_s)
         gc.freeze()  # Otherwise a full collection walks every imported module, and delays a frame.
         yield (
-            Loop(feed, tracker, device, inbox, worker, publisher, Meter(started_s), mqtt.link, Supervisor()),
+            Loop(
+                feed,
+                tracker,
+                device,
+                inbox,
+                worker,
+                publisher,
+                Meter(started_s),
+                mqtt.link,
+                Supervisor(),
+                counts,
+            ),
             page,
         )
 

@@ -1,8 +1,12 @@
 """The `event` topic."""
 
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import msgspec
+
+from edge.sample import Handover
+
+Leaving: TypeAlias = Literal["left", "paused", "stopped"]
 
 
 class Event(msgspec.Struct, frozen=True, kw_only=True, tag_field="event_type"):
@@ -25,11 +29,13 @@ class Heartbeat(Event, frozen=True, tag="heartbeat"):
 
 
 class Arrived(Event, frozen=True, tag="arrived"):
-    pass
+    reason: Handover | None = None
+    """The rule that made this person the user."""
 
 
 class Departed(Event, frozen=True, tag="departed"):
-    pass
+    reason: Handover | Leaving | None = None
+    """When another person takes over, it is the reason of their `arrived`."""
 
 
 class Blink(Event, frozen=True, tag="blink"):

@@ -6,7 +6,7 @@ import msgspec
 
 from edge.protocol import VERSION
 from edge.protocol.events import AnyEvent
-from edge.protocol.state import Call, State
+from edge.protocol.state import Call, CameraState, State
 from edge.sample import Eye, Head, Method, Sample, Status
 
 
@@ -80,6 +80,7 @@ class Summary(msgspec.Struct, frozen=True):
     start: int
     """In Unix seconds, on the hour."""
     duration_s: int
+    """How long the camera could see, and the device was not paused."""
     visits: int | None
     attended_visits: int | None
     attended_ms: int | None
@@ -87,6 +88,25 @@ class Summary(msgspec.Struct, frozen=True):
     heat_map: tuple[tuple[int | None, ...], ...] | None
     """Milliseconds of gaze in each cell, row by row."""
     least_count: int
+
+
+class Today(msgspec.Struct, frozen=True):
+    """The day's visits so far. With the `visit` stream off, it is the sum of the day's summaries."""
+
+    since: int
+    """When this count began, in Unix seconds: local midnight, or the day's first start."""
+    visits: int = 0
+    attended_visits: int = 0
+    attended_ms: int = 0
+    last_visit: int | None = None
+    """When the latest visit ended, on any day. Null with the `visit` stream off."""
+
+
+class Health(msgspec.Struct, frozen=True):
+    """The part of `state` that every preset sends."""
+
+    camera: CameraState
+    camera_detail: str | None
 
 
 class Conventions(msgspec.Struct, frozen=True):
@@ -156,12 +176,14 @@ class Stats(msgspec.Struct, frozen=True):
 TOPICS: dict[str, Any] = {
     "info": Info,
     "state": State,
+    "health": Health,
     "call": Call,
     "pupils": Pupils,
     "gaze": Gaze,
     "event": AnyEvent,
     "visit": Visit,
     "summary": Summary,
+    "today": Today,
     "stats": Stats,
 }
 

@@ -146,10 +146,18 @@ def test_a_preset_sends_only_its_topics_and_no_blinks(service, subscriber, stage
         assert subscriber.request("trace/get")["status"] == "error"
     subscriber.wait("availability", "offline".__eq__)
     names = {message.topic.removeprefix(subscriber.base) for message in subscriber.messages}
-    assert names == topics | {"availability", "info", "call", "request/trace/get", "response/trace/get"}
+    assert names == topics | {
+        "availability",
+        "info",
+        "health",
+        "today",
+        "call",
+        "request/trace/get",
+        "response/trace/get",
+    }
     assert "blink" not in {event["event_type"] for event in subscriber.values("event")}
     assert {each.qos for each in subscriber.on("visit") + subscriber.on("summary")} == {1}
-    assert [file.name for file in running.config.state_dir.iterdir()] == ["lock"]
+    assert {file.name for file in running.config.state_dir.iterdir()} == {"lock", "counts.json"}
 
 
 def test_a_visit_cut_short_by_a_stop_during_an_outage_comes_after_the_restart(service, broker, stage):
