@@ -17,7 +17,7 @@ from edge.client.inbox import Delivery, Inbox
 from edge.client.layer import LEASE_S, AnyZone, Layer
 from edge.client.session import NoAnswer, Session
 from edge.errors import ConfigError
-from edge.mqtt.connection import BrokerError, Message
+from edge.mqtt.connection import BrokerError
 from edge.mqtt.settings import MqttSettings
 from edge.protocol import UNREADABLE, encode, requests
 from edge.protocol.events import Event, Heartbeat
@@ -120,11 +120,14 @@ class Client:
         with self._changed:
             return self._changed.wait_for(lambda: self.state is not None, timeout_s)
 
-    def messages(self, *topics: str) -> Inbox:
-        """The messages on these topics from now on, after the latest of each that is retained."""
+    def messages(self, *topics: str, keep_late: bool = False) -> Inbox:
+        """The messages on these topics from now on, after the latest of each that is retained.
+
+        `keep_late` is for a program that logs selections and acts on none.
+        """
         if not topics or not set(topics) <= _READERS.keys():
             raise ConfigError(f"name topics out of {', '.join(_READERS)}, not {topics!r}")
-        inbox = Inbox(frozenset(topics))
+        inbox = Inbox(frozenset(topics), keep_late=keep_late)
         with self._changed:
             for delivery in self._retained.values():
                 if delivery.topic in topics:
@@ -189,10 +192,10 @@ class Client:
         delivery = self._retained.get((self.device_id, topic))
         return delivery and delivery.message
 
-    def _receive(self, raw: Message) -> None:
+    def _receive(self, path: str, payload: bytes) -> None:
         heard_s = now_s()
-        device_id, _, topic = raw.topic.removeprefix(self._prefix).partition("/")
-        message = self._read(topic, raw.payload)
+        device_id, _, topic = path.removeprefix(self._prefix).partition("/")
+        message = self._read(topic, payload)
         with self._changed:
             if isinstance(message, Response):
                 if message.transaction in self._answers:

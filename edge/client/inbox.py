@@ -32,8 +32,8 @@ class Inbox:
     A selection is dropped if it is late when it is read, be that the link's fault or the reader's.
     """
 
-    def __init__(self, topics: Collection[str]) -> None:
-        self.topics = topics
+    def __init__(self, topics: Collection[str], *, keep_late: bool = False) -> None:
+        self.topics, self._keep_late = topics, keep_late
         self._queue: SimpleQueue[Delivery | None] = SimpleQueue()
 
     def put(self, delivery: Delivery | None) -> None:
@@ -47,7 +47,8 @@ class Inbox:
         """The next delivery, or None if none comes in time or the client has closed."""
         with contextlib.suppress(Empty):
             while delivery := self._queue.get(timeout=timeout_s):
-                if not isinstance(delivery.message, Selection) or now_s() <= delivery.fresh_until_s:
+                late = isinstance(delivery.message, Selection) and now_s() > delivery.fresh_until_s
+                if self._keep_late or not late:
                     return delivery
                 log.warning("dropped a late selection")
             self._queue.put(None)

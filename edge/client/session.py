@@ -1,16 +1,22 @@
-"""A thread that keeps a subscriber's connection up."""
+"""A subscriber's connection, which paho's own thread keeps up."""
 
 import logging
+import sys
 import threading
 from collections.abc import Callable
 
+from paho.mqtt.client import Client
+from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.reasoncodes import ReasonCode
+
 from edge.errors import PupildError
-from edge.mqtt.connection import BrokerError, Connection, Message, tls_context
+from edge.mqtt import connection
+from edge.mqtt.connection import BrokerError
 from edge.mqtt.settings import MqttSettings
 
 log = logging.getLogger(__name__)
 
-POLL_S, RETRY_S = 0.2, 0.5
+RETRY_S = 1
 
 
 class NoAnswer(PupildError, TimeoutError):
@@ -18,63 +24,81 @@ class NoAnswer(PupildError, TimeoutError):
 
 
 class Session:
-    """`receive` and `lost` are called on its thread. Nothing is kept to be sent after an outage."""
+    """`receive` takes a topic and a payload. It and `lost` are called on paho's thread."""
 
     def __init__(
-        self, settings: MqttSettings, receive: Callable[[Message], None], lost: Callable[[], None]
+        self, settings: MqttSettings, receive: Callable[[str, bytes], None], lost: Callable[[], None]
     ) -> None:
-        self._settings, self._receive, self._lost = settings, receive, lost
-        self._tls = tls_context(settings)
+        address = self._address = settings.address
+        self._lost = lost
         self._lock = threading.Lock()
         self._topics: list[str] = []
-        self._connection: Connection | None = None
-        self._closing = threading.Event()
-        self._thread = threading.Thread(target=self._run, name="pupild-client", daemon=True)
+        self._accepted = self._refused = False
+        """What the broker has answered to the present attempt."""
+        self._tried = threading.Event()
         self.problem: str | None = None
+        client = self._client = Client(
+            CallbackAPIVersion.VERSION2, transport="websockets" if address.websockets else "tcp"
+        )
+        connection.configure(client, address, connection.tls_context(settings))
+        client.reconnect_delay_set(RETRY_S, RETRY_S)
+        client.on_socket_open = lambda _client, _data, link: connection.prepare_socket(link, address).close()
+        client.on_connect = lambda _client, _data, _flags, reason, _properties: self._answered(reason)
+        client.on_connect_fail = lambda *_: self._not_reached()
+        client.on_disconnect = lambda *_: self._disconnected()
+        client.on_message = lambda _client, _data, message: receive(message.topic, bytes(message.payload))
+        client.connect_async(address.host, address.port, settings.keepalive_s)
 
     def start(self, *, patient: bool) -> None:
-        if not patient:
-            self._connect()
-        self._thread.start()
+        """Unless `patient`, wait for the first attempt, and raise BrokerError if it fails."""
+        self._client.loop_start()
+        if not patient and self._tried.wait() and (problem := self.problem):
+            self.close()
+            raise BrokerError(problem)
 
     def subscribe(self, *topics: str) -> None:
         with self._lock:
             new = [topic for topic in topics if topic not in self._topics]
             self._topics += new
-            if new and self._connection:
-                self._connection.subscribe(*new)
+            if new and self._accepted:
+                self._client.subscribe([(topic, 1) for topic in new])
 
     def publish(self, topic: str, payload: bytes) -> bool:
-        with self._lock:
-            return bool(self._connection and self._connection.publish(topic, payload))
+        """At QoS 0, because paho would send anything else again after an outage, when it is stale."""
+        return self._accepted and not self._client.publish(topic, payload).rc
 
     def close(self) -> None:
-        self._closing.set()
-        self._thread.join()
+        self._client.on_disconnect = None
+        self._client.disconnect()
+        self._client.loop_stop()
+        self._accepted = False
+        self._lost()
 
-    def _connect(self) -> Connection:
-        connection = Connection(self._settings, self._tls)
+    def _answered(self, reason: ReasonCode) -> None:
+        if reason.is_failure:
+            self._refused = True
+            self._report(connection.refused(self._address, reason))
+            return
         with self._lock:
-            connection.subscribe(*self._topics)
-            self._connection, self.problem = connection, None
-        return connection
+            self._accepted, self.problem = True, None
+            self._client.subscribe([(topic, 1) for topic in self._topics])
+        self._tried.set()
 
-    def _run(self) -> None:
-        while not self._closing.is_set():
-            try:
-                for message in (self._connection or self._connect()).poll(POLL_S):
-                    self._receive(message)
-            except BrokerError as error:
-                self._disconnect()
-                if self.problem != str(error):
-                    self.problem = str(error)
-                    log.info("%s; trying again", error)
-                self._closing.wait(RETRY_S)
-        self._disconnect()
+    def _not_reached(self) -> None:
+        error = sys.exception()  # paho does not pass the error, but calls this while it handles it.
+        assert isinstance(error, OSError)
+        self._report(connection.unreachable(self._address, error))
 
-    def _disconnect(self) -> None:
-        with self._lock:
-            connection, self._connection = self._connection, None
-        if connection:
-            connection.close(politely=self._closing.is_set())
-            self._lost()
+    def _disconnected(self) -> None:
+        if self._accepted:
+            self._report(BrokerError(f"lost the connection to {self._address}"))
+        elif not self._refused:
+            self._report(connection.unanswered(self._address))
+        self._accepted = self._refused = False
+        self._lost()
+
+    def _report(self, error: BrokerError) -> None:
+        if self.problem != str(error):
+            self.problem = str(error)
+            log.info("%s; trying again", error)
+        self._tried.set()

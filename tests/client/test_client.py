@@ -5,12 +5,14 @@ from itertools import groupby, islice
 
 import pytest
 
-from bench.rig.broker import free_port
+from bench.bridge.device import StandIn
+from bench.rig.broker import Broker, free_port
 from bench.rig.waiting import until
 from edge import Client
 from edge.client import NoAnswer, RequestError
 from edge.demo.face import photograph_path
 from edge.errors import ConfigError, PupildError
+from edge.mqtt.settings import MqttSettings
 from edge.protocol.events import Blink, Dwell, LongBlink
 from edge.protocol.messages import Gaze
 from edge.protocol.zones import Zone
@@ -145,3 +147,31 @@ def test_the_call_outlives_the_device(client, subscriber):
     assert client.call is None
     subscriber.client.publish("pupild/test/call", '{"active": true, "reason": "zone"}', 1, retain=True)
     assert until(lambda: client.call).active and not client.online
+
+
+def test_a_wrong_password_and_a_port_that_is_no_broker_are_named(tmp_path):
+    with Broker(tmp_path, passwords={"anna": "secret"}, websockets=True) as broker:
+        for url, cause in (
+            (f"mqtt://anna:wrong@127.0.0.1:{broker.port}", "wrong credentials for user 'anna'"),
+            (f"mqtt://127.0.0.1:{broker.ws_port}", "did not answer as a broker"),
+        ):
+            with pytest.raises(PupildError, match=cause), Client(url):
+                pass
+
+
+def test_a_request_of_many_zones_crosses_a_websocket(tmp_path):
+    zones = [YES | {"name": f"{number:0200}"} for number in range(1000)]
+    with (
+        Broker(tmp_path, websockets=True) as broker,
+        StandIn(broker.url),
+        Client(broker.ws_url, "test") as client,
+    ):
+        assert client.request("zones/set", zones=zones, layer="many", lease_s=1).revision == 1
+
+
+def test_a_frozen_broker_is_noticed_and_closing_does_not_wait_for_it(broker, device):
+    with Client(MqttSettings(broker.url, keepalive_s=2), "test") as client:
+        assert client.wait_online(30)
+        broker.freeze()
+        until(lambda: client.problem and not client.online)
+    broker.thaw()

@@ -9,12 +9,12 @@ from contextlib import contextmanager
 import cv2
 import pytest
 
+from bench.rig.actor import Actor
 from bench.rig.daemon import ROOT
 from bench.rig.waiting import until
 from edge import Client
 from edge.demo.face import LEFT_PUPIL, photograph_path, pose_at, render
 from tests.client.story import calibrate
-from tests.rig.actor import Actor
 
 EXAMPLES = ROOT / "examples"
 WITH_MOCK_PINS = """
