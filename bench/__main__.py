@@ -8,7 +8,7 @@ COMMANDS = {
     "accuracy": "pupil accuracy on labelled images",
     "robustness": "fairness, false eyes, shut eyes, bad light, jitter and drift",
     "time": "detection time a frame, beside the paper's table",
-    "arm": "the aarch64 wheels on an emulated Cortex-A72, against this machine",
+    "arm": "instructions a frame on an emulated Cortex-A72, and the estimate for a Pi",
     "gaze": "gaze error",
     "selection": "selections made, missed and not meant",
     "faces": "who is the user, visits, and the search for small and turned faces",
@@ -17,6 +17,7 @@ COMMANDS = {
     "soak": "a million frames with broker restarts, and a fleet on one broker",
     "page": "what the setup page costs the daemon, with no viewer and with five",
     "bridge": "the delay and CPU that each bridge adds",
+    "record": "the looks that pymovements and the device find, and what recording costs",
     "fetch": "fetch the public measuring sets and the renderer's mesh",
 }
 

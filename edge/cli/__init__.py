@@ -17,6 +17,7 @@ COMMANDS = {
     "doctor": "check the config, camera, models, broker, power and heat",
     "pair": "open the setup page and the broker to a tablet on the local network",
     "bridge": "pass a device on to other software, as a USB mouse, this mouse, Open Gaze or LSL",
+    "record": "write a device's gaze and events as a BIDS eye-tracking data set, until Ctrl-C",
     "trace": "save the running daemon's last five minutes of samples and requests, with no images",
     "replay": "give a trace's events again, and why each near miss did not select",
 }

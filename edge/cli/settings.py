@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from edge import config
+from edge.errors import PupildError
 
 _OPTIONS: dict[str, dict[str, Any]] = {
     "source": {
@@ -29,3 +30,17 @@ def add_flags(parser: argparse.ArgumentParser, *names: str) -> None:
 
 def load(args: argparse.Namespace) -> config.Config:
     return config.load(args.config, {key: getattr(args, name, None) for name, key in config.FLAGS.items()})
+
+
+def device_id(args: argparse.Namespace, loaded: config.Config) -> str:
+    """On a computer that is no device and was told of none, the broker's only one."""
+    from edge.client import list_devices
+
+    if loaded.device_id != config.Config().device_id or args.device_id or config.DEFAULT_PATH.exists():
+        return loaded.device_id
+    found = list_devices(loaded.mqtt)
+    if not found or loaded.device_id in found:
+        return loaded.device_id
+    if len(found) > 1:
+        raise PupildError(f"choose a device with --device-id: {loaded.mqtt.address} has {found}")
+    return found[0]

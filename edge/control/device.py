@@ -25,7 +25,7 @@ from edge.gaze.settings import GazeSettings
 from edge.gaze.thresholds import THRESHOLDS
 from edge.policy.selector import Context, Selector
 from edge.protocol import encode, requests, responses
-from edge.protocol.events import Blink, Departed, Dwell, Event, Fixation, LongBlink, Mark
+from edge.protocol.events import Blink, Departed, Dwell, Event, Fixation, FixationEnd, LongBlink, Mark
 from edge.protocol.messages import Pointing, Visit
 from edge.protocol.requests import Request
 from edge.protocol.responses import RequestError, Response
@@ -180,7 +180,7 @@ class Device:
         recentring.step(elapsed_s, step.recentre)
         self._closure_run.step(sample, elapsed_s)
         self._saving.flush(time_s)
-        return self._output(sample, step.aim and _pointing(step.aim))
+        return self._output(sample, step.aim and _pointing(step.aim, self._engine.pointer.distance_mm))
 
     def handle(self, name: str, body: bytes, ticket: object) -> Output:
         """Each request gets one answer, in this output or a later one."""
@@ -366,7 +366,7 @@ class Device:
             engine.messages.clear()
             self._trace.note(Told([it for it in messages if not isinstance(it, Visit)]))
             if not self._settings.blinks:
-                messages = [it for it in messages if not isinstance(it, Blink | Fixation)]
+                messages = [it for it in messages if not isinstance(it, Blink | Fixation | FixationEnd)]
         told, self._told = self._told, (self._state(), self._calling.call)
         if told != self._told:
             messages += [now for before, now in zip(told, self._told, strict=True) if now != before]
@@ -417,10 +417,10 @@ def _grid(user: User) -> Grid | None:
     return (user.profile.grid or grid_for(calibration.mapping.errors)) if calibration else None
 
 
-def _pointing(aim: Aim) -> Pointing:
+def _pointing(aim: Aim, distance_mm: float | None) -> Pointing:
     point, raw = aim.point, aim.raw
     if point is None or raw is None:
         return Pointing(None, None, aim.calibrated)
     # Scaling and rounding to a whole number is several times quicker than round(x, digits).
     x, y, raw_x, raw_y = (round(it * 10_000) / 10_000 for it in (point.real, point.imag, raw.real, raw.imag))
-    return Pointing(x, y, aim.calibrated, raw_x, raw_y)
+    return Pointing(x, y, aim.calibrated, raw_x, raw_y, round(distance_mm) if distance_mm else None)

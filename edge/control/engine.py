@@ -1,6 +1,7 @@
 """Samples to points, events and visits: the part of the device that a trace plays again."""
 
 from edge.control.user import User
+from edge.gaze.fixation_detector import FixationDetector
 from edge.gaze.pointer import Pointer
 from edge.gaze.settings import GazeSettings
 from edge.policy.selector import Context, Selector, Step
@@ -20,6 +21,7 @@ class Engine:
         self._settings, self.selector = settings, selector
         self.pointer, self.visits = Pointer(settings, settings.preferences), Visits(settings, count)
         self.messages: list[Event | Visit] = []
+        self._fixations = FixationDetector()
         self._last: Sample | None = None
         self._name: str | None = None
 
@@ -39,7 +41,7 @@ class Engine:
     def set_mode(self, mode: Mode) -> None:
         self.messages += self.selector.set_mode(mode)
         if self.paused:
-            self.messages += self.visits.interrupt()
+            self.messages += [*self._fixations.end(), *self.visits.interrupt()]
 
     def set_zones(self, request: SetZones) -> int:
         revision, events = self.selector.set_zones(
@@ -57,9 +59,11 @@ class Engine:
         if step.chosen:
             self.pointer.selected(step.chosen)
         self.messages += step.events
+        point = step.aim.raw if step.aim and self.selector.mode == "active" else None
+        self.messages += self._fixations.update(point, time_s)
         if not self.paused:
             self.messages += self.visits.step(sample, time_s, unix_s, step.aim, self.selector.layout)
         return step
 
     def close(self) -> None:
-        self.messages += [*self.selector.interrupt("no_frames"), *self.visits.close()]
+        self.messages += [*self.selector.interrupt("no_frames"), *self._fixations.end(), *self.visits.close()]

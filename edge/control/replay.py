@@ -11,7 +11,16 @@ from edge.control.trace import Asked, Entry, Frame, Scene, Seated, Told
 from edge.control.user import User, fit
 from edge.policy.selector import Context, Selector, Step
 from edge.protocol import requests
-from edge.protocol.events import Blink, DwellProgress, Event, Fixation, Mark, ZoneEnter, ZoneEvent
+from edge.protocol.events import (
+    Blink,
+    DwellProgress,
+    Event,
+    Fixation,
+    FixationEnd,
+    Mark,
+    ZoneEnter,
+    ZoneEvent,
+)
 from edge.protocol.preferences import Preferences
 
 _NEARLY = 0.6
@@ -65,7 +74,7 @@ class Replay:
 
     @property
     def agrees(self) -> bool:
-        """Whether the device gave the same events. A fresh filter may move a fixation a little."""
+        """Whether the device gave the same events. Fixations are left out: one may predate the trace."""
         return _gist(self.events) == _gist(self.recorded)
 
     def _seat(self, seated: Seated) -> None:
@@ -128,7 +137,7 @@ class _Misses:
 
 
 def _gist(moments: list[Moment]) -> list[object]:
-    return [it.time_s if isinstance(it.what, Fixation) else it for it in moments]
+    return [it for it in moments if not isinstance(it.what, Fixation | FixationEnd)]
 
 
 def read(lines: Iterable[bytes]) -> tuple[Scene, Iterator[Entry]]:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from edge.control.device import Output
 from edge.protocol import messages
-from edge.protocol.events import Event, Heartbeat
+from edge.protocol.events import Event, Heartbeat, Mark
 from edge.protocol.messages import TOPICS, FrameSize, Info
 from edge.sources.frame import Frame
 from edge.transport import Transport, View
@@ -63,12 +63,14 @@ class Publisher:
     def send(self, message: object) -> None:
         if isinstance(message, Event):
             topic = "event"
+            # A mark is about the moment of its request, which may be a whole frame after the last one.
+            after_s = time.monotonic() - self.time_s if isinstance(message, Mark) else 0
             message = replace(
                 message,
-                time=round(self.unix_s, 3),
+                time=round(self.unix_s + after_s, 3),
                 seq=self._frame and self._frame.seq,
                 boot_id=self._info.boot_id,
-                uptime_ms=self._uptime_ms,
+                uptime_ms=self._uptime_ms + round(after_s * 1000),
                 event_seq=next(self._event_seq),
             )
         else:

@@ -23,7 +23,7 @@ from edge.daemon.systemd import Supervisor
 from edge.daemon.worker import Worker
 from edge.mqtt.transport import MqttTransport
 from edge.protocol import VERSION
-from edge.protocol.messages import Conventions, Info
+from edge.protocol.messages import Conventions, Info, ScreenInfo
 from edge.sources.feed import Feed
 from edge.sources.frame import Source
 from edge.storage import Storage
@@ -47,6 +47,7 @@ def assembled(config: Config, source: Source | None = None) -> Iterator[tuple[Lo
         stack.enter_context(state_lock(config.state_dir))
         feed = stack.enter_context(closing(Feed(config.camera, source, rotation=config.tracker.rotation)))
         tracker = Tracker(**asdict(config.tracker), live=True)
+        gaze = config.gaze.through(feed.fov_deg)
         info = Info(
             v=VERSION,
             version=__version__,
@@ -56,9 +57,9 @@ def assembled(config: Config, source: Source | None = None) -> Iterator[tuple[Lo
             models=tracker.models,
             frame=None,
             conventions=Conventions(config.tracker.rotation, config.tracker.mirrored),
+            screen=ScreenInfo(gaze.screen_width_mm, gaze.screen_height_mm, gaze.camera_x, gaze.camera_y),
         )
         storage = Storage(config.state_dir)
-        gaze = config.gaze.through(feed.fov_deg)
         counts_file = stack.enter_context(closing(CountsFile(config.state_dir)))
         counts = Counts(counts_file.load(), counts_file.save, hourly=not config.streams.visit.enabled)
         device = Device(

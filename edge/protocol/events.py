@@ -65,8 +65,20 @@ class Woke(Event, frozen=True, tag="woke"):
 
 
 class Fixation(Event, frozen=True, tag="fixation"):
+    """The gaze has settled. It began `duration_ms` ago."""
+
     x: float
     y: float
+    duration_ms: int = 0
+
+
+class FixationEnd(Event, frozen=True, tag="fixation_end"):
+    """A whole fixation, with its mean point. Its last frame was `ago_ms` before this event."""
+
+    x: float
+    y: float
+    duration_ms: int
+    ago_ms: int
 
 
 class Mark(Event, frozen=True, tag="mark"):
@@ -108,6 +120,7 @@ AnyEvent: TypeAlias = (
     | SwitchArmed
     | Woke
     | Fixation
+    | FixationEnd
     | Mark
     | ZoneEnter
     | ZoneLeave

@@ -49,6 +49,8 @@ class Pointing(msgspec.Struct, frozen=True):
     calibrated: bool
     raw_x: float | None = None
     raw_y: float | None = None
+    distance_mm: int | None = None
+    """From the camera to the eyes, which are taken to be 63 mm apart."""
 
 
 class Gaze(Pointing, frozen=True, kw_only=True):
@@ -119,6 +121,15 @@ class Conventions(msgspec.Struct, frozen=True):
     time: str = "capture time in Unix seconds"
 
 
+class ScreenInfo(msgspec.Struct, frozen=True):
+    """The size is null unless the config states it. The camera's place is a screen point."""
+
+    width_mm: float | None
+    height_mm: float | None
+    camera_x: float
+    camera_y: float
+
+
 class Info(msgspec.Struct, frozen=True):
     """What the device is. `frame` is null until the camera has given one."""
 
@@ -131,6 +142,7 @@ class Info(msgspec.Struct, frozen=True):
     frame: FrameSize | None
     conventions: Conventions
     camera_mode: str | None = None
+    screen: ScreenInfo | None = None
 
 
 class Percentiles(msgspec.Struct, frozen=True):
