@@ -3,18 +3,18 @@
 import argparse
 
 from bench import gaze
-from bench.selection import blinks, meant, rendered, unmeant
+from bench.selection import blinks, clips, meant, rendered, slow_blinks, unmeant
 
 ROWS = {
-    "clips": unmeant.clips,
-    "disturbed": unmeant.disturbed,
-    "looks-down": unmeant.looks_down,
-    "glances": unmeant.glances,
-    "long-blinks": meant.long_blinks,
+    "by-blink": clips.by_blink,
+    "defaults": clips.defaults,
     "rendered": rendered.closures,
+    "slow-blinks": slow_blinks.day,
+    "disturbed": unmeant.disturbed,
+    "glances": unmeant.glances,
+    "held-blinks": meant.held_blinks,
     "dwells": meant.dwells,
     "columns": meant.columns,
-    "calls": meant.calls,
     "blinks": blinks.f1,
 }
 

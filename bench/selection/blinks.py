@@ -10,7 +10,7 @@ from bench.gaze.sets import Clip, Sets, runs
 from bench.markdown import table
 from bench.peer import Peer
 from bench.player import Player
-from bench.selection.takes import widened
+from bench.selection.takes import BOTH, widened
 from edge.arrays import Floats
 from edge.policy.settings import REOPEN_S
 from edge.protocol.events import Blink, LongBlink
@@ -39,7 +39,7 @@ def _closures(samples: list[Sample]) -> list[Span]:
     """The frames of each `blink` and `long_blink`."""
     spans, times_s = [], [sample.time_s for sample in samples]
     changes_s = [(before + after) / 2 for before, after in pairwise([*times_s, times_s[-1]])]
-    for time_s, event in Player().play(samples).events:
+    for time_s, event in Player(BOTH).play(samples).events:
         if isinstance(event, Blink | LongBlink):
             # The event waits until the eyes have stayed open, and the lids move between frames.
             last = bisect_right(changes_s, changes_s[bisect_left(changes_s, time_s)] - REOPEN_S) - 1

@@ -1,4 +1,4 @@
-"""Scenes in which someone does mean to select, or to call."""
+"""Scenes in which someone does mean to select."""
 
 import math
 from collections import Counter, defaultdict
@@ -11,7 +11,7 @@ from bench.gaze.error import leaving_one_out, on_screen, stated
 from bench.gaze.sets import Sets
 from bench.markdown import table
 from bench.player import Played, Player, grid
-from bench.selection.takes import Shot, filmed, real_blinks
+from bench.selection.takes import BOTH, Shot, filmed, real_blinks
 from edge.arrays import Point
 from edge.gaze.calibration import Calibration
 from edge.policy.zones import Layout
@@ -24,33 +24,15 @@ _GRIDS = ((3, 2), (3, 3), (6, 6))
 _OUTCOMES = "Looks", "Right zone", "No dwell", "Wrong zone"
 
 
-def long_blinks(sets: Sets) -> str:
+def held_blinks(sets: Sets) -> str:
     """Each labelled blink, with its most shut frame held for 0.8, 1.2 and 2 s, through the tracker."""
     fired: defaultdict[tuple[str, int], list[bool]] = defaultdict(list)
     for (opened, shut, sharp), fps, hold_s in product(real_blinks(sets), RATES, _HOLDS_S):
-        played = Player().play(filmed([Shot(opened, 0.6), Shot(shut, hold_s), Shot(opened, 0.4)], fps))
+        played = Player(BOTH).play(filmed([Shot(opened, 0.6), Shot(shut, hold_s), Shot(opened, 0.4)], fps))
         kind = "30 FPS clips" if sharp else "6–17 FPS clips, where it is mostly half open or blurred"
         fired[kind, fps].append(len(played.selections) == 1)
     rows = [(*key, len(hits), f"{sum(hits) / len(hits):.1%}") for key, hits in fired.items()]
     return table(("Frame from", "Played at FPS", "Closures", "Selected once"), rows)
-
-
-def calls(sets: Sets) -> str:
-    """Five closures of 0.5 to 2 s, made from each sharp real blink, at 10 FPS and with no calibration."""
-    raised: Counter[str] = Counter()
-    blinks = [blink for blink in real_blinks(sets) if blink.sharp]
-    for opened, shut, _ in blinks:
-        run = [shot for hold_s in (1, 0.5, 2, 0.7, 1.5) for shot in (Shot(shut, hold_s), Shot(opened, 0.8))]
-        samples, resting = filmed([Shot(opened, 1), *run], 10), Player()
-        resting.selector.set_mode("resting")
-        raised["Awake"] += Player().play(samples).calls
-        raised["Resting"] += resting.play(samples).calls
-        raised["Just after sleep"] += (
-            Player().play(filmed([Shot(opened, 1), Shot(shut, 5), Shot(opened, 0.5), *run], 10)).calls
-        )
-    return table(
-        ("The person is", "Tries", "Calls"), [(name, len(blinks), count) for name, count in raised.items()]
-    )
 
 
 def dwells(sets: Sets) -> str:

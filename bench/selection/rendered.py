@@ -1,54 +1,48 @@
-"""The rendered person, whose lids and gaze are known exactly."""
+"""The rendered person's acts, as the policy takes them."""
 
-from collections import Counter, defaultdict
-from itertools import product
-from typing import Any
+from collections import Counter
+from functools import partial
+from pathlib import Path
 
 from bench.gaze.sets import Sets
 from bench.markdown import table
-from bench.player import Player
-from bench.selection.takes import Shot, filmed
+from bench.selection import acts, clips
+from bench.selection.tracks import Track, cached, joined, thinned
+from edge.protocol.preferences import Preferences
 
-_RATES = (30, 10, 6)
-_SETTINGS: tuple[dict[str, Any], ...] = (
-    {},
-    {"glare": 0.1},
-    {"infrared": True},
-    {"light": 0.15},
-    {"yaw_deg": 25},
-    {"pitch_deg": 15},
-    {"roll_deg": 40},
-    {"position_mm": (80, 40, 800)},
-    {"droop": (0.0, 0.5)},
+_EVERYWHERE = (
+    "closure",
+    "gentle closure",
+    "squeezed closure",
+    "blink",
+    "squint",
+    "look far down",
+    "lids sink in 0.6 s",
 )
-_LOOKS = ((0.5, 0.5), (0.1, 0.1), (0.9, 0.9))
-_ACTS: dict[str, dict[str, Any]] = {
-    "Meant: shuts the eyes": {"closure": (1, 1)},
-    "Meant: squeezes them shut": {"closure": (1, 1), "squeeze": 0.7},
-    "Looks far below the screen": {"look": (0.5, 1.9)},
-    "Squints": {"closure": (0.4, 0.4), "squeeze": 0.5},
-    "Winks": {"closure": (1, 0)},
-    "Rubs one eye, and the other shuts": {"closure": (1, 1), "hand_over": 0},
-    "Is dazzled through glasses": {"glare": 2.0},
-    "Is smeared by a jolt": {"smear_px": 20},
-}
+
+
+def track_of(data: Path, act: str, setting: str = "plain") -> Track:
+    return cached(data, f"rendered/{setting}/{act}", partial(acts.film, data, act, setting))
 
 
 def closures(sets: Sets) -> str:
-    """Each act lasts 1.2 s, in glasses, infrared and dim light, turned, lying, far off and with a low lid."""
-    from models.render import person  # It takes seconds to compile, and no other row needs it.
+    """Each act six times in a row, at 30 and 10 FPS.
 
-    sitter = person.Person(sets.data)
-    totals: defaultdict[str, Counter[int]] = defaultdict(Counter)
-    for setting, look in product(_SETTINGS, _LOOKS):
-        before = {"look": look, "noise": 0} | setting
-        opened = sitter.take(person.Shot(**before)).image
-        for name, act in _ACTS.items():
-            shots = [
-                Shot(opened, 0.7),
-                Shot(sitter.take(person.Shot(**before | act)).image, 1.2),
-                Shot(opened, 0.5),
-            ]
-            totals[name].update({fps: len(Player().play(filmed(shots, fps)).selections) for fps in _RATES})
-    rows = [(name, len(_SETTINGS) * len(_LOOKS), *total.values()) for name, total in totals.items()]
-    return table(("The person", "Takes", *(f"Selections at {fps} FPS" for fps in _RATES)), rows)
+    Some are also made in glasses, infrared and dim light, turned, lying, far off and with a low lid.
+    """
+    rows = []
+    for act in acts.MEANT | acts.UNMEANT:
+        total = Counter[str]()
+        for setting in acts.SETTINGS if act in _EVERYWHERE else ["plain"]:
+            for fps in clips.RATES:
+                story = list(thinned(joined([track_of(sets.data, act, setting)] * 6, acts.FPS), fps))
+                asked, by_blink = clips.asked(story), clips.player(Preferences(select_by="blink")).play(story)
+                total.update(
+                    takes=1, selected=asked["selections"] + asked["checks"], called=asked["calls"] > 0
+                )
+                total.update(clicks=len(by_blink.selections))
+        meant = "yes" if act in acts.MEANT else "no"
+        rows.append((act, meant, *total.values()))
+    return table(
+        ("Act", "Meant", "Takes", "Selections by default", "Takes that call", "Clicks by blink"), rows
+    )

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from bench.gaze.sets import Sets
 from edge import Tracker
 from edge.arrays import Image
-from edge.errors import PupildError
+from edge.gaze.settings import GazeSettings
 from edge.sample import Sample
 from edge.sources.files import read_video
 from edge.vision.crop import grey
 
+BOTH = GazeSettings(select_by="both")
 _NOISE, _PATTERNS = 2.0, 4
 _BEFORE, _AFTER = 1, 3
 """The frames by which a labelled blink is widened, since the labels lead the video."""
@@ -62,34 +63,8 @@ def eyes_in(image: Image) -> tuple[complex, complex] | None:
     return (complex(left.x, left.y), complex(right.x, right.y)) if left and right else None
 
 
-def frames_of(path: Path, times_s: Iterable[float] | None = None) -> Iterator[tuple[Image, float]]:
-    frames = read_video(path)
-    if times_s is None:
-        return ((frame.image, frame.time_s) for frame in frames)
-    return zip((frame.image for frame in frames), times_s, strict=False)
-
-
-def thinned(frames: Iterable[tuple[Image, float]], fps: float) -> Iterator[tuple[Image, float]]:
-    """As a camera no faster than `fps` would have seen it."""
-    last = -1
-    for image, time_s in frames:
-        if (tick := round(time_s * fps)) > last or fps >= _FULL_RATE_FPS:
-            last = tick
-            yield image, time_s
-
-
-def real_clips(sets: Sets) -> Iterator[tuple[str, Path, list[float] | None]]:
-    """The name of each clip's set, its file, and its frames' times if the file's own are wrong."""
-    drivers = sets.data / "drivers"
-    if not drivers.is_dir():
-        raise PupildError(f"{drivers} is missing")
-    times_s = {clip.path: clip.times_s for clip in sets.clips}
-    for name, paths in (
-        ("video/", sets.videos),
-        ("blinks/", sets.blinks_folder.glob("*.avi")),
-        ("drivers/", drivers.iterdir()),
-    ):
-        yield from ((name, path, times_s.get(path)) for path in sorted(paths))
+def frames_of(path: Path) -> Iterator[tuple[Image, float]]:
+    return ((frame.image, frame.time_s) for frame in read_video(path))
 
 
 def widened(blink: tuple[int, int]) -> range:

@@ -1,10 +1,8 @@
-"""Scenes in which nobody means to select."""
+"""Spoilt pictures, in which nobody means to select. Both dwells and long blinks are on."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable
 
-import cv2
 import numpy as np
 
 from bench.gaze.error import on_screen
@@ -12,64 +10,28 @@ from bench.gaze.sets import Sets
 from bench.markdown import table
 from bench.player import Player, grid
 from bench.selection.takes import (
+    BOTH,
     Shot,
     eyes_in,
     filmed,
-    frames_of,
     real_blinks,
-    real_clips,
-    thinned,
-    tracked,
 )
 from bench.selection.upsets import UPSETS, beside, fist, hands
 from edge.arrays import Image
 from edge.gaze.calibration import Calibration
-from edge.gaze.settings import GazeSettings
 from edge.sources.files import list_folder, read_image
 from edge.vision.crop import grey
 
 RATES = (30, 6)
 _STILLS = 40
-LOOK_DOWN = 100, 330
-"""The frames of talking_face around a look so far down that the lids seem shut."""
 _HEADER = "Scene", "Takes", *(f"Selections at {fps} FPS" for fps in RATES)
 
 Scenes = Iterable[tuple[str, list[Shot]]]
 
 
-def clips(sets: Sets) -> str:
-    """Every real clip, whole, on 3×2 zones. With a head pointer, so that the recentre gesture is live."""
-    totals: defaultdict[tuple[str, int], Counter[str]] = defaultdict(Counter)
-    for name, path, times_s in real_clips(sets):
-        for fps in RATES:
-            samples = tracked(thinned(frames_of(path, times_s), fps))
-            played = Player(zones=grid(3, 2)).play(samples)
-            recentres = Player(GazeSettings(pointer="head")).play(samples).recentres
-            totals[name, fps].update(
-                frames=len(samples),
-                selections=len(played.selections),
-                calls=played.calls,
-                recentres=recentres,
-            )
-    rows = [(*key, *total.values()) for key, total in totals.items()]
-    return table(("Clips", "FPS, at most", "Frames", "Selections", "Calls", "Recentres"), rows)
-
-
 def disturbed(sets: Sets) -> str:
     """The picture is spoilt for 1.2 s: of 40 London faces, 40 from BioID, and the sharp real blinks."""
     return table(_HEADER, _tally(_disturbed(sets)))
-
-
-def looks_down(sets: Sets) -> str:
-    """The eyes go far down for over a second and come back, with the head still."""
-    scenes = (
-        ("From the top row of the 36 targets to the bottom", between(grey(top), grey(bottom)))
-        for images in sets.targets36_images
-        for top, bottom in zip(images[:6], images[-6:], strict=True)
-    )
-    frames = list(pinned(islice(frames_of(sets.data / "video/talking_face.webm"), *LOOK_DOWN)))
-    counts = (len(Player().play(tracked(thinned(frames, fps))).selections) for fps in RATES)
-    return table(_HEADER, [*_tally(scenes), ("talking_face, with the eye corners pinned", 1, *counts)])
 
 
 def glances(sets: Sets) -> str:
@@ -90,19 +52,6 @@ def spoilt_glances(sets: Sets) -> tuple[Calibration, Scenes]:
             (name, [Shot(home, 0.7), Shot(away, 0.1), shot, Shot(home, 0.4)]) for name, shot in spoilt.items()
         ]
     return calibration, scenes
-
-
-def pinned(frames: Iterable[tuple[Image, float]]) -> Iterator[tuple[Image, float]]:
-    """Each frame moved so that the eyes' outer corners stay where they began, as on a headrest."""
-    frames, first = list(frames), None
-    for (image, time_s), sample in zip(frames, tracked(frames), strict=True):
-        corners = [complex(*eye.outline.outer) for eye in (sample.left, sample.right) if eye and eye.outline]
-        if len(corners) == 2:
-            first = first or corners
-            turn = (first[1] - first[0]) / (corners[1] - corners[0])
-            shift = first[0] - turn * corners[0]
-            matrix = np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
-            yield np.asarray(cv2.warpAffine(image, matrix, image.shape[1::-1])), time_s
 
 
 def between(image: Image, other: Image, *, frozen: bool = False) -> list[Shot]:
@@ -138,6 +87,6 @@ def _tally(scenes: Scenes, calibration: Calibration | None = None) -> list[tuple
     for name, shots in scenes:
         totals[name][0] += 1
         for fps in RATES:
-            player = Player(None, calibration, grid(3, 3))
+            player = Player(BOTH, calibration, grid(3, 3))
             totals[name][fps] += len(player.play(filmed(shots, fps)).selections)
     return [(name, *total.values()) for name, total in totals.items()]

@@ -29,6 +29,8 @@ class Closure:
     """It began before the person was awake again."""
     duration_s: float = 0.0
     flaw: Blocked | None = "unsure"
+    interrupted: Blocked | None = None
+    """What changed during it, so that it selects nothing."""
     head_deg: float = 0.0
     shut: bool = False
     """False while the lids have only dipped."""

@@ -1,7 +1,5 @@
 """Which zone the person is looking at, and how plainly."""
 
-import math
-
 from edge.gaze.aim import Aim
 from edge.policy import settings
 from edge.policy.zones import SCREEN, ZoneMap, is_near_border, is_within, reach
@@ -21,25 +19,39 @@ class Focus:
         """The last point is too rough for these zones."""
         self.marginal = False
         """It is on a zone's border, or on no zone and just off the screen."""
+        self.marginal_s = 0.0
+        """How long a sure point has stayed so."""
+        self.last = Aim(None)
+        """The last that the open eyes gave."""
         self._next: Zone | None = None
         self._since_s = 0.0
 
     @property
     def aside(self) -> bool:
-        """Whether the gaze has settled off the screen, and on no zone."""
-        point = self.aim.point if self.aim and not self.zone else None
-        return point is not None and not is_within(SCREEN, point)
+        """Whether a point that a check could correct has settled off the screen, and on no zone."""
+        aim = self.aim
+        if self.zone or aim is None or aim.point is None:
+            return False
+        return (aim.calibrated or aim.in_place is not None) and not is_within(SCREEN, aim.point)
+
+    @property
+    def near(self) -> bool:
+        """Whether the person may be trying for a zone."""
+        return bool(self.zone or self.marginal or (self.zones and self.last.point is None))
 
     def at(self, aim: Aim) -> Zone | None:
         return None if aim.point is None else self.zones.at(aim.point, reach(aim.calibrated, aim.error))
 
-    def update(self, aim: Aim | None, time_s: float) -> None:
+    def update(self, aim: Aim | None, time_s: float, elapsed_s: float) -> None:
         zone, hold_s = None, settings.GRACE_S
+        if aim and (aim.point is not None or not aim.calibrated):
+            self.last = aim
         if aim and aim.point is not None:
             zone = self.under = self.at(aim)
             hold_s = settings.SETTLE_S
             self.guessed = not (aim.calibrated or (self.column_dwell and self.zones.columns))
             self.marginal = self._is_marginal(aim, aim.point)
+            self.marginal_s = self.marginal_s + elapsed_s if self.marginal and aim.sure else 0.0
         if zone != self._next:
             self._next, self._since_s = zone, time_s
         if time_s - self._since_s >= hold_s:
@@ -49,7 +61,7 @@ class Focus:
 
     def leave(self) -> None:
         self.zone = self.under = self._next = None
-        self._since_s, self.marginal = math.inf, False
+        self.marginal, self.marginal_s = False, 0.0
 
     def _is_marginal(self, aim: Aim, point: complex) -> bool:
         if self.under is None:

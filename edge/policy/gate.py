@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from edge.gaze.aim import Aim
 from edge.policy import settings
 from edge.policy.closures import Closures
 from edge.policy.dwell import Dwells
@@ -18,8 +17,6 @@ class Moment(NamedTuple):
     calling: bool
     face: Sample | None
     """The last sample that had one."""
-    aim: Aim
-    """The last that the open eyes gave."""
     closures: Closures
     focus: Focus
     dwells: Dwells
@@ -41,15 +38,20 @@ VETOES = (
     Veto("still_face", lambda now: now.face and not now.face.alive, dwell_only=True),
     Veto("asleep", lambda now: now.closures.sleep_s),
     Veto("calling", lambda now: now.calling, dwell_only=True),
-    Veto("out_of_place", lambda now: now.focus.guessed and now.aim.in_place is False, of_gaze=True),
+    Veto("out_of_place", lambda now: now.focus.guessed and now.focus.last.in_place is False, of_gaze=True),
     Veto(
         "uncalibrated",
-        lambda now: now.focus.guessed or (now.aim.point is None and not now.aim.calibrated),
+        lambda now: now.focus.guessed or (now.focus.last.point is None),
         of_gaze=True,
     ),
     Veto("look_away", lambda now: now.dwells.must_leave, dwell_only=True, of_gaze=True),
-    Veto("check_due", lambda now: now.focus.marginal and not now.aim.settled, dwell_only=True, of_gaze=True),
-    Veto("unsure", lambda now: now.focus.marginal or not now.aim.sure, dwell_only=True, of_gaze=True),
+    Veto(
+        "check_due",
+        lambda now: now.focus.marginal and not now.focus.last.settled,
+        dwell_only=True,
+        of_gaze=True,
+    ),
+    Veto("unsure", lambda now: now.focus.marginal or not now.focus.last.sure, dwell_only=True, of_gaze=True),
 )
 """The first that holds is told. Before them all comes any reason why the eyes are not seen."""
 

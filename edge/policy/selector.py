@@ -9,8 +9,8 @@ from edge.policy import gate, settings
 from edge.policy.closures import Closure, Closures
 from edge.policy.dwell import Dwells, Progress
 from edge.policy.focus import Focus
-from edge.policy.gestures import Call, CheckGesture
 from edge.policy.layers import Layers, Rest, SavedLayers
+from edge.policy.switch import Lone, Situation, Switch
 from edge.policy.zones import Layout, ZoneMap
 from edge.protocol import events
 from edge.protocol.events import Event
@@ -66,20 +66,17 @@ class Selector:
     ) -> None:
         self._step, self._context, self._time_s = Step(), Context(), math.inf
         self._closures, self._dwells, self._focus = Closures(preferences), Dwells(preferences), Focus()
-        self._check, self._telling = CheckGesture(), gate.Telling()
+        self._telling = gate.Telling()
         self._layers, self._paused = Layers(zones, revision, rest), mode == "paused"
         self._layers.set_resting(mode == "resting" or rest is not None)
         self._shown: Layout | Rest = Rest()
         """Whose zones are in force."""
         self._face: Sample | None = None
-        self._aim, self._marginal_s = Aim(None), 0.0
         self._outage: Blocked = "no_frames"
         """What to say if no usable frame comes."""
         self._before: tuple[Zone | None, bool] = None, False
         """The zone that was held when the lids fell, and whether it was guessed."""
-        self._armed: Closure | None = None
-        self._spoilt: tuple[Closure | None, Blocked] = None, "look_away"
-        self._lone: _Lone | None = None
+        self._armed = False
         self._configure(preferences)
         self._show()
 
@@ -110,7 +107,7 @@ class Selector:
     @property
     def busy(self) -> bool:
         """A dwell, a closure or a call is under way."""
-        return self._dwells.under_way or self._closures.shut or self._call.under_way
+        return self._dwells.under_way or self._closures.shut or self._switch.call.under_way
 
     @property
     def blocked(self) -> Blocked | None:
@@ -130,9 +127,8 @@ class Selector:
         if mode == "resting" or (mode == "active" and not self._paused):
             self._layers.set_resting(mode == "resting")
         if self._paused != (mode == "paused"):
-            self._paused, self._lone = mode == "paused", None
+            self._paused, self._switch = mode == "paused", Switch(self._preferences)
             self._interrupt("paused")
-            self._call.clear()
             self._refuse_next()
         self._show()
         return self._take()
@@ -169,8 +165,8 @@ class Selector:
             self._interrupt("calibrating")
             self._refuse_next()
         self._context = context
-        if not closures.shut:
-            self._wait(passed_s)
+        if not closures.shut and (lone := self._switch.wait(passed_s)):
+            self._on_lone(lone)
         ended, fresh = self._watch(None if self._paused else sample)
         step.blinking = closures.blinking
         step.aim = point(sample, blinking=step.blinking) if sample else None
@@ -182,7 +178,7 @@ class Selector:
 
     def _configure(self, preferences: Preferences) -> None:
         self._preferences = self._dwells.preferences = preferences
-        self._focus.column_dwell, self._call, self._lone = preferences.column_dwell, Call(preferences), None
+        self._focus.column_dwell, self._switch = preferences.column_dwell, Switch(preferences)
         self._closures.use(preferences)
 
     def _watch(self, sample: Sample | None) -> tuple[Closure | None, bool]:
@@ -212,101 +208,67 @@ class Selector:
         if sample.stranger:
             self._interrupt("stranger")
 
-    def _wait(self, open_s: float) -> None:
-        self._call.wait(open_s)
-        self._check.wait(open_s)
-        if lone := self._lone:
-            lone.open_s += open_s
-            if lone.open_s >= settings.PAUSE_S:
-                self._lone, self._step.dismissed = None, self._context.calibrating
-                if self._layers.rest and not self._context.calibrating:
-                    closed_ms = round((self._time_s - lone.closed_s) * 1000)
-                    self._step.events.append(events.Woke(closed_ms, lone.zone.name if lone.zone else None))
-                    self._set_resting(False)
+    def _on_lone(self, lone: Lone) -> None:
+        self._step.dismissed = self._context.calibrating
+        if self._layers.rest and not self._context.calibrating:
+            closed_ms = round((lone.closure.duration_s + settings.REOPEN_S + lone.open_s) * 1000)
+            self._step.events.append(events.Woke(closed_ms, lone.zone.name if lone.zone else None))
+            self._set_resting(False)
+
+    def _situation(self) -> Situation:
+        (zone, guessed), resting = self._before, self._layers.rest is not None
+        blinks = self._preferences.select_by != "dwell" or self._layers.top.blinks
+        return Situation(
+            blinks, resting, *self._context, self._dwells.dwelt, self._focus.aside, None if guessed else zone
+        )
 
     def _follow_lids(self, ended: Closure | None) -> None:
-        closures, closure = self._closures, self._closures.closure
+        closures, closure, switch = self._closures, self._closures.closure, self._switch
         if closures.sleep_s and closures.blinking:
             self._refuse_next(settings.STARE_S)
-        if self._armed and self._armed is not closure and not ended:
-            self._armed, self._step.missed = None, closures.unseen
-        if closure and closure is not self._armed and self._is_long(closure):
-            same_wish = self._dwells.dwelt
-            if self._blinks and not (same_wish or self._refusal(closure)):
-                self._armed = closure
-                self._step.events.append(events.SwitchArmed())
+        if self._armed and not closure:
+            self._armed, self._step.missed = False, closures.unseen
         if ended:
-            self._armed = None
             self._on_closure(ended)
-
-    @property
-    def _blinks(self) -> bool:
-        return self._preferences.select_by != "dwell" or self._layers.top.blinks
-
-    def _is_long(self, closure: Closure) -> bool:
-        return closure.duration_s >= self._preferences.long_blink_min_ms / 1000
-
-    def _refusal(self, closure: Closure) -> Blocked | None:
-        """Why a closure that is long enough asks for nothing, unless it is part of a call."""
-        if closure.asleep or closure.duration_s > self._preferences.long_blink_max_ms / 1000:
-            return "asleep"
-        if closure is self._spoilt[0]:
-            return self._spoilt[1]
-        return closure.flaw or ("calibrating" if self._context.calibrating else None)
+        elif closure and not self._armed and switch.is_long(closure):
+            now = self._situation()
+            if now.blinks and not (now.dwelt or switch.refusal(closure, now)):
+                self._armed = True
+                self._step.events.append(events.SwitchArmed())
 
     def _on_closure(self, closure: Closure) -> None:
-        step, long, gesture = self._step, self._is_long(closure), self._check.ready
-        self._check.add(blink=not long)
-        if not long and self.mode == "active" and not (self._face and self._face.stranger):
-            step.events.append(events.Blink(round(closure.duration_s * 1000)))
-        if long:
-            refusal = self._refusal(closure)
-            if self._blinks or self._layers.rest or self._context.calibrating:
-                step.missed = refusal
-                self._telling.note_flaw(closure.flaw, self._time_s)
-            if refusal is None and self._select(closure, gesture=gesture):
-                self._call.clear()
-                return
-            self._lone = None
-            if refusal in (None, "calibrating") and (self._layers.rest or self._context.calibrating):
-                closed_s = self._time_s - settings.REOPEN_S - closure.duration_s
-                self._lone = _Lone(closed_s, None if self._before[1] else self._before[0])
-        if self._context.may_call and self._call.add(closure):
-            step.call = "closures"
-        if self._call.closures.count and closure.duration_s >= settings.PLAIN_CLOSURE_S - settings.SLACK_S:
-            self._refuse_next(settings.PAUSE_S)
-        if self._call.made:
-            self._lone = None
-
-    def _select(self, closure: Closure, *, gesture: bool) -> bool:
-        """Do what a sound long closure asks for at once. Returns whether it asked for anything."""
-        (zone, guessed), aim, step = self._before, self._focus.aim, self._step
-        if self._dwells.dwelt and self._blinks:
-            # It ends the look that had dwelt, so someone whose gaze cannot leave a zone may try again.
-            self._refuse_this(dwelt=False)
-            step.missed = "look_away"
-            return True
-        if self._layers.rest:
-            calls = self._blinks and zone is not None and zone.role == "call" and not guessed
-            step.call = "zone" if calls else None
-            return calls
-        # Natural blinks often come before a long one, so it is the gesture only with the gaze off the screen.
-        checkable = aim and (aim.calibrated or aim.in_place is not None)
-        if gesture and checkable and self._focus.aside and self._preferences.recentre_gesture:
-            step.recentre = "gesture"
-            return True
-        if not self._blinks:
-            return False
-        self._refuse_this(dwelt=False)
-        name, shown = zone.name if zone else None, self._shown
-        step.events.append(
-            events.LongBlink(
-                round(closure.duration_s * 1000), name, shown.revision, shown.layer, bool(zone and guessed)
-            )
+        step, switch, now, duration_ms = (
+            self._step,
+            self._switch,
+            self._situation(),
+            round(closure.duration_s * 1000),
         )
-        if zone and not guessed:
-            self._act(zone)
-        return True
+        if not switch.is_long(closure):
+            if not (now.resting or (self._face and self._face.stranger)):
+                step.events.append(events.Blink(duration_ms))
+        elif now.blinks or now.resting or now.calibrating:
+            step.missed = switch.refusal(closure, now)
+            self._telling.note_flaw(closure.flaw, self._time_s)
+        match switch.add(closure, now):
+            case "click":
+                (zone, guessed), shown = self._before, self._shown
+                name, guessed = (zone.name, guessed) if zone else (None, False)
+                self._refuse_this(dwelt=False)
+                step.events.append(events.LongBlink(duration_ms, name, shown.revision, shown.layer, guessed))
+                if now.zone:
+                    self._act(now.zone)
+            case "same_wish":
+                # This ends the look, so someone whose gaze cannot leave a zone may try again.
+                self._refuse_this(dwelt=False)
+                step.missed = "look_away"
+            case "check":
+                step.recentre = "gesture"
+            case "call_zone":
+                step.call = "zone"
+            case "call":
+                step.call = "closures"
+        if switch.call.closures.count and closure.duration_s >= settings.PLAIN_CLOSURE_S - settings.SLACK_S:
+            self._refuse_next(settings.PAUSE_S)
 
     def _follow_gaze(self, aim: Aim | None, elapsed_s: float) -> None:
         closures, focus, dwells, face = self._closures, self._focus, self._dwells, self._face
@@ -314,35 +276,28 @@ class Selector:
             aim = None
         if elapsed_s:
             left = focus.zone
-            focus.update(aim, self._time_s)
+            focus.update(aim, self._time_s, elapsed_s)
             self._tell_zone(left)
-            if not closures.blinking:
-                self._before = focus.zone, focus.guessed
+        if elapsed_s and not closures.blinking:
+            self._before = focus.zone, focus.guessed
         seen = aim is not None and aim.point is not None
-        if aim and (seen or not aim.calibrated):
-            self._aim = aim
         if aim and seen:
             dwells.watch(focus.under, aim, elapsed_s)
-        calling = self._call.under_way
-        veto = gate.veto(
-            gate.Moment(self._context.calibrating, calling, face, self._aim, closures, focus, dwells)
+        now = gate.Moment(
+            self._context.calibrating, self._switch.call.under_way, face, closures, focus, dwells
         )
-        by_dwell = self._preferences.select_by != "blink"
+        veto, by_dwell = gate.veto(now), self._preferences.select_by != "blink"
         if elapsed_s and by_dwell:
             progress = dwells.update(focus.under, aim, elapsed_s, counts=seen and not veto)
-            self._tell_progress(progress, veto and veto.word if seen or (veto and not veto.of_gaze) else None)
-            if seen:
-                self._follow_margin(veto, elapsed_s)
-        near = self.mode == "active" and (
-            focus.zone or focus.marginal or (self._aim.point is None and focus.zones)
+            self._tell_progress(progress, veto.word if veto and (seen or not veto.of_gaze) else None)
+            if seen and veto and veto.word in ("check_due", "unsure"):
+                self._step.near_miss = 0 <= focus.marginal_s - dwells.dwell_s(focus.under) < elapsed_s
+        told = (
+            veto
+            and (by_dwell or not veto.dwell_only)
+            and (not veto.of_gaze or (focus.near and not self.rest))
         )
-        told = veto and (near or not veto.of_gaze) and (by_dwell or not veto.dwell_only)
         self._telling.update(veto.word if veto and told else None, self._time_s)
-
-    def _follow_margin(self, veto: gate.Veto | None, elapsed_s: float) -> None:
-        marginal = self._focus.marginal and self._aim.sure and veto and veto.word in ("check_due", "unsure")
-        before_s, self._marginal_s = self._marginal_s, self._marginal_s + elapsed_s if marginal else 0.0
-        self._step.near_miss = before_s < self._dwells.dwell_s(self._focus.under) <= self._marginal_s
 
     def _tell_zone(self, left: Zone | None) -> None:
         zone, guessed, shown = self._focus.zone, self._focus.guessed, self._shown
@@ -383,7 +338,7 @@ class Selector:
         if shown is not self._shown:
             self._interrupt("look_away")
             if isinstance(shown, Rest) != isinstance(self._shown, Rest):
-                self._lone = None
+                self._switch.lone = None
             self._shown = shown
             self._focus.zones = ZoneMap(shown.zones) if isinstance(shown, Rest) else shown.active
             self._refuse_this(dwelt=self._dwells.dwelt)
@@ -403,20 +358,10 @@ class Selector:
         self._focus.leave()
         self._tell_zone(left)
         if self._armed:
-            self._step.missed = reason
-        if closure and closure is not self._spoilt[0]:
-            self._spoilt = closure, reason
-        self._armed = None
+            self._armed, self._step.missed = False, reason
+        if closure:
+            closure.interrupted = closure.interrupted or reason
 
     def _take(self) -> list[Event]:
         taken, self._step.events = self._step.events, []
         return taken
-
-
-@dataclass(slots=True)
-class _Lone:
-    """A long closure that wakes, or dismisses a run, unless it turns out to begin a call."""
-
-    closed_s: float
-    zone: Zone | None
-    open_s: float = 0.0

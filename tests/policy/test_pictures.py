@@ -1,21 +1,19 @@
 """Pictures through the shipped networks, the pointer and the selector."""
 
-from itertools import islice
-
 import cv2
 import pytest
 
 from bench.gaze.sets import Sets
 from bench.player import Player, grid
-from bench.selection.takes import Shot, eyes_in, filmed, frames_of, real_blinks, thinned, tracked
-from bench.selection.unmeant import LOOK_DOWN, between, pinned, spoilt_glances
+from bench.selection.takes import BOTH, Shot, eyes_in, filmed, real_blinks, tracked
+from bench.selection.unmeant import between, spoilt_glances
 from bench.selection.upsets import UPSETS, fist
 from edge.demo.face import Pose, render
 from edge.sources.files import list_folder, read_image
 
 
 def selections(shots, fps=10):
-    return Player().play(filmed(shots, fps)).selections
+    return Player(BOTH).play(filmed(shots, fps)).selections
 
 
 def face(**pose):
@@ -33,8 +31,7 @@ def test_a_long_blink_selects(roll_deg):
 def test_a_long_blink_selects_in_poor_light(gain):
     opened, shut = (cv2.convertScaleAbs(face(closed=closed), alpha=gain) for closed in (False, True))
     samples = filmed(between(opened, shut), 10)
-    assert samples[0].poor_light
-    assert len(Player().play(samples).selections) == 1
+    assert len(Player(BOTH).play(samples).selections) == 1
 
 
 def test_a_camera_that_freezes_in_a_blink_does_not():
@@ -58,17 +55,6 @@ def test_eyes_that_are_hidden_are_not_shut(shared_data, folder, upset):
     ] * len(faces)
 
 
-_ALIKE = pytest.mark.xfail(strict=True, reason="the lids drop as fast and as far as in a blink")
-
-
-@pytest.mark.parametrize("headrest", [False, pytest.param(True, marks=_ALIKE)])
-def test_a_real_look_far_down_is_no_long_blink(shared_data, headrest):
-    frames = islice(frames_of(shared_data / "video/talking_face.webm"), *LOOK_DOWN)
-    played = Player().play(tracked(pinned(frames) if headrest else frames))
-    assert any(event.event_type == "blink" for _, event in played.events)
-    assert played.selections == []
-
-
 def test_narrow_eyes_that_look_down_are_open(shared_data):
     bottom_row = [
         shared_data / f"targets36/{dot}__{turn}.jpg" for dot in range(31, 37) for turn in range(1, 6)
@@ -87,14 +73,7 @@ def test_a_spoilt_picture_does_not_move_the_gaze_to_another_zone(shared_data, up
     calibration, scenes = spoilt_glances(sets)
     takes = [filmed(shots, 15) for name, shots in scenes if name == upset]
     assert len(takes) == 18
-    assert [it for take in takes for it in Player(None, calibration, grid(3, 3)).play(take).selections] == []
-
-
-def test_a_yawning_drivers_burst_of_blinks_is_no_long_blink_on_a_slow_camera(shared_data):
-    if not (path := shared_data / "drivers/3.avi").exists():
-        pytest.skip("needs drivers")
-    played = Player().play(tracked(thinned(frames_of(path), 6)))
-    assert (played.selections, played.calls) == ([], 0)
+    assert [it for take in takes for it in Player(BOTH, calibration, grid(3, 3)).play(take).selections] == []
 
 
 @pytest.fixture(scope="module")
@@ -131,5 +110,5 @@ def test_the_good_eye_of_someone_in_a_patch_selects(real_sharp_blinks):
             [Shot(opened, 1), Shot(patched[0], 5), Shot(patched[1], 1), Shot(patched[0], 0.5)], 10
         )
         assert not any(sample.stranger for sample in samples)
-        clicks += len(Player().play(samples).selections)
+        clicks += len(Player(BOTH).play(samples).selections)
     assert clicks >= 7
