@@ -7,7 +7,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from bench.arm import agreement
+from bench.arm import agreement, estimate
 from bench.arm.counts import Clip, Counter, by_stage, summary
 from bench.arm.machine import Machine
 from bench.markdown import table
@@ -64,7 +64,8 @@ def _report(machine: Machine, clip: Clip, parts: list[str]) -> bool:
     counter, passed = Counter(machine, clip), True
     counts = {row: getattr(counter, row)() for row in ROWS if row in parts}
     print(f"## {clip.video.name}, from frame {clip.warm_up}\n")
-    print(summary({ROWS[row]: count for row, count in counts.items()}))
+    if counts:
+        print(summary({ROWS[row]: count for row, count in counts.items()}))
     ratios = [
         (ROWS[few], ROWS[many], f"{counts[many].mean / counts[few].mean:.1f}")
         for few, many in _RATIOS
@@ -75,6 +76,8 @@ def _report(machine: Machine, clip: Clip, parts: list[str]) -> bool:
     for row in ("tracker", "daemon", "camera", "empty"):
         if row in counts:
             print(f"### {ROWS[row]}\n\n{by_stage(counts[row])}")
+    if "camera" in counts:
+        print(estimate.markdown(counts, counter.memory_mb()))
     if "profile" in parts:
         print(machine.run("current", "profile", folder=counter.saved(), fps=clip.fps, warm_up=clip.warm_up))
     if "agreement" in parts:

@@ -13,8 +13,10 @@ import cv2
 from bench.arm.machine import Machine
 from bench.markdown import table
 from bench.rig.broker import Broker, free_port
+from bench.rig.daemon import Daemon
 from bench.rig.subscriber import DEVICE_ID, Subscriber
 from bench.time import clips
+from bench.time.worker import peak_memory_mb
 from edge.arrays import Image
 from edge.errors import PupildError
 
@@ -72,7 +74,7 @@ class Clip:
 
 
 class Counter:
-    """Each public method counts one program on the clip."""
+    """Each row of the report is a method, which counts one program on the clip."""
 
     def __init__(self, machine: Machine, clip: Clip) -> None:
         self._machine, self._clip = machine, clip
@@ -107,6 +109,17 @@ class Counter:
 
     def empty(self) -> Count:
         return self._daemon(self.as_pi_camera(clips.still_room()))
+
+    def memory_mb(self) -> float:
+        """The daemon's peak at a Pi camera's size. It runs natively, to leave out the emulator's memory."""
+        clip, folder = self.as_pi_camera(self._clip.images()), self._machine.scratch / "native"
+        with (
+            Broker(folder) as broker,
+            Subscriber(broker.port) as subscriber,
+            Daemon(folder, broker.url, clip.video) as daemon,
+        ):
+            subscriber.wait("stats")
+            return peak_memory_mb(daemon.process.pid)
 
     def saved(self, count: int | None = None) -> Path:
         """A folder of the clip's first frames, decoded."""

@@ -7,9 +7,9 @@ from edge.vision.network import read_model
 from models.flat import OPERATORS, float_values, pack, parse, work
 
 
-def macs(name: str, *, padded: bool = False) -> int:
+def macs(name: str) -> int:
     """Multiply-accumulates in one run."""
-    return sum(work(parse(read_model(name)), padded=padded))
+    return sum(work(parse(read_model(name)), padded=False))
 
 
 def float_tensors(name: str) -> list[str]:

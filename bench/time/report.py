@@ -1,10 +1,10 @@
-"""The timing results as Markdown and as a chart, with the estimate for a Pi 4."""
+"""The timing results as Markdown and as a chart."""
 
 import math
 from collections.abc import Mapping, Sequence
 
 from bench.markdown import table
-from bench.time.rows import NETWORKS, Result
+from bench.time.rows import Result
 
 _PUBLISHED = (
     ("Larumbe-Bergera et al.", "2.00", "5.00", None),
@@ -15,22 +15,11 @@ _RATIOS = (
     ("A cold frame, against MediaPipe's static mode", "MediaPipe, static", "default, cold frame"),
     ("Video, against `paper`", "paper", "default, tracking"),
 )
-_STAGES = ("resize", *NETWORKS, "fusion", "other")
-PI_GMAC_PER_CORE = {"default": 5.0, "paper": 5.0, "opencv": 7.0 / 4}
-PI_SLOWDOWN = 15
-
-
-def pi_estimate_ms(result: Result, cores: int) -> float | None:
-    if result.padded_mmac is None:
-        return None
-    outside_networks_ms = sum(ms for stage, ms in result.stages_ms.items() if stage not in NETWORKS)
-    return (
-        result.padded_mmac / (PI_GMAC_PER_CORE[result.row.engine] * cores) + outside_networks_ms * PI_SLOWDOWN
-    )
 
 
 def markdown(results: Sequence[Result], machine: Mapping[str, object]) -> str:
     single = {result.row.name: result for result in results if result.row.threads == 1}
+    stages = sorted({stage for result in results for stage in result.stages_ms})
     sections = {
         "Published, not measured here (mean ms)": table(
             ("Method", "Xeon E5-1650 + Titan X", "i7-6700k + GTX 960", "Raspberry Pi 4"), _PUBLISHED
@@ -54,13 +43,13 @@ def markdown(results: Sequence[Result], machine: Mapping[str, object]) -> str:
             ),
         ),
         "By stage, one thread (mean ms a frame)": table(
-            ("Row", *_STAGES),
+            ("Row", *stages),
             (
                 (
                     name,
                     *(
                         f"{result.stages_ms[stage]:.3f}" if stage in result.stages_ms else None
-                        for stage in _STAGES
+                        for stage in stages
                     ),
                 )
                 for name, result in single.items()
@@ -76,23 +65,7 @@ def markdown(results: Sequence[Result], machine: Mapping[str, object]) -> str:
             ),
         ),
     }
-    if "Raspberry Pi" not in str(machine["Hardware"]):
-        sections["Estimates for a Pi 4, not measurements"] = _estimates(single)
     return "\n".join(f"## {title}\n\n{body}" for title, body in sections.items())
-
-
-def _estimates(single: Mapping[str, Result]) -> str:
-    lines = [
-        (name, cores, f"{ms:.1f}", f"{1000 / ms:.1f}", "158.95" if cores == 4 else None)
-        for name, result in single.items()
-        for cores in ((1, 4) if name.startswith("paper") else (1,))
-        if (ms := pi_estimate_ms(result, cores))
-    ]
-    return table(("Row", "Cores", "Estimated ms", "Estimated FPS", "Published ms"), lines) + (
-        f"\nNetworks: MACs and the A72's padding at {PI_GMAC_PER_CORE['default']} GMAC/s a core in int8 and "
-        f"{PI_GMAC_PER_CORE['opencv']} in float, from XNNPACK's published Pi 4 times. "
-        f"The rest: this machine's time, assumed to be {PI_SLOWDOWN} times as long.\n"
-    )
 
 
 def chart(results: Sequence[Result]) -> str:

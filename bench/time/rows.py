@@ -16,7 +16,7 @@ from bench.peer import ROOT
 from bench.time.graph import macs
 from edge.errors import PupildError
 
-NETWORKS = ("default", "default-rest", "glimpse", "paper", "refiner", "head", "gaze")
+OUTSIDE_NETWORKS = ("resize", "fusion", "other")
 _SLOW_ROW_FRAMES = 20
 
 
@@ -39,7 +39,6 @@ class Result:
     memory_mb: float
     found_percent: float
     mmac: float | None
-    padded_mmac: float | None
     stages_ms: dict[str, float]
 
 
@@ -91,8 +90,7 @@ def measure(
             [_one_pass(worker, folder / f"{index}.log") for index, worker in enumerate(workers)]
             for _ in range(rounds + 1)
         ]
-    work = {name: np.array([macs(name), macs(name, padded=True)]) for name in NETWORKS}
-    return [_result(row, answers, work) for row, *answers in zip(chosen, *passes[1:], strict=True)]
+    return [_result(row, answers) for row, *answers in zip(chosen, *passes[1:], strict=True)]
 
 
 def _one_pass(worker: "subprocess.Popen[str]", log: Path) -> Any:
@@ -105,15 +103,14 @@ def _one_pass(worker: "subprocess.Popen[str]", log: Path) -> Any:
     return json.loads(line)
 
 
-def _result(row: Row, answers: list[Any], work: dict[str, Any]) -> Result:
+def _result(row: Row, answers: list[Any]) -> Result:
     wall_ms, cpu_ms = (np.concatenate([answer[key] for answer in answers]) for key in ("wall_ms", "cpu_ms"))
     ns, calls = (
         sum((Counter(answer[key]) for answer in answers), Counter()) for key in ("stage_ns", "stage_calls")
     )
     stages_ms = {stage: total / 1e6 / len(wall_ms) for stage, total in ns.items()}
     ours = row.engine != "mediapipe"
-    total = np.sum([calls[name] * work[name] for name in work], axis=0)
-    mmac, padded_mmac = (total / 1e6 / len(wall_ms)).tolist()
+    mmac = sum(count * macs(name) for name, count in calls.items() if name not in OUTSIDE_NETWORKS) / 1e6
     return Result(
         row,
         float(wall_ms.mean()),
@@ -122,7 +119,6 @@ def _result(row: Row, answers: list[Any], work: dict[str, Any]) -> Result:
         float(cpu_ms.mean()),
         answers[-1]["memory_mb"],
         100 * sum(answer["found"] for answer in answers) / len(wall_ms),
-        mmac if ours else None,
-        padded_mmac if ours else None,
+        mmac / len(wall_ms) if ours else None,
         stages_ms | {"other": float(wall_ms.mean()) - sum(stages_ms.values())} if ours else {},
     )

@@ -5,6 +5,7 @@ The MediaPipe rows run in MediaPipe's environment, so the project is imported on
 """
 
 import json
+import os
 import sys
 import time
 from collections import Counter
@@ -39,28 +40,29 @@ class Stopwatch:
         setattr(owner, method, timed)
 
 
+def peak_memory_mb(pid: int) -> float:
+    return int(Path(f"/proc/{pid}/status").read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+
+
 def _run_on_opencv(network: Any, model: Path) -> None:
     """Swap LiteRT for OpenCV's DNN module, in float."""
     net = cv2.dnn.readNetFromTFLite(str(model))
     names = net.getUnconnectedOutLayersNames()
 
-    def run() -> list[Any]:
+    outputs = {view().shape: view for view in network.outputs.values()}
+
+    def run() -> None:
         net.setInput(network.input()[None, None] * np.float32(1 / 128))
-        grids = [
-            grid if grid.shape[1] == grid.shape[2] else grid.transpose(0, 2, 3, 1)
-            for grid in net.forward(names)
-        ]
-        return sorted(
-            (np.rint(grid * 128).clip(-128, 127).astype(np.int8) for grid in grids),
-            key=lambda grid: -grid.size,
-        )
+        for grid in net.forward(names):
+            grid = grid if grid.shape in outputs else grid.transpose(0, 2, 3, 1)
+            outputs[grid.shape]()[:] = np.rint(grid * 128).clip(-128, 127)
 
     network.run = run
 
 
 def _ours(engine: str, cold: bool, threads: int, folder: Path, stopwatch: Stopwatch) -> Step:
+    from edge import Tracker
     from edge.vision import search
-    from edge.vision.tracker import Tracker
 
     tracker = Tracker("default" if engine == "default" else "paper", threads=threads)
     if engine == "opencv":
@@ -109,9 +111,7 @@ def main(engine: str, cold: bool, threads: int, folder: Path, clip: str, count: 
             "found": found,
             "stage_ns": stopwatch.ns,
             "stage_calls": stopwatch.calls,
-            "memory_mb": int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
-            * 1024
-            / 1e6,
+            "memory_mb": peak_memory_mb(os.getpid()),
         }
         print(json.dumps(answer), flush=True)
         stopwatch.ns.clear()

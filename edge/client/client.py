@@ -28,7 +28,7 @@ from edge.protocol.state import Call, State
 
 log = logging.getLogger(__name__)
 
-RETAINED = ("availability", "info", "state", "call")
+RETAINED = ("availability", "info", "state", "call", "health", "today")
 _SURVEY_S = 0.5
 """A broker has sent its retained messages after this long."""
 _READERS = {"availability": bytes.decode} | {
