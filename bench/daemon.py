@@ -4,7 +4,6 @@ import argparse
 import compileall
 import multiprocessing
 import os
-import re
 import subprocess
 import tempfile
 import time
@@ -12,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from statistics import fmean, median
+from statistics import median
 
 import cv2
 import numpy as np
@@ -23,12 +22,10 @@ from bench.peer import add_peer_argument
 from bench.rig.broker import Broker
 from bench.rig.daemon import ROOT, Daemon
 from bench.rig.subscriber import Message, Subscriber
-from bench.time.report import PI_GMAC_PER_CORE, PI_SLOWDOWN
+from bench.time.worker import peak_memory_mb
 
 STARTS = 5
 FLOOD = 500
-PI_CAMERA_STACK_MS = 2.0
-"""Allowed a frame for libcamera and picamera2 themselves. It is an assumption: they do not run here."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,7 +43,6 @@ def run(args: argparse.Namespace) -> int:
         Subscriber(broker.port) as subscriber,
     ):
         _cpu_and_latency(broker, subscriber, args.seconds, args.rounds)
-        _pi_estimate(broker, args.seconds)
         sources = _sources(Path(folder))
         if args.mediapipe:
             _against_mediapipe(Path(folder), broker, subscriber, args.video or sources["a video"], args)
@@ -102,31 +98,6 @@ def _cpu_and_latency(broker: Broker, subscriber: Subscriber, seconds: float, rou
         _row(f"Share of one core: {name}", f"{cost_of[name] * FPS / 10:.2f}%", goal)
     percentiles = np.percentile(latencies_ms, (50, 95, 99))
     _row("Capture to subscriber: p50, p95, p99", ", ".join(f"{each:.1f}" for each in percentiles) + " ms")
-
-
-def _pi_estimate(broker: Broker, seconds: float) -> None:
-    """Two ends of a range. Frames back to back are how `bench time` estimates the tracker alone.
-
-    At the camera's pace each frame finds this machine's caches cold, and the slowdown multiplies that too.
-    """
-    size = "{}×{}".format(*daemon_cpu.PI_CAMERA_WH)
-    for timing, paced in (("back to back", False), (f"at {FPS} FPS", True)):
-        frames_ms = _pi_frames_ms(_apart(daemon_cpu.daemon, broker.url, "pi camera", seconds, paced))
-        mean_ms = fmean(frames_ms)
-        _row(
-            f"Pi 4 estimate with {size} capture, from frames timed {timing}",
-            f"{mean_ms:.1f} ms a frame; {mean_ms * FPS / 10:.0f}% of a core at {FPS} FPS; "
-            f"{1000 / mean_ms:.0f} FPS in one core; p99 {np.percentile(frames_ms, 99):.0f} ms, "
-            f"slowest {max(frames_ms):.0f}",
-            "50%; (60 FPS); 33 ms",
-        )
-
-
-def _pi_frames_ms(cost: Cost) -> list[float]:
-    """The networks by their multiply-accumulates, and all else as a multiple of its time here."""
-    rest_ms = (cost.total_ms - cost.tracker_ms) * PI_SLOWDOWN + PI_CAMERA_STACK_MS
-    gmac_per_s = PI_GMAC_PER_CORE["default"]
-    return [frame.mmac / gmac_per_s + frame.other_ms * PI_SLOWDOWN + rest_ms for frame in cost.frames]
 
 
 def _against_mediapipe(
@@ -194,14 +165,11 @@ def _start_and_memory(folder: Path, broker: Broker, subscriber: Subscriber, name
             starts_s.append(subscriber.on("pupils")[0].time - before)
             if start == STARTS:
                 subscriber.wait("stats")
-                status = Path(f"/proc/{daemon.process.pid}/status").read_text()
+                peak_mb = peak_memory_mb(daemon.process.pid)
             daemon.stop()
         subscriber.wait("availability", "offline".__eq__)
-    peak_kib = int(re.findall(r"VmHWM:\s*(\d+)", status)[0])
     _row(f"`pupild run` to its first `pupils`, from {name}", f"{median(starts_s):.2f} s", "1 s (0.5)")
-    _row(
-        f"Peak resident memory in the first 5 s, from {name}", f"{peak_kib * 1024 / 1e6:.0f} MB", "95 MB (75)"
-    )
+    _row(f"Peak resident memory in the first 5 s, from {name}", f"{peak_mb:.0f} MB", "95 MB (75)")
 
 
 def _requests(folder: Path, broker: Broker, subscriber: Subscriber, source: Path) -> None:

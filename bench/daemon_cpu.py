@@ -7,7 +7,6 @@ import time
 from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
 from pathlib import Path
-from statistics import fmean
 from typing import Literal, NamedTuple, TypeAlias
 from unittest.mock import patch
 
@@ -16,7 +15,6 @@ from paho.mqtt.enums import CallbackAPIVersion
 
 from bench.rig.service import Service
 from bench.time.clips import still_room
-from bench.time.graph import macs
 from edge import Tracker
 from edge.arrays import Image
 from edge.demo import face
@@ -24,35 +22,21 @@ from edge.errors import PupildError
 from edge.sample import Sample
 from edge.sources.frame import Frame
 from edge.sources.playback import in_real_time
-from edge.vision.network import Model
 
 FPS = 30
 CLIP_S = 12
 """One round of the demo face's looks and blinks."""
 WARM_UP_S = 2.0
-PI_CAMERA_WH = (1640, 1232)
 
-Scene: TypeAlias = Literal["face", "nobody", "no camera", "pi camera"]
+Scene: TypeAlias = Literal["face", "nobody", "no camera"]
 Batch: TypeAlias = Sequence[tuple[str, bytes, int]]
 """The topic, payload and QoS of each message of one frame."""
-
-
-class FrameWork(NamedTuple):
-    """The tracker's work on one frame."""
-
-    networks_ms: float
-    other_ms: float
-    mmac: float
 
 
 class Cost(NamedTuple):
     total_ms: float
     """CPU a frame, over every thread."""
-    frames: Sequence[FrameWork] = ()
-
-    @property
-    def tracker_ms(self) -> float:
-        return fmean(frame.networks_ms + frame.other_ms for frame in self.frames)
+    tracker_ms: float = 0.0
 
 
 def cpu_s(pid: int) -> tuple[float, float]:
@@ -65,12 +49,8 @@ def cpu_s(pid: int) -> tuple[float, float]:
 
 
 def clip(scene: Scene) -> list[Image]:
-    """A Pi camera's frames are large, so there are only 3 s of them, played to and fro."""
     if scene == "nobody":
         return list(islice(still_room(), CLIP_S * FPS))
-    if scene == "pi camera":
-        images = [face.render(face.pose_at(1 + seq / FPS), PI_CAMERA_WH).image for seq in range(3 * FPS)]
-        return images + images[-2:0:-1]
     return [face.render(face.pose_at(seq / FPS)).image for seq in range(CLIP_S * FPS * (scene == "face"))]
 
 
@@ -102,38 +82,28 @@ class Replay:
             yield Frame(image.copy(), seq, start_s + seq / FPS)
 
 
-def daemon(broker_url: str, scene: Scene, seconds: float, paced: bool = True) -> Cost:
+def daemon(broker_url: str, scene: Scene, seconds: float) -> Cost:
     """The whole service on its defaults, with Home Assistant on and the page listening."""
-    mmac_of = {network.name: macs(network.name, padded=True) / 1e6 for network in Tracker().networks}
-    source, frames = Replay(clip(scene), paced=paced), list[FrameWork]()
-    networks_s, mmac, process, run = 0.0, 0.0, Tracker.process, Model.run
-
-    def timed_run(network: Model) -> object:
-        nonlocal networks_s, mmac
-        before_s = time.thread_time()
-        outputs = run(network)
-        networks_s, mmac = networks_s + time.thread_time() - before_s, mmac + mmac_of[network.name]
-        return outputs
+    tracker_s, process = 0.0, Tracker.process
 
     def timed_process(tracker: Tracker, image: Image, time_s: float) -> Sample:
-        nonlocal networks_s, mmac
-        networks_s, mmac, before_s = 0.0, 0.0, time.thread_time()
+        nonlocal tracker_s
+        before_s = time.thread_time()
         sample = process(tracker, image, time_s)
-        frames.append(FrameWork(networks_s * 1000, (time.thread_time() - before_s - networks_s) * 1000, mmac))
-        source.take()
+        tracker_s += time.thread_time() - before_s
         return sample
 
     with (
         tempfile.TemporaryDirectory() as folder,
         patch.object(Tracker, "process", timed_process),
-        patch.object(Model, "run", timed_run),
-        Service(Path(folder), broker_url, source, {"mqtt.home_assistant": True}),
+        Service(Path(folder), broker_url, Replay(clip(scene), paced=True), {"mqtt.home_assistant": True}),
     ):
         time.sleep(WARM_UP_S)
-        frames.clear()
-        before_s = time.process_time()
+        tracker_s, before_s = 0.0, time.process_time()
         time.sleep(seconds)
-        return Cost((time.process_time() - before_s) * 1000 / (len(frames) or seconds * FPS), frames.copy())
+        return Cost(
+            *(spent_s * 1000 / (seconds * FPS) for spent_s in (time.process_time() - before_s, tracker_s))
+        )
 
 
 def bare_paho(port: int, batches: Sequence[Batch], threaded: bool) -> Cost:
