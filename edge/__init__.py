@@ -7,12 +7,12 @@ if TYPE_CHECKING:
     from edge.client import Client
     from edge.gaze.calibration import Calibration
     from edge.sample import Eye, Head, Sample
-    from edge.vision.tracker import Tracker
+    from edge.tracker import Tracker
 
 __version__ = "0.2.0"
 __all__ = ["Calibration", "Client", "Eye", "Head", "Sample", "Tracker"]
 
-_MODULES = {"Calibration": "edge.gaze.calibration", "Client": "edge.client", "Tracker": "edge.vision.tracker"}
+_MODULES = {"Calibration": "edge.gaze.calibration", "Client": "edge.client", "Tracker": "edge.tracker"}
 
 
 def __getattr__(name: str) -> object:

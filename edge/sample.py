@@ -4,18 +4,16 @@ Pixels are in the upright frame, with (0, 0) at the centre of the top-left pixel
 """
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeAlias, TypeVar, dataclass_transform
+from typing import Literal, TypeAlias, TypeVar, dataclass_transform
 
 Point: TypeAlias = tuple[float, float]
 Status: TypeAlias = Literal["tracking", "no_face", "too_dark", "too_far"]
 Method: TypeAlias = Literal["detected", "fused", "refined"]
 EyeChoice: TypeAlias = Literal["auto", "both", "left", "right"]
 PoorLight: TypeAlias = Literal["dim", "bright"]
-Handover: TypeAlias = Literal[
-    "claim", "returned", "in_place", "nearer", "moving", "vacant", "waited", "request"
-]
+Handover: TypeAlias = Literal["claim", "returned", "in_place", "outranked", "vacant", "waited", "request"]
 _T = TypeVar("_T")
-_GOOD_LEVELS = 18, 220
+_LEAST_CONTRAST, _MOST_LEVEL = 8, 220
 
 
 @dataclass_transform(frozen_default=True)
@@ -89,27 +87,15 @@ class Sample:
     others: tuple["Sample", ...] = ()
     """The other faces in view, each as it was last measured, at its own `time_s`."""
     level: int | None = None
-    """The mean grey level around the eyes."""
+    """The mean grey level of the eyes."""
+    contrast: int | None = None
+    """The grey levels from the darkest to the lightest part of an eye."""
     reason: Handover | None = None
     """The rule that made this face the user's. None for any other face."""
 
     @property
     def poor_light(self) -> PoorLight | None:
-        """Skin that is all but black, or plain white, hides where the eyes' corners are."""
-        if self.level is None or _GOOD_LEVELS[0] < self.level < _GOOD_LEVELS[1]:
-            return None
-        return "dim" if self.level <= _GOOD_LEVELS[0] else "bright"
-
-
-class Expected(NamedTuple):
-    """What the tracker is told about its user."""
-
-    eye: EyeChoice = "auto"
-    places: tuple[tuple[float, float, float], ...] = ()
-    """Where they have worked: the point between the eyes (x, y), and the distance between them."""
-    named: bool = False
-    """The device is one person's, so it waits for them instead of passing to whoever comes next."""
-    claims: int = 0
-    """Each change of this count makes the face in hand the user's."""
-    dwells: int = 0
-    """Each change of this one says that the user has selected by dwelling."""
+        """Eyes that are washed out, or hardly stand out from the dark, do not show where their corners are."""
+        if self.level is not None and self.level >= _MOST_LEVEL:
+            return "bright"
+        return "dim" if self.contrast is not None and self.contrast < _LEAST_CONTRAST else None

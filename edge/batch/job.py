@@ -12,7 +12,7 @@ from edge.batch import lines
 from edge.batch.draw import Drawings
 from edge.errors import ConfigError, PupildError
 from edge.protocol import messages
-from edge.sample import Expected, Sample
+from edge.sample import Sample
 from edge.sources.files import is_video, read_image, read_video
 from edge.sources.frame import Frame, keep_freed_memory
 from edge.vision.orientation import upright
@@ -50,10 +50,9 @@ class Job:
             refine=options.refine,
             rotation=options.rotation,
             mirrored=bool(self._calibrated_on and self._calibrated_on.mirrored),
+            eye=calibration.eye if calibration else "auto",
             threads=threads,
         )
-        if calibration:
-            self._tracker.expect(Expected(calibration.eye))
         self._drawings = Drawings(options.draw) if options.draw else None
 
     def results(self, source: str) -> Iterator[Result]:

@@ -12,9 +12,9 @@ import cv2
 import numpy as np
 
 from edge.arrays import Floats, Image
+from edge.vision import thresholds as limits
 from edge.vision.crop import Window, cut
 from edge.vision.follower import Face
-from edge.vision.thresholds import Thresholds
 
 _SIDE_PX = 36
 _SPAN_SIZES = 2.55
@@ -64,31 +64,29 @@ class Appearance(NamedTuple):
 class Likeness:
     """The most recently useful views of one person."""
 
-    def __init__(self, thresholds: Thresholds) -> None:
-        self._limits = thresholds
+    def __init__(self) -> None:
         self._views: list[Appearance] = []
 
     def __bool__(self) -> bool:
         return bool(self._views)
 
     def compare(self, seen: Appearance) -> Verdict:
-        limits = self._limits
         best_whole = best_half = 0.0
         for view in reversed(self._views):
             upper, lower = np.einsum("ij,ij->i", view.halves, seen.halves).tolist()
             best_whole, best_half = max(best_whole, (upper + lower) / 2), max(best_half, upper, lower)
-            if best_whole >= limits.same or best_half >= limits.same_half:
+            if best_whole >= limits.SAME or best_half >= limits.SAME + limits.HALF_MARGIN:
                 return Verdict.SAME
         turn_deg = min((abs(view.pose_deg - seen.pose_deg) for view in self._views), default=math.inf)
-        if turn_deg > limits.like_pose_deg:
+        if turn_deg > limits.LIKE_POSE_DEG:
             return Verdict.UNSURE
-        bar = limits.unlike if turn_deg < limits.same_pose_deg else limits.unlike_turned
-        unlike = best_whole < bar and best_half < limits.unlike_half
+        bar = limits.UNLIKE if turn_deg < limits.SAME_POSE_DEG else limits.UNLIKE_TURNED
+        unlike = best_whole < bar and best_half < limits.UNLIKE + limits.HALF_MARGIN
         return Verdict.UNLIKE if unlike else Verdict.DIFFERENT
 
     def learn(self, seen: Appearance) -> None:
         for index in reversed(range(len(self._views))):
-            if seen.match(self._views[index]) >= self._limits.new_view:
+            if seen.match(self._views[index]) >= limits.NEW_VIEW:
                 self._views.append(self._views.pop(index))
                 return
-        self._views = [*self._views[1 - self._limits.likeness_views :], seen]
+        self._views = [*self._views[1 - limits.LIKENESS_VIEWS :], seen]

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from edge.vision import thresholds as limits
 from edge.vision.orientation import Area
 from edge.vision.place import Place
 from edge.vision.search import View
-from edge.vision.thresholds import Thresholds
 
+_LEAST_REACH_PX = 72
 _SIDEWAYS = (1j, -1j)
 _DIAGONALS = tuple(cmath.rect(1, math.radians(degrees)) for degrees in (45, -45, 135, -135))
 
@@ -28,11 +29,11 @@ class Look(NamedTuple):
     """Whether the face would be large enough for the detector's small input."""
 
 
-def plan(area: Area, upright: complex, size_wh: tuple[int, int], thresholds: Thresholds) -> Iterator[Look]:
+def plan(area: Area, upright: complex, size_wh: tuple[int, int]) -> Iterator[Look]:
     """The likeliest first. `upright` is the roll of an upright face, and `size_wh` the detector's input."""
     across, down = (area.width, area.height) if upright.real else (area.height, area.width)
     whole = min(size_wh[0] / across, size_wh[1] / down)
-    finest = thresholds.detector_least_px / thresholds.least_size_px
+    finest = limits.DETECTOR_LEAST_PX / limits.LEAST_SIZE_PX
     # The second scale is the one that people at a kiosk need. The later ones only have to leave no gap.
     scales = [whole]
     while scales[-1] < finest:
@@ -43,12 +44,13 @@ def plan(area: Area, upright: complex, size_wh: tuple[int, int], thresholds: Thr
         tile_wh = size_wh if (roll * upright).real else size_wh[::-1]
         for scale in scales:
             columns, rows = (
-                _spans(start, length, round(side / scale), thresholds.tile_overlap_px / scale)
+                _spans(start, length, round(side / scale), limits.TILE_OVERLAP_PX / scale)
                 for start, length, side in zip(area[:2], area[2:], tile_wh, strict=True)
             )
             for (top, height), (left, width) in product(rows, columns):
                 yield Look(Area(left, top, width, height), View(roll * upright), rarity)
 
+    yield Look(area, View(upright), 0.5, glimpse=True)
     yield Look(area, View(upright))
     yield Look(area, View(upright, zoom=0.5), 5)
     yield from tiled(scales[1:2], 1, 2)
@@ -68,6 +70,16 @@ def around(place: Place, roll: complex, within: Area, sizes: float) -> Look:
     top, bottom = np.clip((y - reach, y + reach), within.top, within.top + within.height - 1).astype(int)
     area = Area(int(left), int(top), int(right - left) + 1, int(bottom - top) + 1)
     return Look(area, View(roll, zoom=min(1.0, max(area[2:]) / (2 * reach))), glimpse=True)
+
+
+def top_of(changed: Area, whole: Look, roll: complex) -> Look:
+    """A glimpse of where the face would be, if someone who stands or lies at this roll made this change."""
+    within, up = whole.area, -1j * roll
+    across, along = changed[2:] if abs(up.imag) > abs(up.real) else changed[:1:-1]
+    reach = max(across * 0.6, _LEAST_REACH_PX)
+    centre = complex(changed.left + changed.width / 2, changed.top + changed.height / 2)
+    place = Place(centre + up * max(0, along / 2 - 0.7 * reach), reach)
+    return around(place, roll, within, 1)
 
 
 def _spans(start: int, length: int, tile: int, overlap: float) -> list[tuple[int, int]]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edge.arrays import Image
+from edge.vision.place import Place
 
 
 def upright(image: Image, rotation: int) -> Image:
@@ -40,6 +41,14 @@ class Orientation:
 
     def to_source(self, point: complex) -> complex:
         return (point - self._shift) / self.turn
+
+    def to_shares(self, place: Place) -> Place:
+        """A place in the source's pixels, in shares of the upright frame."""
+        return Place(self.to_upright(place.centre), place.size).in_shares(self.width, self.height)
+
+    def from_shares(self, place: Place) -> Place:
+        centre, size = place.in_pixels(self.width, self.height)
+        return Place(self.to_source(centre), size)
 
     def area(self, region: tuple[float, float, float, float] | None, margin: float) -> Area:
         """The source's pixels in a region of the upright frame, widened by a share of the frame."""

@@ -3,12 +3,17 @@
 import cmath
 import math
 
+import cv2
+
+from edge.arrays import Image
 from edge.sample import Eye, Head, Outline
+from edge.vision.crop import Window, cut
 from edge.vision.follower import Face
 from edge.vision.fusion import Pupil
 from edge.vision.orientation import Orientation
 from edge.vision.refiner import Reading
 
+_EYE_WH = (16, 6)
 _OPEN_GAP = 1 / 3
 _CLOSED_LOGIT = 0.5
 _MOST_HINT_LOGIT = 1.5
@@ -59,3 +64,14 @@ def head_of(face: Face, orientation: Orientation) -> Head:
     return Head(
         face.pose.yaw_deg, face.pose.pitch_deg, math.degrees(cmath.phase(face.across * orientation.turn))
     )
+
+
+def light_on(face: Face, image: Image) -> tuple[int, int]:
+    """A `Sample`'s `level` and `contrast`, each from the eye that is better off."""
+    crops = [
+        cut(image, Window(eye.centre, (eye.inner - eye.outer) / _EYE_WH[0], _EYE_WH))
+        for eye in face.readings
+        if eye
+    ]
+    ranges = (cv2.minMaxLoc(crop)[:2] for crop in crops)
+    return round(min(cv2.mean(crop)[0] for crop in crops)), round(max(high - low for low, high in ranges))

@@ -1,28 +1,22 @@
 """When the detector runs on a video, and on which look. It costs several tracked frames, so seldom.
 
-It has a budget of looks a second, and spends it where the picture has changed since it last looked.
+The search earns steps with time. It spends them first on a glimpse of whatever has just changed, and then
+on the planned looks in turn: those in which something has changed, and now and then the rest.
 """
 
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from edge.arrays import Image
-from edge.vision.crop import shrink
-from edge.vision.looks import Look
+from edge.vision import thresholds as limits
+from edge.vision.changes import Cells, Changes
+from edge.vision.looks import Look, top_of
 from edge.vision.place import Place
-from edge.vision.search import View
-from edge.vision.thresholds import Thresholds
 
-_CELLS_WH = (40, 30)
-_HEAD_SIZES, _BODY_SIZES = (-2.2, -2.6, 4.4, 5), (-4, 2, 8, 30)
-"""From between the eyes: left, top, width and height."""
-_UPRIGHT_WITHIN = 0.35
-_BACK_OFF = 1.4
+_STEPS_A_LOOK = 8
 
 
 @dataclass(slots=True)
@@ -38,112 +32,75 @@ class _Turn:
 
 
 class Schedule:
-    def __init__(
-        self, looks: Iterable[Look], shape: tuple[int, ...], time_s: float, thresholds: Thresholds
-    ) -> None:
-        self._limits = limits = thresholds
-        self._cell_px = shape[1] / _CELLS_WH[0], shape[0] / _CELLS_WH[1]
-        self._turns = [_Turn(look, self._cells_of(look), time_s) for look in looks]
-        self._usual = self._turns[0].look
-        self._usual_s = self._watched_s = -math.inf
-        self._usual_changed, self._usual_every_s = True, limits.usual_view_every_s[0]
-        self._scene: Image | None = None
-        self._budget, self._time_s = limits.saved_looks, time_s
+    def __init__(self, looks: Iterable[Look], shape: tuple[int, ...], time_s: float) -> None:
+        self._changes = changes = Changes(shape)
+        self._turns = [_Turn(look, _bits(changes.cells_of(look.area)), time_s) for look in looks]
+        self._whole = self._turns[0].look
+        self._most_steps = limits.RESERVE_STEPS + _STEPS_A_LOOK * len(self._turns)
+        self.steps: float = self._most_steps
+        """What the search may still spend."""
+        self.watch_s = self._time_s = time_s
+        """When the picture is next due to be watched for changes."""
+        self.changed_s = time_s
+        """When a change last earned a glimpse."""
+        self._turn_s = time_s
+        self._roll = self._whole.view.roll
         self._urgent: Look | None = None
 
-    def lost(self, roll: complex) -> None:
-        """The user has gone: look for them at once, and often, as they last lay."""
-        whole = self._turns[0].look
-        upright = abs(roll - whole.view.roll) < _UPRIGHT_WITHIN
-        self._usual = whole if upright else whole._replace(view=View(roll))
-        self._usual_s, self._usual_changed = -math.inf, True
+    def lost(self, look: Look) -> None:
+        """A face has gone: take this look before any other, and expect it back as it last lay."""
+        self._urgent, self._roll, self.watch_s = look, look.view.roll, -math.inf
+        self.steps = max(self.steps, limits.RESERVE_STEPS + 3 * _STEPS_A_LOOK)
 
-    def hurry(self, look: Look) -> None:
-        """Put a look ahead of the queue."""
-        self._urgent, self._watched_s = look, -math.inf
+    def is_cut(self, image: Image, time_s: float) -> bool:
+        """Whether so much of the picture has just changed that it is a new one."""
+        self._watch(image, time_s, (), searching=True)
+        return self._changes.share >= limits.CUT_SHARE
 
-    def spend(self, looks: float) -> None:
-        self._budget -= looks
+    def next_look(
+        self, image: Image, time_s: float, known: Sequence[Place], *, searching: bool
+    ) -> Look | None:
+        """The look that is due, if any. `searching` says that someone may be missing."""
+        rate = limits.STEPS_PER_S if searching else limits.QUIET_STEPS_PER_S
+        most = self._most_steps if searching else limits.RESERVE_STEPS
+        self.steps, self._time_s = min(most, self.steps + rate * (time_s - self._time_s)), time_s
+        if time_s >= self.watch_s:
+            self._watch(image, time_s, known, searching=searching)
+            if not self._urgent and self.steps > 0 and (area := self._changes.take_largest()):
+                self.changed_s = time_s
+                return top_of(area, self._whole, self._whole.view.roll if known else self._roll)
+        if look := self._urgent:
+            self._urgent = None
+            return look
+        return (
+            self._most_overdue(time_s)
+            if self.steps >= limits.RESERVE_STEPS and time_s >= self._turn_s
+            else None
+        )
 
-    def next_look(self, image: Image, time_s: float, known: Sequence[Place], *, idle: bool) -> Look | None:
-        """The look that is due, if any. `idle` says that someone may be missing."""
-        limits = self._limits
-        rate = limits.idle_looks_per_s if idle else limits.tracking_looks_per_s
-        gap_s, self._time_s = time_s - self._time_s, time_s
-        self._budget = min(limits.saved_looks, self._budget + rate * gap_s)
-        usual_every_s = self._usual_every_s if idle else limits.usual_view_tracking_s
-        usual_due = time_s + gap_s - self._usual_s > usual_every_s + limits.step_s / 2
-        if time_s - self._watched_s >= limits.watch_every_s:
-            self._watch(image, time_s, known, idle)
-        elif not (usual_due and self._usual_changed):
-            return None
-        look: Look | None
-        if usual_due and self._usual_changed:
-            # While something other than a face keeps moving, the usual look gives way to the rest.
-            least_s, most_s = limits.usual_view_every_s
-            restless = time_s - self._usual_s < self._usual_every_s + least_s
-            self._usual_every_s = min(most_s, self._usual_every_s * _BACK_OFF) if restless else least_s
-            turn = self._turns[0]
-            look, self._usual_s, self._usual_changed = self._usual if idle else turn.look, time_s, False
-            if look is turn.look:
-                turn.since_s, turn.changed = time_s, False
-        elif self._budget < 1:
-            look = None
-        elif self._urgent:
-            look, self._urgent = self._urgent, None
-        else:
-            look = self._most_overdue(time_s, 1 if idle else limits.tracking_thrift)
-        self._budget = max(-limits.saved_looks, self._budget - bool(look))
-        return look
+    def _most_overdue(self, time_s: float) -> Look | None:
+        def due_s(turn: _Turn) -> float:
+            return turn.since_s + limits.UNCHANGED_EVERY_S * turn.look.rarity**2
 
-    def _most_overdue(self, time_s: float, thrift: int) -> Look | None:
-        """With more `thrift`, the rare looks are rarer still."""
-        limits = self._limits
-
-        def lateness(turn: _Turn) -> float:
-            waited_s = (time_s - turn.since_s + limits.step_s) / turn.look.rarity**thrift
-            return 1 + waited_s if turn.changed else min(1.0, waited_s / limits.still_view_every_s)
-
-        turn = max(self._turns, key=lateness)
-        if lateness(turn) < 1:
+        if changed := [turn for turn in self._turns if turn.changed]:
+            turn = max(changed, key=lambda it: (time_s - it.since_s + limits.STEP_S) / it.look.rarity**2)
+        elif time_s < due_s(turn := min(self._turns, key=due_s)):
+            self._turn_s = due_s(turn)
             return None
         turn.since_s, turn.changed = time_s, False
         return turn.look
 
-    def _watch(self, image: Image, time_s: float, known: Sequence[Place], idle: bool) -> None:
-        """Note which looks the picture has changed in, apart from the people who are being followed."""
-        scene = shrink(image, _CELLS_WH)
-        self._watched_s = time_s
-        if self._scene is None:
-            self._scene = scene
-        least = min(self._limits.change_levels, 2 + cv2.mean(scene)[0] / 4)  # Less in the dark.
-        changed = cv2.absdiff(scene, self._scene) > least
-        np.copyto(self._scene, scene, where=changed)
-        parts = [(place, _HEAD_SIZES) for place in known]
-        if known and not idle:  # Nobody is likely to come in front of the nearest person.
-            parts.append((max(known, key=lambda place: place.size), _BODY_SIZES))
-        for place, part in parts:
-            left, top, width, height = (side * place.size for side in part)
-            changed[self._window(place.centre.real + left, place.centre.imag + top, width, height)] = False
-        if cells := _bits(changed):
-            self._usual_changed = True
+    def _watch(self, image: Image, time_s: float, known: Sequence[Place], *, searching: bool) -> None:
+        # While there are steps to spare, any change earns a glimpse.
+        still_s = 0 if self.steps > 2 * limits.RESERVE_STEPS else limits.STILL_S
+        cells = self._changes.watch(image, time_s, known, bodies=not searching, still_s=still_s)
+        self.watch_s = time_s + limits.WATCH_EVERY_S * (1 if searching else 4)
+        if cells is not None:
+            self._turn_s, bits = time_s, _bits(cells)
             for turn in self._turns:
-                if not turn.changed and turn.cells & cells:
+                if not turn.changed and turn.cells & bits:
                     turn.since_s, turn.changed = time_s, True
 
-    def _cells_of(self, look: Look) -> int:
-        cells = np.zeros(_CELLS_WH[::-1], bool)
-        cells[self._window(*look.area)] = True
-        return _bits(cells)
 
-    def _window(self, left: float, top: float, width: float, height: float) -> tuple[slice, slice]:
-        """The thumbnail's cells that a rectangle of the frame touches."""
-        across, down = self._cell_px
-        return (
-            slice(max(0, int(top / down)), max(0, math.ceil((top + height) / down))),
-            slice(max(0, int(left / across)), max(0, math.ceil((left + width) / across))),
-        )
-
-
-def _bits(cells: NDArray[np.bool_]) -> int:
+def _bits(cells: Cells) -> int:
     return int.from_bytes(np.packbits(cells).tobytes())

@@ -1,6 +1,6 @@
 """Run the detector on a turned and zoomed view of a frame, and say where faces may be."""
 
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 from typing import NamedTuple
 
 import cv2
@@ -55,50 +55,35 @@ def render(image: Image, area: Area, view: View, size_wh: tuple[int, int]) -> tu
     return turned, Window(centre, step, size_wh)
 
 
-class Scan:
-    """One run of the detector, with its picture drawn. From `begin` to `leads`, the detector is in use.
+def scan(
+    detector: Detector, image: Image, area: Area, view: View, known: Iterable[Place] = ()
+) -> Generator[None, None, list[Lead]]:
+    """Run the detector, with a pause between its parts. The `known` faces are painted out first.
 
-    The `known` faces are painted out, which saves decoding their boxes.
+    It returns pairs of eyes, and the ways to complete each eye that has no partner.
     """
-
-    def __init__(
-        self, detector: Detector, image: Image, area: Area, view: View, known: Iterable[Place] = ()
-    ) -> None:
-        picture, window = render(image, area, view, detector.network.size_wh)
-        self._detector, self._window, self._roll = detector, window, view.roll
-        self._middle = complex(picture.shape[1] - 1, picture.shape[0] - 1) / 2
-        for place in known:
-            centre = window.to_crop(place.centre) + self._middle
-            radius = round(_PAINTED_SIZES * place.size / abs(window.step))
-            cv2.circle(picture, (round(centre.real), round(centre.imag)), radius, cv2.mean(picture), -1)
-        self._picture, self.begun = picture, False
-
-    def begin(self) -> None:
-        if not self.begun:
-            self._detector.begin(self._picture)
-            self.begun = True
-
-    def leads(self) -> list[Lead]:
-        """Pairs of eyes, and the ways to complete each eye that has no partner."""
-        self.begin()
-        window, pupils = self._window, self._detector.pupils(self._detector.finish())
-        placed = {
-            pupil: pupil._replace(
-                point=window.to_frame(pupil.point - self._middle),
-                face_size=pupil.face_size * abs(window.step),
-            )
-            for pupil in pupils
-        }
-        leads = []
-        for pair in pair_eyes(pupils):
-            a, b = map(placed.pop, pair)
-            leads.append(
-                Lead((a.point, b.point), (a, b), max(abs(b.point - a.point), (a.face_size + b.face_size) / 2))
-            )
-        for lone in placed.values():
-            turned = [_TURNED_APART_SIZES] if lone.face_size >= _LEAST_TURNED_PX else []
-            for apart in (*turned, _APART_SIZES):
-                across = self._roll * lone.face_size * apart
-                leads.append(Lead((lone.point, lone.point + across), (lone, None), lone.face_size))
-                leads.append(Lead((lone.point - across, lone.point), (None, lone), lone.face_size))
-        return leads
+    picture, window = render(image, area, view, detector.network.size_wh)
+    middle = complex(picture.shape[1] - 1, picture.shape[0] - 1) / 2
+    for place in known:
+        centre = window.to_crop(place.centre) + middle
+        radius = round(_PAINTED_SIZES * place.size / abs(window.step))
+        cv2.circle(picture, (round(centre.real), round(centre.imag)), radius, cv2.mean(picture), -1)
+    pupils = detector.pupils((yield from detector.run(picture)))
+    placed = {
+        pupil: pupil._replace(
+            point=window.to_frame(pupil.point - middle), face_size=pupil.face_size * abs(window.step)
+        )
+        for pupil in pupils
+    }
+    leads = []
+    for pair in pair_eyes(pupils):
+        a, b = map(placed.pop, pair)
+        size = max(abs(b.point - a.point), (a.face_size + b.face_size) / 2)
+        leads.append(Lead((a.point, b.point), (a, b), size))
+    for lone in placed.values():
+        turned = [_TURNED_APART_SIZES] if lone.face_size >= _LEAST_TURNED_PX else []
+        for apart in (*turned, _APART_SIZES):
+            across = view.roll * lone.face_size * apart
+            leads.append(Lead((lone.point, lone.point + across), (lone, None), lone.face_size))
+            leads.append(Lead((lone.point - across, lone.point), (None, lone), lone.face_size))
+    return leads

@@ -4,35 +4,37 @@ import math
 from collections.abc import Iterator
 
 from edge.arrays import Image
+from edge.vision import thresholds as limits
 from edge.vision.finder import Finder
 from edge.vision.place import Place
 from edge.vision.search import Lead
-from edge.vision.thresholds import Thresholds
 
 
 class Unrefined:
-    """It knows a face only by its place. `tracks` gives each new track its number."""
+    """It knows a face only by its place. `track_ids` gives each new track its number."""
 
-    def __init__(self, finder: Finder, tracks: Iterator[int], thresholds: Thresholds) -> None:
-        self._finder, self._tracks, self._limits = finder, tracks, thresholds
+    def __init__(self, track_ids: Iterator[int]) -> None:
+        self._track_ids = track_ids
         self.track_id = 0
         self._place = Place(0, 1)
         self._seen_s = -math.inf
 
-    def find(self, image: Image, time_s: float) -> Lead | None:
-        finder, limits = self._finder, self._limits
-        leads = finder.leads(finder.scan(image, next(finder.looks())))
-        sure = [lead for lead in leads if lead.is_sure(finder.needed, limits.sure_confidence)]
-        held = [
-            lead
-            for lead in sure
-            if time_s - self._seen_s < limits.vacant_s
-            and self._place.holds(Place.of(lead), limits.same_place_sizes, limits.same_place_ratio)
-        ]
+    def is_recent(self, time_s: float) -> bool:
+        return time_s - self._seen_s < limits.FORGET_S
+
+    def find(self, finder: Finder, image: Image, time_s: float) -> Lead | None:
+        scanning = finder.leads(image, next(look for look in finder.looks() if not look.glimpse))
+        try:
+            while True:
+                next(scanning)
+        except StopIteration as end:
+            leads: list[Lead] = end.value
+        sure = [lead for lead in leads if lead.is_sure(finder.needed, limits.SURE_CONFIDENCE)]
         if not sure:
             return None
+        held = [lead for lead in sure if self.is_recent(time_s) and self._place.is_same(Place.of(lead))]
         if not held:
-            self.track_id = next(self._tracks)
+            self.track_id = next(self._track_ids)
         lead = (held or sure)[0]
         self._place, self._seen_s = Place.of(lead), time_s
         return lead
