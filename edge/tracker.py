@@ -72,6 +72,7 @@ class Tracker:
         self._vision.reset()
         self._choice = UserChoice(self._expected)
         self._time_s = -math.inf
+        self._shape: tuple[int, ...] = ()
         self._rows: Image | None = None
 
     def expect(self, user: Expected) -> None:
@@ -86,10 +87,10 @@ class Tracker:
         Pass `repeated` if it is known whether this is the last picture again.
         """
         _check(frame, time_s)
-        if time_s < self._time_s:
+        if time_s < self._time_s or (time_s == self._time_s and frame.shape != self._shape):
             self.reset()
         sample = self._track(frame, time_s) if self.follower else self._vision.detect(frame, time_s)
-        self._time_s = time_s
+        self._time_s, self._shape = time_s, frame.shape
         if repeated is None:
             last, self._rows = self._rows, frame[:: 1 + len(frame) // _COMPARED_ROWS].copy()
             repeated = last is not None and is_repeat(self._rows, last)

@@ -17,7 +17,7 @@ from edge.demo import face as demo
 from edge.gaze.settings import GazeSettings
 from edge.protocol.messages import Visit
 from edge.sample import Sample
-from edge.selection.visits import Visits
+from edge.visits.visits import Visits
 from edge.selection.zones import Layout
 from edge.sources.files import list_folder, read_image
 
