@@ -15,11 +15,11 @@ from edge import Tracker
 from edge.arrays import Image
 from edge.demo import face as demo
 from edge.gaze.settings import GazeSettings
+from edge.policy.zones import Layout
 from edge.protocol.messages import Visit
 from edge.sample import Sample
-from edge.visits.visits import Visits
-from edge.selection.zones import Layout
 from edge.sources.files import list_folder, read_image
+from edge.visits.visits import Visits
 
 _CUTOUT_SIZES = (3.4, 4.4)
 _EYES_DOWN = 0.4

@@ -58,7 +58,9 @@ def faults(story: Story, moments: list[Moment]) -> Iterator[str]:
     for from_s, to_s, holder in story.holders:
         during = [it for it in moments if from_s <= it.time_s < to_s]
         if wrong := [
-            time_s for time_s, user, _ in during if not (holder.is_in(user) if holder and user else holder is user)
+            time_s
+            for time_s, user, _ in during
+            if not (holder.is_in(user) if holder and user else holder is user)
         ]:
             yield f"the wrong user from {wrong[0]:.1f} to {wrong[-1]:.1f} s"
     if moments[-1].reason != story.reason:
@@ -69,7 +71,7 @@ def save(recordings: dict[str, Recording]) -> None:
     """Pixels keep one decimal, and other numbers three."""
     text = msgspec.json.encode(recordings, enc_hook=lambda point: (point.real, point.imag))
     rounding = msgspec.json.Decoder(float_hook=lambda it: round(float(it), 1 if float(it) > 50 else 3))
-    RECORDING.parent.mkdir(exist_ok=True)
+    RECORDING.parent.mkdir(parents=True, exist_ok=True)
     RECORDING.write_bytes(lzma.compress(msgspec.json.encode(rounding.decode(text))))
 
 

@@ -48,7 +48,9 @@ def between(first: Figure, last: Figure, share: float) -> Figure:
     return replace(first, x=x, y=y, size=size)
 
 
-def _hidden(other: Figure, from_s: float, to_s: float, *, moves: bool = True) -> Callable[[float, Figure], list[Figure]]:
+def _hidden(
+    other: Figure, from_s: float, to_s: float, *, moves: bool = True
+) -> Callable[[float, Figure], list[Figure]]:
     """The user's eyes are covered for a time, with another face beside them all along."""
     return lambda t, _: [
         replace(USER.swaying(t), hidden=from_s < t < to_s),
@@ -75,7 +77,11 @@ _MOVED = replace(USER, x=330, y=280, size=52)
 
 STORIES = {
     "A carer leans in": Story(
-        lambda t, _: [USER.swaying(t), *[LEANING.swaying(t)] * (t > 1)], 5, SHARED, [(0.3, END, USER)], "vacant"
+        lambda t, _: [USER.swaying(t), *[LEANING.swaying(t)] * (t > 1)],
+        5,
+        SHARED,
+        [(0.3, END, USER)],
+        "vacant",
     ),
     "A carer shows the user how to close their eyes": Story(
         lambda t, _: [USER.swaying(t), *[closing(BESIDE, t, 4)] * (t > 1)],
@@ -97,7 +103,11 @@ STORIES = {
         _hidden(BESIDE, 2, 9, moves=False), 11, SHARED, [(2.5, 9, None), (10, END, USER)], "vacant"
     ),
     "A visitor looks at their phone, with a friend beside them": Story(
-        _hidden(BESIDE, 3, 11), 13, SHARED, [(3.5, 8.5, None), (9.5, 11, BESIDE), (12.5, END, USER)], "returned"
+        _hidden(BESIDE, 3, 11),
+        13,
+        SHARED,
+        [(3.5, 8.5, None), (9.5, 11, BESIDE), (12.5, END, USER)],
+        "returned",
     ),
     "A poster was there first": Story(
         lambda t, _: [BESIDE, *[USER.swaying(t)] * (t > 2)], 6, SHARED, [(4.5, END, USER)], "outranked"
@@ -149,7 +159,7 @@ STORIES = {
         "returned",
     ),
     "The user lies dead still in their place, with a carer nearer": Story(
-        lambda t, _: [USER, LEANING.swaying(t)], 12, CALIBRATED, [(2, END, USER)], "vacant"
+        lambda t, _: [USER, *[LEANING.swaying(t)] * (t > 1)], 12, CALIBRATED, [(0.3, END, USER)], "vacant"
     ),
     "A carer sets the device up before the user is there": Story(
         lambda t, _: [BESIDE.swaying(t), *[USER.swaying(t)] * (t > 2)],
@@ -181,7 +191,10 @@ STORIES = {
         "returned",
     ),
     "A visitor who waited behind steps up": Story(
-        lambda t, _: [*[between(SEATED_BEHIND, USER, t - 3.5).swaying(t)] * (t > 0.5), *[USER.swaying(t)] * (t < 3)],
+        lambda t, _: [
+            *[between(SEATED_BEHIND, USER, t - 3.5).swaying(t)] * (t > 0.5),
+            *[USER.swaying(t)] * (t < 3),
+        ],
         6,
         SHARED,
         [(3.2, 4, None), (5.2, END, USER)],

@@ -47,6 +47,9 @@ class Finder:
         self.schedule: Schedule | None = None
         """It is made on first use, since a still has none."""
         self._work: _Work = iter(())
+        self._paused: tuple[_Work, int] | None = None
+        self._may_pause = False
+        """Whether a glimpse can come between its steps, which it can while it does not use that network."""
         self._image: Image
         self._time_s = -math.inf
         self._known: Sequence[Place] = ()
@@ -64,8 +67,9 @@ class Finder:
 
     def search_now(self, image: Image, time_s: float, most_looks: int | None) -> Face | None:
         """The best face of the first look that has any. Its other leads wait for `step`."""
+        self._paused = None
         for look in islice(self.looks(), most_looks):
-            self._work, self.cost = self._search(look, thorough=True), 1
+            self._begin(look, thorough=True)
             while self.cost:
                 if face := self.step(image, time_s, ()):
                     return face
@@ -73,8 +77,15 @@ class Finder:
 
     def plan_step(self, image: Image, time_s: float, known: Sequence[Place], *, searching: bool) -> None:
         """Begin the look that is due on this frame of a video, if any is."""
-        if look := self.schedule_at(time_s).next_look(image, time_s, known, searching=searching):
-            self._work, self.cost = self._search(look, thorough=searching), 1
+        schedule, look = self._schedule_at(time_s), None
+        if schedule.is_watch_due(time_s, searching=searching):
+            schedule.watch(image, time_s, known, searching=searching)
+        if not self.cost or (self._may_pause and not known):
+            look = schedule.urgent_look(time_s, alone=not known)
+        if look and self.cost:
+            self._paused = self._work, self.cost
+        if look := look or (None if self.cost else schedule.planned_look(time_s)):
+            self._begin(look, thorough=searching)
 
     def step(self, image: Image, time_s: float, known: Sequence[Place]) -> Face | None:
         self._image, self._time_s, self._known, self._found = image, time_s, known, None
@@ -82,16 +93,29 @@ class Finder:
             self.schedule.steps -= self.cost
         cost = next(self._work, 0)
         self.cost = 1 if cost is None else cost
+        if not self.cost and self._paused:
+            (self._work, self.cost), self._paused, self._may_pause = self._paused, None, True
+        if self._found and known and self.schedule:  # Where there is one more face there may be others.
+            self.schedule.steps = max(self.schedule.steps, limits.RESERVE_STEPS)
         return self._found
+
+    def is_cut(self, image: Image, time_s: float) -> bool:
+        """Whether so much of the picture has just changed that it is a new one."""
+        schedule = self._schedule_at(time_s)
+        schedule.watch(image, time_s, (), searching=True)
+        return schedule.changes.share >= limits.CUT_SHARE
 
     def lost(self, face: Face, time_s: float) -> None:
         """A face has slipped away from the follower: look for it before anything else."""
-        self.schedule_at(time_s).lost(self._around(face, 2 * limits.CLOSE_LOOK_SIZES))
+        self._schedule_at(time_s).lost(self._around(face, 2 * limits.CLOSE_LOOK_SIZES))
 
-    def schedule_at(self, time_s: float) -> Schedule:
+    def _schedule_at(self, time_s: float) -> Schedule:
         if self.schedule is None:
             self.schedule = Schedule(self.looks(), self._orientation.source_hw, time_s)
         return self.schedule
+
+    def _begin(self, look: Look, *, thorough: bool) -> None:
+        self._work, self.cost, self._may_pause = self._search(look, thorough=thorough), 1, not look.glimpse
 
     def _search(self, look: Look, *, thorough: bool) -> _Work:
         image, start_s, failures = self._image, self._time_s, 0
@@ -142,7 +166,7 @@ class Finder:
         """Whether an eye is plain, and the detector is sure of both when they are level and suit its size."""
         if max(eye.eye_logit for eye in face.readings if eye) < limits.PLAIN_EYE_LOGIT:
             return False
-        image, look = self._image, self._around(face, limits.CLOSE_LOOK_SIZES)
+        image, look, self._may_pause = self._image, self._around(face, limits.CLOSE_LOOK_SIZES), False
         yield None
         return any(
             lead.is_sure(self.needed, limits.SURE_CONFIDENCE)

@@ -72,9 +72,9 @@ def around(place: Place, roll: complex, within: Area, sizes: float) -> Look:
     return Look(area, View(roll, zoom=min(1.0, max(area[2:]) / (2 * reach))), glimpse=True)
 
 
-def top_of(changed: Area, whole: Look, roll: complex) -> Look:
+def top_of(changed: Area, within: Area, roll: complex) -> Look:
     """A glimpse of where the face would be, if someone who stands or lies at this roll made this change."""
-    within, up = whole.area, -1j * roll
+    up = -1j * roll
     across, along = changed[2:] if abs(up.imag) > abs(up.real) else changed[:1:-1]
     reach = max(across * 0.6, _LEAST_REACH_PX)
     centre = complex(changed.left + changed.width / 2, changed.top + changed.height / 2)

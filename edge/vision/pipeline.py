@@ -46,7 +46,7 @@ class Vision:
         self._finder: Finder | None = None
         self._focus = Focus()
         self._close: History | None = None
-        self._time_s = -math.inf
+        self._time_s = self._others_s = -math.inf
         self._others_first = False
 
     @property
@@ -85,7 +85,7 @@ class Vision:
             steps += 1
         if finder is not before and not self._live and not faces.in_view:
             self._search_now(frame, None)
-        elif was_in_view and not faces.in_view and finder.schedule_at(time_s).is_cut(frame, time_s):
+        elif was_in_view and not faces.in_view and finder.is_cut(frame, time_s):
             # A live frame at full rate has time for the glimpse alone.
             self._search_now(frame, 1 if self._live and steps == 1 else 2)
         else:
@@ -144,13 +144,14 @@ class Vision:
         assert faces is not None and finder is not None
         while spent < steps:
             known = [one.place for one in faces.all if one.in_view]
-            if not finder.cost:
-                missing = any(one.motion.moves for one in faces.just_lost(time_s))
-                finder.plan_step(frame, time_s, known, searching=self._focus.searching or missing)
-            other = faces.next_to_follow(time_s)
+            missing = any(one.motion.moves for one in faces.just_lost(time_s))
+            finder.plan_step(frame, time_s, known, searching=self._focus.searching or missing)
+            # Never two frames running at full rate, however many they are.
+            rested = time_s - self._others_s > 1.5 * limits.STEP_S or spent
+            other = faces.next_to_follow(time_s) if rested else None
             if other and (self._others_first or not finder.cost):
                 self._follow(other, frame)
-                spent, self._others_first = spent + 1, False
+                spent, self._others_s, self._others_first = spent + 1, time_s, False
             elif finder.cost and (not spent or spent + finder.cost <= steps):
                 spent, self._others_first = spent + finder.cost, True
                 finder.expected = [self._orientation.from_shares(place) for place in self._focus.places]

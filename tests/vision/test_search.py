@@ -13,9 +13,10 @@ from bench.faces import cost, search
 from bench.faces.stage import Figure, demo_portrait, draw, film, track, wall
 from bench.time.clips import swaying_face
 from edge import Tracker
+from edge.demo.face import with_noise
+from edge.vision.detector import part_names
 from edge.vision.looks import plan
 from edge.vision.orientation import Area
-from edge.vision.thresholds import Thresholds
 
 FACE = Figure(demo_portrait(), 320, 240, 64)
 CORNERS = list(product((50, 1230), (50, 660)))
@@ -30,7 +31,8 @@ def test_some_upright_look_holds_any_pair_of_eyes_at_a_size_that_the_detector_se
         and 13.9 <= size * min(320 / area.width, 256 / area.height, 2) <= 170
         and area.holds(complex(left, top))
         and area.holds(complex(left + 1.5 * size - 1, top + size - 1))
-        for area, view, *_ in plan(Area(0, 0, width, height), 1, (320, 256), Thresholds())
+        for area, view, _, glimpse in plan(Area(0, 0, width, height), 1, (320, 256))
+        if not glimpse
     )
 
 
@@ -70,33 +72,44 @@ def test_a_run_of_photographs_is_tracked_with_no_reset(gap_s, live):
     assert all(map(Figure.is_in, faces, samples))
 
 
-def test_no_frame_of_a_live_video_runs_the_detector_twice_or_beside_more_than_one_face():
-    texture = cv2.resize(np.random.default_rng(0).integers(0, 256, (24, 32), np.uint8), (640, 480))
-    for frames in (cost.crowd([demo_portrait()] * 8, wall(), 4), cost.panning(texture, 4)):
-        runs = cost.measure(frames, settle_s=0.01).runs
-        detector, last = np.add(runs["default"], runs["glimpse"]), np.array(runs["gaze"])
-        assert detector.max() == 1
-        assert last[detector == 1].max() <= 1
-        assert detector.mean() < 0.4
+def parts_run(runs):
+    return np.sum([runs[name] for model in ("default", "glimpse") for name in part_names(model)], axis=0)
 
 
-def test_beside_a_face_that_is_followed_a_frame_runs_half_of_the_detector_at_most():
-    runs = cost.measure(cost.crowd([demo_portrait()] * 2, wall(), 4), settle_s=0.5).runs
-    assert sum(runs["default-rest"]) > 2
-    assert np.sum([runs[name] for name in ("default", "default-rest", "glimpse")], axis=0).max() == 1
+def test_beside_a_face_that_is_followed_a_frame_runs_one_part_of_the_detector_at_most():
+    parts = parts_run(cost.measure(cost.crowd([demo_portrait()] * 2, wall(), 4), settle_s=0.5).runs)
+    assert parts.max() == 1
 
 
-def test_a_badge_that_looks_like_an_eye_is_not_tried_over_and_over_beside_the_user():
-    runs = cost.measure(zip(swaying_face((640, 480)), np.arange(0, 12, 1 / 30), strict=False)).runs
-    assert sum(runs["default-rest"]) > 4
+def test_beside_a_user_who_moves_the_detector_runs_seldom_and_a_badge_is_not_tried_over_and_over():
+    runs = cost.measure(zip(swaying_face((640, 480)), np.arange(0, 12, 1 / 30), strict=False), 1).runs
+    assert 0 < parts_run(runs).mean() < 0.07
     assert np.mean(runs["refiner"]) < 1.03
     assert max(runs["refiner"]) <= 3
+
+
+def test_a_room_in_which_everything_moves_runs_two_parts_a_frame_at_most_and_soon_far_fewer():
+    texture = cv2.resize(np.random.default_rng(0).integers(0, 256, (24, 32), np.uint8), (640, 480))
+    parts = parts_run(cost.measure(cost.panning(texture, 8), settle_s=0.01).runs)
+    assert parts.max() == 2
+    assert parts[-60:].mean() < 0.55
+
+
+@pytest.mark.parametrize("size", [80, 32])
+def test_an_empty_room_is_idle_and_at_five_frames_a_second_a_newcomer_is_found_within_half_a_second(size):
+    tracker, face, time_s, idle = Tracker(live=True), replace(FACE, x=450, size=size), 0, []
+    while not face.is_in(tracker.process(with_noise(draw(wall(), [face] * (time_s > 8)), len(idle)), time_s)):
+        idle.append(tracker.idle)
+        time_s += 1 / 5 if tracker.idle else 1 / 30
+        assert time_s < 8.5
+    assert not tracker.idle
+    assert len(idle) < 8 * 30 / 2
 
 
 def test_eight_faces_run_the_networks_less_than_twice_as_often_as_one():
     one, eight = (cost.measure(cost.crowd([demo_portrait()] * count, wall(), 7)).runs for count in (1, 8))
     assert np.mean(eight["refiner"]) < 2 * np.mean(one["refiner"])
-    assert np.mean(eight["default"]) < 0.06
+    assert parts_run(eight).mean() < 0.12
 
 
 def test_real_faces_that_are_small_or_turned_are_found(shared_data):

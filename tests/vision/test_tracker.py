@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from edge import Tracker
 from edge.demo.face import Pose, render
-from edge.sample import Expected
+from edge.policy.user import Expected
 
 EMPTY = np.full((480, 640), 60, np.uint8)
 
