@@ -13,7 +13,7 @@ from edge.sample import Handover
 
 USER = Figure(demo_portrait(), 190, 230, 64)
 BESIDE = replace(USER, x=470)
-LEANING, SEATED_BEHIND, FAR = (replace(BESIDE, size=size) for size in (90, 40, 32))
+LEANING, SEATED_BEHIND, FAR = (replace(BESIDE, size=size) for size in (90, 40, 30))
 TELEVISION = replace(BESIDE, size=40, on_screen=True)
 SHARED, NAMED = Expected(), Expected(named=True)
 CALIBRATED = Expected(places=((USER.x, USER.y, USER.size),), named=True)

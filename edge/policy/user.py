@@ -18,6 +18,8 @@ from edge.vision.track import Focus, Track
 
 DISTANT = 0.075
 """Eyes closer together than this share of the frame's shorter side are a metre or more away."""
+BACKGROUND = 0.1
+"""The same for a face that was in view behind the user all along, as on a television with no frame."""
 BEHIND = 0.65
 """A face that is smaller than this beside the user's is well behind them."""
 RETURN_S = 30.0
@@ -188,7 +190,7 @@ class UserChoice:
         barred = (
             rank is Rank.PICTURE
             or (together and not (track.moves or in_place))
-            or (behind and rank is Rank.DISTANT and not track.walked)
+            or (behind and track.place.size < (BACKGROUND if together else DISTANT) and not track.walked)
             or (named and together and user.rank is Rank.IN_PLACE and not in_place)
         )
         returned = (
@@ -213,7 +215,7 @@ class UserChoice:
         )
 
     def _due_s(self, rule: Rule, since_s: float) -> float:
-        """A shared device counts a vacancy from when the user left, so that the next visitor need not wait."""
+        """A shared device counts a vacancy from when the user left, so the next visitor need not wait."""
         if self.user is None:
             return -math.inf
         if self._expected.named:

@@ -52,7 +52,7 @@ class Schedule:
         self.steps = max(self.steps, limits.RESERVE_STEPS + 3 * _STEPS_A_LOOK)
 
     def watch(self, image: Image, time_s: float, known: Sequence[Place], *, searching: bool) -> None:
-        """Earn steps, and note where the picture has changed. `searching` says that someone may be missing."""
+        """Earn steps, and note what has changed. `searching` says that someone may be missing."""
         rate = limits.STEPS_PER_S if searching else limits.QUIET_STEPS_PER_S
         most = self._most_steps if searching else limits.RESERVE_STEPS
         self.steps, self._time_s = min(most, self.steps + rate * (time_s - self._time_s)), time_s

@@ -15,13 +15,14 @@ BESIDE = replace(USER, x=480)
 
 class Room(Desk):
     def __init__(self, folder):
-        self.tracker, self._seq = Tracker(live=True), 0
+        self.tracker, self._seq, self._sway_s = Tracker(live=True), 0, 0
         super().__init__(folder)
 
     def show(self, seconds, *people, pictures=()):
         for _ in range(round(seconds * self.fps)):
             self.time_s, self._seq = self.time_s + 1 / self.fps, self._seq + 1
-            swaying = [replace(one, offset=one.swaying(self.time_s / 2).offset / 3) for one in people]
+            self._sway_s += 0 if any(one.shut for one in people) else 0.5 / self.fps
+            swaying = [replace(one, offset=one.swaying(self._sway_s).offset / 3) for one in people]
             self.step(
                 self.tracker.process(with_noise(draw(wall(), [*pictures, *swaying]), self._seq), self.time_s)
             )
@@ -46,6 +47,7 @@ class Room(Desk):
 @pytest.fixture
 def room(tmp_path):
     room = Room(tmp_path)
+    room.ok("profile/set", select_by="both")
     room.show(2, USER)
     return room
 
