@@ -24,13 +24,14 @@ from edge.gaze.quality import grid_for
 from edge.gaze.settings import GazeSettings
 from edge.gaze.thresholds import THRESHOLDS
 from edge.policy.selector import Context, Selector
+from edge.policy.user import Expected
 from edge.protocol import encode, requests, responses
 from edge.protocol.events import Blink, Departed, Dwell, Event, Fixation, FixationEnd, LongBlink, Mark
 from edge.protocol.messages import Pointing, Visit
 from edge.protocol.requests import Request
 from edge.protocol.responses import RequestError, Response
 from edge.protocol.state import CalibrationState, Call, CameraState, Grid, State
-from edge.sample import Expected, Sample
+from edge.sample import Sample
 from edge.storage import Stored
 from edge.storage.records import SavedState
 from edge.visits.visits import Count
@@ -98,7 +99,7 @@ class Device:
         self._answers: list[tuple[Any, Response[Any]]] = []
         self._told: tuple[State | None, Call | None] = None, None
         self._person: int | None = None
-        self._blinking, self._dwells = False, 0
+        self._blinking = False
         self._user = people.user
         self._seat(people.in_use)
         self._routes: dict[type[Request[Any]], _Route] = {
@@ -137,12 +138,10 @@ class Device:
     def expected(self) -> Expected:
         """For the tracker. During a calibration, whoever is in front may sit anywhere."""
         people, calibrating = self._people, self._calibrating
-        counts = people.claims, self._dwells
         if calibrating.under_way:
-            eye = calibrating.preferences.eye
-            return Expected(eye, (), calibrating.waits, *counts)
+            return Expected(calibrating.preferences, (), calibrating.waits, people.claims)
         named = people.chosen is not None and people.guest is None
-        return Expected(self._seated.profile.preferences.eye, self._places, named, *counts)
+        return Expected(self._seated.profile.preferences, self._places, named, people.claims)
 
     def step(
         self, sample: Sample | None, time_s: float, unix_s: float, camera: CameraState, detail: str
@@ -167,7 +166,6 @@ class Device:
             self._people.learn(engine.pointer.learnt)
         for event in step.events:
             if isinstance(event, Dwell | LongBlink):
-                self._dwells += isinstance(event, Dwell)
                 self._calling.know_again()
         if step.missed == "calibrating":
             calibrating.release()

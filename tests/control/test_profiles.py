@@ -39,7 +39,7 @@ def test_the_first_releases_state_directory_opens_whole_and_unchanged(version_1,
     desk.person.anatomy = replace(desk.person.anatomy, kappa_deg=(4, 5))
     point = desk.look((0.6, 0.5), 2)
     assert math.dist((point.x, point.y), (0.6, 0.5)) < 0.07
-    assert desk.device.expected.eye == "right"
+    assert desk.device.expected.preferences.eye == "right"
     desk.restart()
     assert {path: path.read_bytes() for path in tmp_path.rglob("*.json")} == files
 
@@ -87,7 +87,11 @@ def test_each_profile_has_its_own_preferences_and_labels(anna):
     anna.calibrate(profile="ben")
     for name, eye, dwells, labels in (("anna", "left", False, ("Tea", "Pain")), ("ben", "auto", True, None)):
         anna.ok("profile/select", profile=name)
-        assert (anna.device.expected.eye, anna.dwells(), anna.restart().state.labels) == (eye, dwells, labels)
+        assert (anna.device.expected.preferences.eye, anna.dwells(), anna.restart().state.labels) == (
+            eye,
+            dwells,
+            labels,
+        )
 
 
 def test_two_editors_each_change_only_what_they_send(anna):
