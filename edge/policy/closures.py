@@ -80,6 +80,14 @@ class _Lid:
         assert self.eye
         return self.eye.state == "closed" if threshold is None else (self.eye.openness or 0) < threshold
 
+    def is_sealed(self) -> bool:
+        """A squint or a look down may read as shut, but leaves more of a gap, or more doubt."""
+        assert self.eye
+        closed = self.eye.closed_probability or 0
+        return any(closed > least and self.gap < most * self.before for least, most in settings.SEALED) or (
+            closed > settings.SEALED[0][0] and self.gap < settings.SEALED_GAP
+        )
+
     def has_fallen(self, *, winking: bool) -> bool:
         """Glare or shadow can hide that an eye is shut, but cannot raise its lid."""
         assert self.eye
@@ -169,7 +177,8 @@ class Closures:
             if down:
                 if not closure.shut:
                     closure.shut, closure.start_s = True, self._now_s - edge_s
-                self._stay_shut(closure, sample, plain=one or two or winking, winking=winking)
+                plain = (first.is_sealed() or last.is_sealed()) if threshold is None else one or two
+                self._stay_shut(closure, sample, plain=plain or winking, winking=winking)
         elif closure:
             ended = self._reopen(closure, edge_s, seen)
         else:

@@ -32,6 +32,11 @@ LOW = 0.65
 FALLEN = 0.5
 MAYBE_SHUT = 0.05
 """A lid below `FALLEN` is down with this `closed_probability`. Real shut lids read 0.2 to 0.4."""
+SEALED = (0.8, 0.5), (0.3, 0.35)
+"""It is seen shut with either `closed_probability`, and no more than that gap. Real closures meet the first,
+and 2 of 27 real blinks in glasses only the second. A rendered squint meets neither."""
+SEALED_GAP = 0.1
+"""Of the eye's width. With the first, this gap will do for a narrow eye: real shut lids read 0.085."""
 
 # A closure
 
