@@ -1,6 +1,5 @@
 """The websocket listener that pairing adds to the local Mosquitto, as files of its own."""
 
-import pwd
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -55,6 +54,8 @@ class BrokerListener:
 
     def open(self, port: int, password: str, root_topic: str, local_port: int) -> None:
         """The user may read this device's topics and send it requests, and nothing else."""
+        import pwd  # Windows has none, and must get as far as being told to pair on the Pi.
+
         options = dict(self._options())
         account = options.get("user", "mosquitto")
         try:

@@ -2,18 +2,20 @@
 
 import threading
 import time
+from contextlib import ExitStack, closing
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 from bench.rig.actor import Actor
 from bench.rig.broker import Broker
-from bench.rig.waiting import until
-from edge import Client
-from tests.rig.browser import chromium, tab
+from bench.rig.subscriber import Subscriber
+from tests.rig.browser import chromium, follow, tab
+from tests.web.relay import Relay
 
 KIOSK = Path(__file__).parents[2] / "examples/kiosk"
 SCREEN = (960, 540)
@@ -44,71 +46,100 @@ def broker(tmp_path):
         yield running
 
 
-def address(site, broker, password="pw"):
-    return f"{site}#broker={broker.ws_url}&device=test&user=tablet&password={password}"
+def address(site, url, password="pw"):
+    return f"{site}#broker={url}&device=test&user=tablet&password={password}"
 
 
-def choose(page, actor, x):
-    """Blink as people do, and look from the middle column to another."""
+@pytest.fixture
+def visit(tmp_path, start_daemon, broker, site, browser):
+    """Takes more lines of config. The page reaches the broker through `network`."""
+    with ExitStack() as stack:
 
-    def blinks_until_offered():
-        actor.pose(closed=True)
-        time.sleep(0.2)
-        actor.look(0.5, 0.5)
-        time.sleep(2)
-        return (
-            page.get_by_role("main").is_visible() and "Blink" not in page.get_by_role("status").text_content()
-        )
+        def start(config=""):
+            actor, url = Actor(tmp_path / "script"), broker.url.replace("//", "//tablet:pw@")
+            start_daemon(url, "unused", config=f"{CONFIG}\n{config}", program=actor.program)
+            network = stack.enter_context(closing(Relay(urlsplit(broker.ws_url).port)))
+            app = stack.enter_context(Subscriber(broker.port, login=("tablet", "pw")))
+            page = stack.enter_context(tab(browser, address(site, f"ws://127.0.0.1:{network.port}"), SCREEN))
+            return Visit(page, actor, app, network)
 
-    until(blinks_until_offered)
-    expect(page.get_by_role("status")).to_contain_text("look away and back")
-    time.sleep(0.5)
-    actor.look(x, 0.5)
+        yield start
 
 
-def with_login(broker):
-    return broker.url.replace("//", "//tablet:pw@")
+class Visit:
+    def __init__(self, page, actor, app, network):
+        self.page, self.actor, self.app, self.network = page, actor, app, network
+        self.status = page.get_by_role("status")
+
+    @property
+    def state(self):
+        return self.app.values("state")[-1]
+
+    def stir(self):
+        """As people do, so as not to be taken for a picture."""
+        self.app.wait("state", present=True)
+        for pose in ({"x": 0.54}, {"closed": True}, {}):
+            self.actor.pose(**pose)
+            time.sleep(0.15)
+
+    def choose(self, name):
+        """The eyes come from another column."""
+        button = self.page.locator(f"#{name}")
+        expect(button).to_be_visible()
+        box = button.bounding_box()
+        x = round((box["x"] + box["width"] / 2) / SCREEN[0])
+        self.actor.look(0.5, 0.5)
+        self.page.wait_for_timeout(700)
+        self.actor.look(x, 0.5)
 
 
-def test_a_visitor_looks_at_one_dot_chooses_and_leaves_a_clean_kiosk(
-    tmp_path, start_daemon, broker, site, browser
-):
-    actor = Actor(tmp_path / "script")
-    start_daemon(with_login(broker), "unused", config=CONFIG, program=actor.program)
-    with tab(browser, address(site, broker), SCREEN) as page, Client(with_login(broker), "test") as client:
-        status = page.get_by_role("status")
-        choose(page, actor, 0)
-        expect(status).to_have_text("You chose Tea")
-        actor.look(0.5, 0)
-        time.sleep(2.5)
-        assert status.text_content() == "You chose Tea"
-        assert client.request("zones/get").zones == ()
+def test_a_visitor_who_ignores_the_dot_is_asked_again_and_a_stall_costs_them_nothing(visit):
+    visitor = visit()
+    page, actor, status = visitor.page, visitor.actor, visitor.status
+    visitor.stir()
+    actor.look(1 / 6, 0.5)  # At Tea.
+    expect(status).to_contain_text("try that again")
+    assert visitor.state["calibration"] == "none"
+    follow(page, "#dot", actor.look)
+    expect(page.get_by_role("main")).to_be_visible()
+    runs = {it["run"]["id"] for it in visitor.app.values("state") if it["run"]}
 
-        actor.pose(x=5)
-        expect(status).to_have_text("Step up to begin")
-        actor.look(0.5, 0.5)
-        expect(status).to_have_text("Look at the dot")
+    visitor.network.stall()
+    visitor.choose("Water")
+    visitor.app.wait("event", event_type="dwell", zone="Water")
+    expect(status).to_contain_text("connecting")
+    visitor.network.mend()
+    visitor.choose("Tea")
+    expect(status).to_have_text("You chose Tea")
+    assert {it["run"]["id"] for it in visitor.app.values("state") if it["run"]} == runs
 
-        client.request("mode/set", mode="paused")
-        expect(status).to_contain_text("Eye control is switched off")
-        expect(page.locator("#dot")).to_be_hidden()
-        broker.kill()
-        expect(status).to_contain_text("connecting")
+    actor.pose(x=5)
+    expect(status).to_have_text("Step up to begin")
+    assert visitor.app.request("zones/get")["data"]["zones"] == []
+    assert visitor.state["calibration"] == "none"
+    visitor.app.request("mode/set", mode="paused")
+    expect(status).to_contain_text("Eye control is switched off")
 
 
-def test_with_column_dwell_a_visitor_chooses_with_no_calibration(
-    tmp_path, start_daemon, broker, site, browser
-):
-    actor = Actor(tmp_path / "script")
-    start_daemon(with_login(broker), "unused", config=f"{CONFIG}\ncolumn_dwell = true", program=actor.program)
-    with tab(browser, address(site, broker), SCREEN) as page, Client(with_login(broker), "test") as client:
-        choose(page, actor, 1)
-        assert next(client.messages("state")).calibration == "none"
-        expect(page.get_by_role("status")).to_have_text("You chose Water")
+def test_with_column_dwell_a_visitor_needs_no_check_and_can_cancel_a_choice(visit):
+    visitor = visit("column_dwell = true")
+    orders = []
+    visitor.page.on("console", lambda line: line.type == "info" and orders.append(line.text))
+    visitor.stir()
+    visitor.choose("Water")
+    expect(visitor.status).to_have_text("You chose Water")
+    visitor.choose("Cancel")
+    expect(visitor.page.locator("#Tea")).to_be_visible()
+    visitor.actor.look(0.5, 0.5)
+    visitor.choose("Tea")
+    expect(visitor.status).to_have_text("You chose Tea")
+    expect(visitor.status).to_contain_text("Tea is on its way")
+    assert orders == ["ordered Tea"]
+    assert not any(it["run"] for it in visitor.app.values("state"))
 
 
 def test_a_wrong_password_or_address_is_told_in_a_visitors_words(broker, site, browser):
-    with tab(browser, address(site, broker, "wrong"), SCREEN) as page:
+    with tab(browser, address(site, broker.ws_url, "wrong"), SCREEN) as page:
         expect(page.get_by_role("status")).to_contain_text("its password is wrong")
     with tab(browser, site, SCREEN) as page:
         expect(page.get_by_role("status")).to_contain_text("not set up yet")

@@ -58,12 +58,12 @@ class Bedside(ExitStack):
 
     def sit_down(self, checked=True):
         """The device takes a face that has never moved for a picture."""
-        until(self._is_seen_to_stir, "a living face")
+        until(self.is_seen_to_stir, "a living face")
         self.actor.look(0.5, 0.5)
         if checked and self.state["check_due"]:
             self.ask("recentre", x=0.5, y=0.5)
 
-    def _is_seen_to_stir(self):
+    def is_seen_to_stir(self):
         if self.state["present"] and self.state["blocked"] not in ("still_face", "asleep", "no_face"):
             return True
         for pose in ({"x": 0.54}, {"closed": True}, {}):

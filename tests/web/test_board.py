@@ -33,7 +33,8 @@ NO_AUTOPLAY = """
 
 
 def is_ready(bedside, page, name="Anna"):
-    expect(page.locator("#board-status")).to_have_text(re.compile(f"Tracking {name}|^Look"))
+    status = page.locator("#board-status")
+    until(lambda: bedside.is_seen_to_stir() and re.search(f"Tracking {name}|^Look", status.text_content()))
     until(lambda: bedside.state["layer"], "the board's layer")
 
 
@@ -214,7 +215,7 @@ def test_a_call_hides_nothing_on_the_board_and_sounds_on_every_page_until_it_is_
     expect(carer.locator("#silent")).to_be_hidden()
     button(board, "Yes").press("Enter")
     anna.ask("call/raise")
-    expect(carer.locator("header .call")).to_contain_text("Call for help")
+    expect(carer.locator("header .call")).to_contain_text("Calling for help")
     carer.wait_for_function("() => tones > 0")
     assert_accessible(carer)
     anna.network.cut()

@@ -124,6 +124,9 @@ def test_an_edit_is_marked_until_it_is_saved_and_its_loss_is_told(anna):
     anna.fill_disk(False)
 
     page.get_by_label(DWELL).fill("3")
+    go_to(page, "Try")
+    expect(notice).to_contain_text("not saved yet")
+    go_to(page, "Profile")
     anna.add("Ben")
     expect(notice).to_contain_text("The changes for Anna were not saved")
     expect(button(page, "Save")).to_be_disabled()

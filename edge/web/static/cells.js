@@ -3,7 +3,7 @@
 import { element } from "./dom.js";
 import { isTool } from "./layout.js";
 
-const SMALLEST_PX = 9;
+const SMALLEST_PX = 7;
 const LEGIBLE_PX = 18; // A word is split rather than shown smaller than this.
 const TALLEST = 0.5; // Of the button's height.
 const TOOL_SIZE = 0.6; // Of a label's.
@@ -24,7 +24,7 @@ function fitText(node, scale) {
 
 export function fillWithText({ cell, node }) {
   if (isTool(cell)) return fitText(node, TOOL_SIZE);
-  if (fitText(node, 1) >= Math.min(LEGIBLE_PX, node.clientWidth / 8)) return;
+  if (fitText(node, 1) > Math.max(SMALLEST_PX, Math.min(LEGIBLE_PX, node.clientWidth / 8))) return;
   node.firstChild.classList.add("broken");
   fitText(node, 1);
 }

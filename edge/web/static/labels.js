@@ -27,7 +27,7 @@ function send(edits) {
   if (labels.length > MOST_LABELS) throw new Error(`The board takes up to ${MOST_LABELS} lines`);
   if (labels.some((label) => [...label].length > LONGEST_LABEL))
     throw new Error(`A button takes up to ${LONGEST_LABEL} letters`);
-  if (!$("board-buttons").validity.valid)
+  if ("board_buttons" in edits && !$("board-buttons").validity.valid)
     throw new Error(`Most buttons on a page: ${$("board-buttons").validationMessage}`);
   return link.request("profile/set", { profile: link.state.profile, ...edits });
 }

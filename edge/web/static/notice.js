@@ -8,7 +8,7 @@ const LASTS_WHILE = {
   offline: () => link.health !== "up",
   paused: () => link.state.mode === "paused",
 };
-const RUN_LEVELS = { recentred: "good", failed: "bad" };
+const RUN_LEVELS = { recentred: "good", closures_set: "good", failed: "bad" };
 
 let isTrue = () => true;
 

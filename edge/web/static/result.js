@@ -24,7 +24,7 @@ const showReport = onChange((id, report, checks, checkError, redo) => {
   const buttons =
     grid.columns * grid.rows > 1 ? `up to ${grid.columns} × ${grid.rows} buttons` : "no choice of buttons";
   setText($("supports"), `It supports ${buttons}.`);
-  offer($("improve"), report.advice_text);
+  offer($("improve"), report.advice_text && `To improve it: ${report.advice_text}`);
   const about = degrees === null ? "" : `, or about ${degrees.toFixed(1)}°`;
   const fresh = checkError === null ? "" : ` On fresh targets, drawn as squares, it was ${percent(checkError)}.`;
   setText(

@@ -12,6 +12,7 @@ let defaults = null; // A new profile's settings, while one is being added besid
 
 const isNew = () => defaults !== null || link.state.profile === null;
 const newName = () => (isNew() ? typedName($("new-name")) : null);
+const isUnsaved = () => fields.isEdited() || newName() !== null;
 
 // To a carer scanning is a fourth way to select. To the device it is a setting of the board.
 function fieldsOf(preferences) {
@@ -46,7 +47,7 @@ function show() {
   for (const part of form.querySelectorAll("[data-ways]")) {
     part.hidden = !part.dataset.ways.split(" ").includes(way) && !part.querySelector(":invalid");
   }
-  $("save-settings").disabled = !fields.isEdited() && !newName();
+  $("save-settings").disabled = !isUnsaved();
   $("cancel-settings").hidden = !fields.isEdited() && !defaults;
   setText($("settings-next"), needsCalibration() ? "Next: calibrate" : "Next: try it");
 }
@@ -103,4 +104,7 @@ $("cancel-settings").onclick = () => {
   stopAdding();
 };
 $("new-name").oninput = show;
+window.addEventListener("hashchange", () => {
+  if (link.state && isUnsaved()) notify("The changes in Profile are not saved yet.", "warn", isUnsaved);
+});
 link.on("change", show);
