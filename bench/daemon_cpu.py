@@ -86,10 +86,10 @@ def daemon(broker_url: str, scene: Scene, seconds: float) -> Cost:
     """The whole service on its defaults, with Home Assistant on and the page listening."""
     tracker_s, process = 0.0, Tracker.process
 
-    def timed_process(tracker: Tracker, image: Image, time_s: float) -> Sample:
+    def timed_process(tracker: Tracker, image: Image, time_s: float, **how: bool) -> Sample:
         nonlocal tracker_s
         before_s = time.thread_time()
-        sample = process(tracker, image, time_s)
+        sample = process(tracker, image, time_s, **how)
         tracker_s += time.thread_time() - before_s
         return sample
 

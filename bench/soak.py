@@ -84,13 +84,17 @@ def _endure(folder: Path, broker: Broker, frames: int) -> dict[str, bool]:
     process, log = Tracker.process, BufferingHandler(10**9)
     logging.basicConfig(handlers=[log], level=logging.INFO)
 
-    def counted(tracker: Tracker, image: Image, time_s: float) -> Sample:
+    def counted(tracker: Tracker, image: Image, time_s: float, **how: bool) -> Sample:
         visitors.take()
-        return process(tracker, image, time_s)
+        return process(tracker, image, time_s, **how)
 
     stretches: list[tuple[_Reading, _Reading]] = []
     resumes_s = []
-    with patch.object(Tracker, "process", counted), Service(folder, broker.url, visitors) as service:
+    with (
+        patch.object(Tracker, "process", counted),
+        patch.object(Tracker, "idle", False),
+        Service(folder, broker.url, visitors) as service,
+    ):
         for stretch in range(RESTARTS + 1):
             if stretch:
                 broker.kill()

@@ -15,6 +15,7 @@ from edge.errors import PupildError
 from edge.mqtt.link import Link
 from edge.sources.feed import Feed
 from edge.sources.frame import Frame
+from edge.sources.pace import IDLE_GAP_S
 from edge.visits.counts import Counts
 
 FRAME_WAIT_S = 0.25
@@ -51,7 +52,7 @@ class Loop:
                         self._step(frame)
                     now_s = monotonic()
                     self._supervise(now_s)
-                    due_s = now_s + FRAME_WAIT_S
+                    due_s = now_s + FRAME_WAIT_S + IDLE_GAP_S * self.feed.idle
             self.supervisor.notify("STOPPING=1")
         finally:
             self._finish()
@@ -69,7 +70,7 @@ class Loop:
         publisher.advance(frame, feed.mode)
         sample = None
         if frame is not None and not device.paused:
-            sample = self.tracker.process(frame.image, publisher.time_s)
+            sample = self.tracker.process(frame.image, publisher.time_s, repeated=frame.repeated)
             feed.expose_for(frame, sample)
         tracked_s = monotonic()
         output = device.step(sample, publisher.time_s, publisher.unix_s, feed.state, feed.detail)
@@ -80,6 +81,7 @@ class Loop:
         for totals in self.counts.step(publisher.time_s, publisher.unix_s, watching):
             publisher.send(totals)
         self.tracker.expect(device.expected)
+        feed.idle = device.paused or self.tracker.idle
         if frame is not None:
             self.meter.add(frame.seq, (frame.time_s, taken_s, tracked_s, stepped_s, monotonic()))
 

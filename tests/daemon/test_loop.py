@@ -88,6 +88,18 @@ def test_events_are_stamped_and_stats_add_up(service, subscriber):
     assert all(before != following for before, following in pairwise(states))
 
 
+def test_an_empty_room_takes_few_frames_until_someone_comes(service, subscriber, stage):
+    someone, stage.image = stage.image, face.render(face.Pose(x=5)).image
+    with service():
+        subscriber.wait("stats", lambda report: 0 < report["fps"] < 8, count=2)
+        assert subscriber.values("state")[-1]["blocked"] == "no_face"
+        assert "slow_camera" not in {state["blocked"] for state in subscriber.values("state")}
+        subscriber.clear()
+        stage.image = someone
+        subscriber.wait("pupils", status="tracking")
+        subscriber.wait("stats", lambda report: report["fps"] > FPS / 2)
+
+
 def test_a_pause_leaves_only_the_heartbeat_and_survives_a_restart(service, subscriber):
     with service():
         subscriber.wait("pupils")
@@ -108,7 +120,7 @@ def test_nothing_is_tracked_while_paused(service, subscriber, monkeypatch):
     with service():
         subscriber.wait("pupils")
         subscriber.request("mode/set", mode="paused")
-        monkeypatch.setattr(Tracker, "process", lambda *_: 1 / 0)
+        monkeypatch.setattr(Tracker, "process", lambda *_, **__: 1 / 0)
         subscriber.clear()
         subscriber.wait("stats", lambda report: report["fps"], count=2)
         assert subscriber.on("pupils") == []
@@ -289,7 +301,7 @@ def test_a_jump_of_the_wall_clock_moves_only_the_stamps(service, subscriber, mon
 
 def test_a_slow_tracker_drops_frames_and_builds_no_queue(service, subscriber, monkeypatch):
     process = Tracker.process
-    monkeypatch.setattr(Tracker, "process", lambda *args: time.sleep(0.15) or process(*args))
+    monkeypatch.setattr(Tracker, "process", lambda *args, **how: time.sleep(0.15) or process(*args, **how))
     with service():
         eighth = subscriber.wait("pupils", count=8)
         assert subscriber.wait("stats", lambda report: report["dropped_frames"])
@@ -298,7 +310,7 @@ def test_a_slow_tracker_drops_frames_and_builds_no_queue(service, subscriber, mo
 
 def test_frames_are_tracked_while_the_broker_is_frozen(service, subscriber, broker, monkeypatch):
     process, tracked = Tracker.process, []
-    monkeypatch.setattr(Tracker, "process", lambda *args: tracked.append(1) or process(*args))
+    monkeypatch.setattr(Tracker, "process", lambda *args, **how: tracked.append(1) or process(*args, **how))
     monkeypatch.setattr("edge.mqtt.transport.encode", lambda _: b" " * 50_000)
     with service():
         subscriber.wait("pupils")
