@@ -1,26 +1,22 @@
 """What a run's looks come to, and how a sitting joins a profile. These are slow, and run on the worker."""
 
-from statistics import fmean, median
+from statistics import median
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from edge.control.run import Dot
+from edge.control.dots import Dot
 from edge.control.user import User, fit
-from edge.gaze.axes import pair
 from edge.gaze.calibration import Calibration
-from edge.gaze.geometry import Pose
-from edge.gaze.quality import assess, refusal
-from edge.gaze.recentre import RecentreRefusedError, check_shift
+from edge.gaze.quality import assess, followed
 from edge.gaze.records import Learnt, Look, Sitting
 from edge.gaze.settings import GazeSettings
 from edge.protocol.responses import RequestError
-from edge.protocol.state import Candidate, TargetReport
+from edge.protocol.state import Candidate, Run, TargetReport
 from edge.storage.records import Profile, View
 
 _BAD_ERROR = 0.1
 """Beyond this, a look can miss a button a fifth of the screen wide."""
-_MISSED_ERROR = 0.3
 _CLASH = 1.5
 """Earlier sittings that make a new one's error this many times worse no longer describe the person."""
 
@@ -28,16 +24,16 @@ _CLASH = 1.5
 class Result(NamedTuple):
     candidate: Candidate
     looks: dict[Dot, Look | None]
-    """Without the checks."""
 
     @property
     def sitting(self) -> Sitting:
         return tuple(filter(None, self.looks.values()))
 
     @property
-    def mean_error(self) -> float:
-        marks = (*self.candidate.report.targets, *self.candidate.checks)
-        return fmean(_MISSED_ERROR if it.error is None else it.error for it in marks)
+    def worth(self) -> tuple[int, int, float]:
+        """By what a carer is shown: the buttons, then the bad targets, then the miss."""
+        report = self.candidate.report
+        return report.grid.columns * report.grid.rows, -len(self.candidate.redo), -report.error
 
 
 def fit_soundly(profile: Profile, settings: GazeSettings) -> tuple[User, Calibration]:
@@ -45,8 +41,8 @@ def fit_soundly(profile: Profile, settings: GazeSettings) -> tuple[User, Calibra
     user = fit(profile, settings)
     if user.calibration is None:
         raise RequestError("no steady look was seen at any target")
-    if reason := refusal(user.calibration):
-        raise RequestError(reason)
+    if not followed(user.calibration):
+        raise RequestError("the eyes did not follow the targets")
     return user, user.calibration
 
 
@@ -55,56 +51,46 @@ def with_sitting(
 ) -> User:
     """The profile with this sitting in place of its own or, if they fit together, after them."""
     earlier = profile.all_sittings if add and view.suits(profile.view) else ()
-    profile, learnt = (
-        replace(profile, camera=view.camera, grid=None),
-        Learnt(head_rest=profile.learnt.head_rest),
-    )
+    profile, learnt = replace(profile, camera=view.camera), Learnt(head_rest=profile.learnt.head_rest)
     user, alone = fit_soundly(profile.measured([sitting], learnt), settings)
     if not earlier:
         return user
     if not alone.mapping.full and (before := fit(profile, settings).calibration) and before.mapping.full:
-        if before.first_models != alone.first_models:
-            raise RequestError("a profile from 0.1.0 needs five new targets or more, or a recentre")
-        if len(sitting) == 1:
-            _check_as_recentre(before, sitting[0], alone.mapping.home)
+        # Too few targets to fit by only correct the point, as a check does.
+        try:
+            before.require_followed(sitting)
+        except ValueError as error:
+            raise RequestError(str(error)) from error
     grown = fit(profile.measured([*earlier, sitting], learnt), settings)
     clash = alone.mapping.full and (grown.profile.error or 0) > _CLASH * alone.error
     return user if clash else grown
 
 
-def _check_as_recentre(calibration: Calibration, look: Look, pose: Pose) -> None:
-    """One look that is added to a full calibration only shifts it."""
-    if (miss := calibration.miss(look)) is not None:
-        try:
-            check_shift(calibration, pose, miss, alone=False)
-        except RecentreRefusedError as error:
-            raise RequestError(str(error)) from error
-
-
-def judge(id: int, profile: Profile, looks: dict[Dot, Look | None], settings: GazeSettings) -> Result:
-    taught = {dot: look for dot, look in looks.items() if dot.phase != "check"}
-    sitting = tuple(filter(None, taught.values()))
-    _, calibration = fit_soundly(profile.measured([sitting], Learnt()), settings)
-    report = assess(calibration, settings, [it for dot, it in looks.items() if it and dot.phase == "check"])
-    missed = [
-        _checked(calibration, dot, None) for dot, look in taught.items() if dot.phase == "target" and not look
-    ]
-    report = replace(report, targets=(*report.targets, *missed))
-    checks = tuple(_checked(calibration, dot, look) for dot, look in looks.items() if dot.phase == "check")
-    errors = [it.error for it in checks if it.error is not None]
-    # With five targets or fewer each held-out point is an extrapolation, and says little of its own look.
-    judged = (*report.targets, *checks) if len(calibration.targets) > 5 else checks
-    redo = tuple(
-        (it.x, it.y)
-        for it in (*report.targets, *checks)
-        if not it.used or (it in judged and (it.error or 0) > _BAD_ERROR)
+def judge(run: Run, profile: Profile, looks: dict[Dot, Look | None], settings: GazeSettings) -> Result:
+    _, calibration = fit_soundly(profile.measured([tuple(filter(None, looks.values()))], Learnt()), settings)
+    report = assess(calibration, settings)
+    seen = {(it.x, it.y): it for it in report.targets}
+    targets, checks = (
+        tuple(
+            seen.get(dot.point) or TargetReport(*dot.point, None, None, False)
+            for dot in looks
+            if dot.phase == phase
+        )
+        for phase in ("target", "check")
     )
-    check_error = round(median(errors), 4) if errors else None
-    return Result(Candidate(id, profile.name, report, checks, check_error, redo), taught)
-
-
-def _checked(calibration: Calibration, dot: Dot, look: Look | None) -> TargetReport:
-    if (miss := calibration.miss(look) if look else None) is None:
-        return TargetReport(*dot.point, None, None, False)
-    x, y = pair(complex(*dot.point) - miss)
-    return TargetReport(*dot.point, round(abs(miss), 4), (round(x, 4), round(y, 4)), True)
+    # With few targets each held-out point is an extrapolation, and says little of its own look.
+    bad_error = max(_BAD_ERROR, 2 * report.error) if len(seen) > 5 else float("inf")
+    redo = tuple((it.x, it.y) for it in (*targets, *checks) if not it.used or (it.error or 0) > bad_error)
+    errors = [it.error for it in checks if it.error is not None]
+    candidate = Candidate(
+        run.id,
+        profile.name,
+        replace(report, targets=targets),
+        checks,
+        round(median(errors), 4) if errors else None,
+        redo,
+        lively=run.lively,
+        stepped=run.stepped,
+        head_step=any(dot.phase == "head" for dot in looks),
+    )
+    return Result(candidate, looks)

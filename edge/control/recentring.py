@@ -1,129 +1,198 @@
-"""Correcting drift by one look: at an app's request, at a carer's, or at the person's own."""
+"""Correcting the point: by the check's three looks, or by one on the word of the app that shows it."""
+
+from collections.abc import Awaitable, Callable
+from typing import Literal
 
 from msgspec.structs import replace
 
-from edge.control.calibrating import Calibrating
+from edge.control import dots, run
+from edge.control.candidate import with_sitting
+from edge.control.check_due import CheckDue
+from edge.control.dots import Dot
 from edge.control.engine import Engine
 from edge.control.jobs import Job, Tasks
 from edge.control.people import People
-from edge.control.run import MIDDLE
+from edge.control.run import Guide, Runs
 from edge.control.user import User
-from edge.gaze.pointer import Pointer
-from edge.gaze.recentre import Asked, RecentreRefusedError
-from edge.gaze.records import Look
+from edge.gaze import gauges
+from edge.gaze.axes import pair
+from edge.gaze.collector import Steps
+from edge.gaze.head import head_point, rest_for, turn_in
+from edge.gaze.records import Learnt, Look, Sitting
+from edge.policy.zones import is_within, middle
 from edge.protocol import requests, responses
 from edge.protocol.responses import RequestError
-from edge.protocol.state import Notice, Run
+from edge.protocol.state import Run
 from edge.protocol.zones import Zone
 from edge.sample import Point
-from edge.selection.zones import middle
 from edge.storage.records import BeforeRecentre
 
-READY_S = 0.8
-"""For the dot to appear, and the person to find it."""
-HEAD_READY_S = 2.0
-"""And to bring their head back from a recentre zone."""
-SAME_MISS = 0.07
+_READY_S, _ZONE_READY_S, _HEAD_READY_S = 0.3, 0.8, 2.0
+"""For the target to appear; for eyes that only read a zone to move on; for a head to come back from it."""
 
 
 class Recentring:
-    def __init__(self, people: People, calibrating: Calibrating, tasks: Tasks, engine: Engine) -> None:
-        self._engine = engine
-        self._people, self._calibrating, self._tasks = people, calibrating, tasks
-        self.run: Run | None = None
-        self._ready_in_s = 0.0
-        self._asked: Asked = "carer"
-        self._miss: complex | None = None
-        """Of the last look at a recentre zone."""
+    def __init__(self, people: People, runs: Runs, due: CheckDue, tasks: Tasks, engine: Engine) -> None:
+        self._people, self._runs, self._due, self._tasks, self._engine = people, runs, due, tasks, engine
 
-    @property
-    def waiting(self) -> bool:
-        return self.run is not None and not self.run.measuring
-
-    def step(self, elapsed_s: float, wish: Asked | None) -> None:
-        """`wish` is how the person has just asked, if they have."""
-        self._ready_in_s -= elapsed_s
-        if wish and not self.run:
-            self._begin(wish)
-        elif self.run and self.waiting and self._ready_in_s <= 0:
-            self.run = replace(self.run, measuring=True)
-            self._tasks.start(self._lead(self.run), queued=False)
+    def wish(self, asked: Literal["gesture"] | Zone) -> None:
+        """The person has asked, by the gesture or by selecting a recentre zone."""
+        if self._runs.state or not self._correctable:
+            return
+        if not isinstance(asked, Zone):
+            self._begin_check(gesture=True)
+            return
+        dot = Dot(middle(asked) if self._by_eye else dots.MIDDLE)
+        guide = self._begin(run.ZONE_LOOK, dot, 1)
+        self._tasks.start(self._lead(guide, lambda: self._one_look(guide, dot, asked)))
 
     async def recentre(self, request: requests.Recentre) -> responses.Recentred:
-        return responses.Recentred(await self._take((request.x, request.y), "carer"))
+        self._require_free()
+        if not self._correctable:
+            raise RequestError("no calibration is in use, so there is nothing to recentre")
+        guide = self._begin(run.APP_LOOK, dot := Dot((request.x, request.y)), 1)
+        try:
+            return responses.Recentred(await self._one_look(guide, dot, None))
+        finally:
+            self._runs.end(guide)
 
     async def lead(self, _: requests.RunRecentre) -> responses.RunStarted:
-        self._check()
-        return responses.RunStarted((self.run or self._begin("carer")).id)
+        self._require_free()
+        return responses.RunStarted((self._runs.state or self._begin_check(gesture=False).run).id)
 
     async def undo(self, _: requests.UndoRecentre) -> responses.ProfileInUse:
         user = self._people.user
         if (before := user.profile.before_recentre) is None:
-            raise RequestError("there is no recentre to take back", "gone")
+            raise RequestError("there is no recentre or check to take back", "gone")
         sittings = user.profile.all_sittings[: -1 if before.sitting_added else None]
         after = await self._people.fit(user.profile.measured(sittings, before.learnt))
-        self._calibrating.notice = None
+        self._runs.notice = None
+        self._due.ask()
         return responses.ProfileInUse(user.name, await self._people.update(user, after))
 
-    def _begin(self, asked: Asked) -> Run:
-        """The eyes stay on a zone that they have selected. A head must find its easy pose again."""
-        point, self._ready_in_s, self._asked, self._calibrating.notice = MIDDLE, READY_S, asked, None
-        if isinstance(asked, Zone) and self._people.user.profile.preferences.pointer == "head":
-            self._ready_in_s = HEAD_READY_S
-        elif isinstance(asked, Zone):
-            point = middle(asked)
-        self.run = Run(
-            self._calibrating.next_id(), "recentre", self._people.user.name, 0, 1, "target", *point
-        )
-        return self.run
+    @property
+    def _by_eye(self) -> bool:
+        return self._people.user.profile.preferences.pointer != "head"
 
-    def _check(self) -> None:
-        if self._calibrating.under_way:
+    @property
+    def _correctable(self) -> bool:
+        return self._people.in_use.calibration is not None or not self._by_eye
+
+    def _require_free(self) -> None:
+        if self._runs.calibration:
             raise RequestError("a calibration is under way: finish or cancel it first")
-        user = self._people.in_use
-        if not user.calibration and user.profile.preferences.pointer != "head":
-            raise RequestError("no calibration is in use, so there is nothing to recentre")
 
-    async def _lead(self, run: Run) -> None:
+    def _begin(self, rules: run.Rules, first: Dot, count: int, *, gesture: bool = False) -> Guide:
+        people = self._people
+        (profile, calibration), preferences = people.in_use, people.user.profile.preferences
+        if calibration and self._by_eye:
+            gauge = gauges.by_calibration(calibration)
+        elif count > 1 and not self._by_eye:
+            gauge = gauges.by_head(preferences, self._engine.pointer.head_rest or 0j)
+        else:
+            gauge = gauges.by_guess(preferences, people.settings)
+        name = profile.name if self._correctable else None
+        state = Run(self._runs.next_id(), "recentre", name, 0, count, "target", *first.point)
+        return self._runs.begin(state, rules, Steps(gauge, from_aside=gesture), preferences)
+
+    def _begin_check(self, *, gesture: bool) -> Guide:
+        guide = self._begin(run.CHECK, dots.CHECK[0], len(dots.CHECK), gesture=gesture)
+        again = self._due.begun()
+        self._people.claims += not self._correctable
+        self._tasks.start(self._lead(guide, lambda: self._check(guide, gesture=gesture), again=again))
+        return guide
+
+    async def _lead(
+        self, guide: Guide, work: Callable[[], Awaitable[object]], *, again: bool = False
+    ) -> None:
         try:
-            await self._take((run.x, run.y), self._asked)
-            notice = Notice("recentred", "The last recentre worked.")
-        except RequestError as error:
-            notice = Notice("not_recentred", f"The last recentre changed nothing: {error}.")
+            await work()
+            self._runs.end(guide, "recentred", "worked.")
+        except (RequestError, ValueError) as error:
+            if again and guide is self._runs.guide:
+                self._due.try_again()
+            self._runs.end(guide, "not_recentred", f"did not work: {error}. Nothing has changed.")
         finally:
-            ours, self.run = self.run is run, None if self.run is run else self.run
-        if ours:
-            self._calibrating.notice = notice
+            self._runs.end(guide)
 
-    async def _take(self, point: Point, asked: Asked) -> Point:
-        self._check()
-        people, calibration, seatings = self._people, self._people.user.calibration, self._people.seatings
-        look = await self._calibrating.look_at(point)
-        before, settings = people.user, people.settings
-        if before.calibration is not calibration or people.seatings != seatings:
-            raise RequestError("the profile changed during the look")
-        if isinstance(asked, Zone) and self._is_insisted_on(before, look):
-            asked = "gesture"
-        profile, first_pose = before.profile, self._engine.pointer.first_pose
-        pointer = Pointer(settings, profile.preferences, calibration, profile.learnt, first_pose=first_pose)
-        after, shift = await Job(lambda _: _recentred(before, pointer, look, asked))
-        await people.update(before, after)
-        return round(shift[0], 4), round(shift[1], 4)
+    async def _check(self, guide: Guide, *, gesture: bool) -> None:
+        first, *rest = dots.CHECK
+        looks = [await guide.look(0, first, ready_s=0 if gesture else _READY_S)]
+        looks += [await guide.look(step, dot, "step") for step, dot in enumerate(rest, 1)]
+        guide.update(phase="fitting")
+        shown = dots.CORNERS if gesture and not guide.was_shown else dots.CHECK
+        sitting = tuple(replace(look, x=x, y=y) for look, ((x, y), _) in zip(looks, shown, strict=True))
+        calibration = self._people.in_use.calibration
+        if calibration and self._by_eye:
+            await Job(lambda _: calibration.require_followed(sitting))
+        elif not guide.steps.went_and_returned:
+            raise RequestError(f"the {'eyes' if self._by_eye else 'head'} did not follow the targets")
+        await (self._correct(guide, sitting) if self._correctable else self._make_guest(guide, sitting))
 
-    def _is_insisted_on(self, user: User, look: Look) -> bool:
-        """Eyes that move on may go anywhere. A drift that is larger than the zone is the same each time."""
-        by_eye = user.calibration if user.profile.preferences.pointer != "head" else None
-        before, self._miss = self._miss, by_eye.miss(look) if by_eye else None
-        return before is not None and self._miss is not None and abs(self._miss - before) < SAME_MISS
+    async def _one_look(self, guide: Guide, dot: Dot, zone: Zone | None) -> Point:
+        """Returns how far it has moved the point."""
+        ready_s = 0 if zone is None else _ZONE_READY_S if self._by_eye else _HEAD_READY_S
+        look = await guide.look(0, dot, ready_s=ready_s)
+        guide.update(phase="fitting")
+        before = self._point_in(look, self._people.in_use)
+        try:
+            self._require_meant(look, before, zone)
+        except ValueError as error:
+            self._due.ask()
+            raise RequestError(str(error)) from error
+        shift = self._point_in(look, await self._correct(guide, (look,))) - before
+        return round(shift.real, 4), round(shift.imag, 4)
 
+    def _require_meant(self, look: Look, point: complex, zone: Zone | None) -> None:
+        """The eyes stay on a zone that they have selected. A head must find its easy pose again."""
+        calibration = self._people.in_use.calibration if self._by_eye else None
+        if calibration and zone is None:
+            calibration.require_near(look)
+        elif calibration and zone and not is_within(zone, point, calibration.noise):
+            raise ValueError("the eyes left the button")
+        elif (
+            not calibration
+            and zone
+            and is_within(zone, point)
+            and not is_within(zone, complex(look.x, look.y))
+        ):
+            raise ValueError("the head stayed on the button: relax, and face the target")
 
-def _recentred(user: User, pointer: Pointer, look: Look, asked: Asked) -> tuple[User, Point]:
-    profile = user.profile
-    try:
-        shift = pointer.recentre(look, asked)
-    except RecentreRefusedError as error:
-        raise RequestError(str(error)) from error
-    calibration = pointer.calibration
-    after = profile.measured(calibration.sittings if calibration else (), pointer.learnt)
-    before = BeforeRecentre(profile.learnt, calibration is not user.calibration)
-    return User(replace(after, before_recentre=before), calibration), shift
+    def _point_in(self, look: Look, user: User) -> complex:
+        profile, calibration = user
+        if calibration and self._by_eye:
+            return calibration.seen_at(look) or complex(look.x, look.y)
+        turn, rest = turn_in(look), profile.learnt.head_rest
+        guessed = self._engine.pointer.first_pose.turn
+        return head_point(turn, complex(*rest) if rest else guessed or turn, profile.preferences)
+
+    async def _correct(self, guide: Guide, sitting: Sitting) -> User:
+        """A head's middle is set by the last look alone: its gain is the person's own setting."""
+        people, calibration, last = self._people, self._people.user.calibration, sitting[-1]
+        if by_eye := calibration if self._by_eye else None:
+            calibration = await Job(lambda _: by_eye.corrected(sitting))
+        guide.require_going()
+        before = people.user
+        if by_eye and before.calibration is not by_eye:
+            raise RequestError("the calibration changed meanwhile")
+        profile = before.profile
+        if by_eye:
+            learnt = Learnt(head_rest=profile.learnt.head_rest)
+        else:
+            rest = rest_for(turn_in(last), complex(last.x, last.y), profile.preferences)
+            learnt = replace(profile.learnt, head_rest=pair(rest))
+        moved = profile.measured(calibration.sittings if calibration else (), learnt)
+        after = User(
+            replace(moved, before_recentre=BeforeRecentre(profile.learnt, bool(by_eye))), calibration
+        )
+        with self._due.measured():
+            await people.update(before, after)
+        return after
+
+    async def _make_guest(self, guide: Guide, sitting: Sitting) -> None:
+        people = self._people
+        profile, view, settings = await people.profile_for(None), people.view, people.settings
+        guest = await Job(lambda _: with_sitting(profile, sitting, view, settings, add=False))
+        guide.require_going()
+        with self._due.measured():
+            await people.adopt(guest)

@@ -1,152 +1,264 @@
-"""A row of dots that the device leads the person through."""
+"""The one state machine of every calibration, check and recentre: a target, and a wait for the look.
 
-import math
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+Whoever leads a run is a coroutine that awaits `Guide.look` for each target in turn.
+"""
 
-from edge.gaze.collector import Collector, LookKind, NoSteadyLookError
-from edge.gaze.haunts import Haunts
+from collections.abc import Callable
+from typing import NamedTuple, get_args
+
+from msgspec.structs import replace
+
+from edge.control.dots import Dot
+from edge.control.jobs import Tasks, Wait
+from edge.gaze.collector import Collector, LookKind, Steps
 from edge.gaze.records import Look
-from edge.gaze.settings import GazeSettings
+from edge.gaze.thresholds import THRESHOLDS
+from edge.protocol import requests
 from edge.protocol.preferences import Preferences
-from edge.protocol.requests import Shown
-from edge.protocol.state import Run, Trouble
-from edge.sample import Point, Sample
+from edge.protocol.responses import RequestError
+from edge.protocol.state import Notice, NoticeCode, Run, Trouble
+from edge.sample import Sample
 
-MIDDLE = (0.5, 0.5)
-
-
-@dataclass(frozen=True, slots=True)
-class RunLimits:
-    edge: float = 0.08
-    check_radius: float = 0.31
-    unshown_s: float = 10.0
-    """A run that no page has shown for this long is stopped."""
-    stuck_s: float = 120.0
-    """So is one that gets no further, since nothing selects meanwhile."""
-    lapse_s: float = 3.0
-    """A page that has been silent for this long may be showing an older dot, or none."""
-    tell_s: float = 0.5
-    """A blink is no trouble to report."""
+_LONGEST_LOOK_S = 15.0
+_LAPSE_S, _UNSHOWN_S = 3.0, 10.0
+"""A page that is silent for the first may be showing an older target. After the second, its run stops."""
+_TELL_S = 0.5
+"""A blink is no trouble to report."""
 
 
-LIMITS = RunLimits()
+class Rules(NamedTuple):
+    what: str
+    """In a carer's word."""
+    stuck_s: float
+    """Nothing selects during a run, so one that gets no further for this long is stopped."""
+    public: bool = True
+    """It shows in `state.run`."""
+    needs_page: bool = False
+    """It measures only while `calibration/shown` says that the target is there."""
+    waits_out: tuple[Trouble, ...] = ()
+    """What is no reason to give a target up."""
 
 
-class Dot(NamedTuple):
-    point: Point
-    phase: Literal["target", "head", "check"] = "target"
-    last_chance: bool = False
+CALIBRATION = Rules(
+    "calibration", 120, needs_page=True, waits_out=("no_frames", "no_face", "too_dark", "too_far", "stranger")
+)
+APP_CALIBRATION = Rules("calibration", 60, public=False)
+CHECK = Rules("check", 10, waits_out=get_args(Trouble))
+ZONE_LOOK = Rules("check", _LONGEST_LOOK_S)
+APP_LOOK = Rules("check", _LONGEST_LOOK_S, public=False)
 
 
-def targets(count: int) -> list[Dot]:
-    """In an order that keeps each move short."""
-    low, high = LIMITS.edge, 1 - LIMITS.edge
-    few = {
-        1: [MIDDLE],
-        2: [(0.2, 0.3), (0.8, 0.7)],
-        5: [MIDDLE, (low, low), (high, low), (high, high), (low, high)],
-    }
-    if count in few:
-        return [Dot(point) for point in few[count]]
-    side = math.isqrt(count)
-    stops = [round(low + (high - low) * index / (side - 1), 3) for index in range(side)]
-    return [Dot((x, y)) for row, y in enumerate(stops) for x in stops[:: -1 if row % 2 else 1]]
+class MissedError(RequestError):
+    """There was no steady look at this target. The run goes on."""
 
 
-def checks(target_count: int, turn: int) -> list[Dot]:
-    """A ring that turns with each run, so that a check is never a target. The shortest runs have none."""
-    count = 5 if target_count > 5 else 3 if target_count == 5 else 0
-    angles = [math.tau * (index / count + 0.076 * turn + 0.025) for index in range(count)]
-    points = [
-        (0.5 + LIMITS.check_radius * math.cos(it), 0.5 + LIMITS.check_radius * math.sin(it)) for it in angles
-    ]
-    return [Dot((round(x, 3), round(y, 3)), "check", last_chance=True) for x, y in points]
+class SkippedError(MissedError):
+    """Nor is it to be tried again."""
+
+
+class StoppedError(RequestError):
+    """The run is over, and its notice has been given."""
 
 
 class Guide:
-    """It measures a dot only while a page says that it shows it, and waits for a person who is away."""
+    """`preferences` are those of the person who is measured."""
 
-    def __init__(
-        self,
-        id: int,
-        name: str | None,
-        dots: list[Dot],
-        preferences: Preferences,
-        settings: GazeSettings,
-        *,
-        redo: bool,
-    ) -> None:
-        self.id, self.name, self._dots, self.redo = id, name, dots, redo
-        self._preferences, self._settings = preferences, settings
-        self.looks: dict[Dot, Look | None] = {}
-        self._index, self._haunts = 0, Haunts()
-        self._collector: Collector | None = None
-        self._unshown_s = self._stuck_s = self._troubled_s = 0.0
-        self._trouble: Trouble | None = None
-
-    @property
-    def finished(self) -> bool:
-        return self._index == len(self._dots)
-
-    @property
-    def abandoned(self) -> bool:
-        return self._unshown_s > LIMITS.unshown_s or self._stuck_s > LIMITS.stuck_s
-
-    @property
-    def state(self) -> Run:
-        dot = self._dots[self._index - self.finished]
-        return Run(
-            self.id,
-            "calibration",
-            self.name,
-            self._index,
-            len(self._dots),
-            "fitting" if self.finished else dot.phase,
-            *dot.point,
-            self._collector is not None,
-            self._trouble if self._troubled_s >= LIMITS.tell_s else None,
+    def __init__(self, run: Run, rules: Rules, steps: Steps, preferences: Preferences, tasks: Tasks) -> None:
+        self.run, self.rules, self.steps, self.preferences, self._tasks = (
+            run,
+            rules,
+            steps,
+            preferences,
+            tasks,
         )
+        self.holding = run.phase != "pending"
+        """Nothing selects."""
+        self.was_shown = False
+        self.idle_s = 0.0
+        """Since it last got further."""
+        self._wait: Wait[Look] | None = None
+        self._kind: LookKind = "steady"
+        self._collector: Collector | None = None
+        self._ready_in_s = self._unshown_s = self._troubled_s = self._measured_s = 0.0
+        self._stopped: str | None = None
 
-    def shown(self, request: Shown) -> None:
-        if request.step == self._index and not self.finished:
-            self._unshown_s = 0.0
-            if request.now or (request.measure and self._collector is None):
+    @property
+    def looking(self) -> bool:
+        return self._wait is not None
+
+    @property
+    def overdue(self) -> str | None:
+        """Why it should be stopped, if it should."""
+        if self.rules.needs_page and self._unshown_s > _UNSHOWN_S:
+            return "no screen was showing it"
+        if self.idle_s <= self.rules.stuck_s:
+            return None
+        if self._collector is None:
+            return "nobody went on with it"
+        trouble, words = self._collector.hindrance
+        return "the eyes did not rest on the target" if trouble == "moving" else words
+
+    def look(self, step: int, dot: Dot, kind: LookKind = "steady", ready_s: float = 0.0) -> Wait[Look]:
+        """Raises `MissedError` or `StoppedError` when it is awaited, if no look comes."""
+        self.require_going()
+        self._answer(RequestError("another target was asked for first"))
+        self._wait, self._ready_in_s = Wait(), ready_s
+        self._kind = "head" if dot.phase == "head" else kind
+        self.update(step=step, x=dot.point[0], y=dot.point[1], phase=dot.phase if self.holding else "pending")
+        return self._wait
+
+    def update(self, **changes: object) -> None:
+        self.run = replace(self.run, **changes)
+
+    def require_going(self) -> None:
+        if self._stopped:
+            raise StoppedError(self._stopped)
+
+    def stop(self, reason: str) -> None:
+        self._stopped = reason
+        self._answer(StoppedError(reason))
+
+    def shown(self, request: requests.Shown) -> None:
+        if request.step == self.run.step and self._wait:
+            self._unshown_s, self.was_shown = 0.0, True
+            if self.rules.needs_page and (request.now or (request.measure and self._collector is None)):
                 self._measure(now=request.now)
 
-    def skip(self, step: int) -> None:
-        if step == self._index and not self.finished:
-            self._advance(None)
+    def give_up(self, reason: str) -> None:
+        """On this target."""
+        self.idle_s = 0.0
+        self._answer(SkippedError(reason))
 
-    def step(self, sample: Sample | None, time_s: float, elapsed_s: float, blinking: bool) -> None:
-        self._unshown_s += elapsed_s * (not self.finished)
-        self._stuck_s += elapsed_s
-        if self._unshown_s > LIMITS.lapse_s:
-            self._collector = None
-        if (collector := self._collector) is None:
+    def step(self, sample: Sample | None, time_s: float, elapsed_s: float, *, blinking: bool) -> None:
+        self.idle_s += elapsed_s * (self.run.phase != "fitting")
+        if not (self._wait and self.holding):
             return
-        try:
-            if look := collector.update(sample, time_s, blinking=blinking):
-                self._advance(look)
-            elif collector.trouble:
-                self._trouble, self._troubled_s = collector.trouble, self._troubled_s + elapsed_s
-            elif collector.progress:
-                self._troubled_s = 0.0
-        except NoSteadyLookError as error:
-            if error.trouble not in ("moving", "eyes_hidden"):
-                return self._measure(now=False)
-            dot = self._dots[self._index]
-            if not dot.last_chance:
-                before_checks = len(self._dots) - sum(it.phase == "check" for it in self._dots)
-                self._dots.insert(before_checks, dot._replace(last_chance=True))
-            self._advance(None)
+        self._unshown_s += elapsed_s
+        self._ready_in_s -= elapsed_s
+        if self.rules.needs_page and self._unshown_s > _LAPSE_S:
+            self._rest()
+        elif not self.rules.needs_page and self._collector is None and self._ready_in_s <= 0:
+            self._measure()
+        if collector := self._collector:
+            self._collect(collector, collector.update(sample, time_s, blinking=blinking), elapsed_s)
 
-    def _measure(self, *, now: bool) -> None:
-        point, phase, _ = self._dots[self._index]
-        kind: LookKind = "head" if phase == "head" else "now" if now else "steady"
-        self._collector = Collector(point, self._preferences, self._settings, kind, self._haunts)
+    def _collect(self, collector: Collector, look: Look | None, elapsed_s: float) -> None:
+        self._measured_s += elapsed_s
+        if look:
+            if not (collector.stared and self.rules is CHECK):
+                self.idle_s = 0.0
+            return self._answer(look)
+        self._troubled_s = self._troubled_s + elapsed_s if collector.trouble else 0.0
+        if (waiting := collector.trouble if self._troubled_s >= _TELL_S else None) != self.run.waiting:
+            self.update(waiting=waiting)
+        if collector.stalled_s > THRESHOLDS.patience_s or self._measured_s > _LONGEST_LOOK_S:
+            trouble, words = collector.hindrance
+            if trouble in self.rules.waits_out:
+                collector.restart()
+                self._measured_s = 0.0
+            else:
+                self.idle_s = 0.0
+                self._answer(MissedError(f"no steady look in {THRESHOLDS.patience_s:g} s: {words}"))
 
-    def _advance(self, look: Look | None) -> None:
-        self.looks[self._dots[self._index]._replace(last_chance=False)] = look
-        self._index += 1
-        self._collector, self._stuck_s, self._troubled_s = None, 0.0, 0.0
+    def _measure(self, *, now: bool = False) -> None:
+        kind = "now" if now and self._kind != "head" else self._kind
+        self._collector, self._measured_s = Collector(complex(self.run.x, self.run.y), self.steps, kind), 0.0
+        self.update(measuring=True)
+
+    def _rest(self) -> None:
+        if self._collector:
+            self._collector, self._troubled_s = None, 0.0
+            self.update(measuring=False, waiting=None)
+
+    def _answer(self, outcome: Look | RequestError) -> None:
+        wait, self._wait = self._wait, None
+        self._rest()
+        if wait:
+            self._tasks.resume(wait, outcome)
+
+
+class Runs:
+    """At most one is under way. `busy` says whether a selection or a call is."""
+
+    def __init__(self, tasks: Tasks, busy: Callable[[], bool]) -> None:
+        self._tasks, self._busy = tasks, busy
+        self._count = 0
+        self.guide: Guide | None = None
+        self.notice: Notice | None = None
+
+    @property
+    def state(self) -> Run | None:
+        return self.guide.run if self.guide and self.guide.rules.public else None
+
+    @property
+    def holding(self) -> bool:
+        return bool(self.guide and self.guide.holding)
+
+    @property
+    def calibration(self) -> Guide | None:
+        """The run, if it is a calibration that holds selecting back."""
+        guide = self.guide
+        return guide if guide and guide.holding and guide.run.kind == "calibration" else None
+
+    def next_id(self) -> int:
+        self._count += 1
+        return self._count
+
+    def begin(self, run: Run, rules: Rules, steps: Steps, preferences: Preferences) -> Guide:
+        self.stop("another run was started")
+        if rules is CHECK and self._busy():
+            run = replace(run, phase="pending")
+        self.guide, self.notice = Guide(run, rules, steps, preferences, self._tasks), None
+        return self.guide
+
+    def end(self, guide: Guide, code: NoticeCode | None = None, outcome: str = "") -> None:
+        """`outcome` finishes a sentence that begins with the run and its person."""
+        if guide is self.guide:
+            self.guide, name = None, guide.run.profile
+            if code and guide.rules.public:
+                text = f"The {guide.rules.what}{f' for {name}' if name else ''} {outcome}"
+                self.notice = Notice(code, text, name, guide.run.id)
+
+    def stop(self, reason: str) -> None:
+        """The profile in use and any candidate stay as they are."""
+        if guide := self.guide:
+            code: NoticeCode = "skipped" if guide.run.kind == "recentre" else "stopped"
+            self.end(guide, code, f"was {code}: {reason}. Nothing has changed.")
+            guide.stop(reason)
+
+    def step(self, sample: Sample | None, time_s: float, elapsed_s: float, *, blinking: bool) -> None:
+        if (guide := self.guide) is None:
+            return
+        guide.step(sample, time_s, elapsed_s, blinking=blinking)
+        if guide.run.phase == "pending":
+            if not self._busy() or guide.idle_s > guide.preferences.dwell_ms / 1000 + _LAPSE_S:
+                guide.holding, guide.idle_s = True, 0.0
+                guide.update(phase="target")
+        # A run that ended in the middle of a call would let its next closure select.
+        elif (reason := guide.overdue) and not (self._busy() and guide.idle_s < 2 * guide.rules.stuck_s):
+            self.stop(reason)
+
+    def dismiss(self) -> None:
+        """The person has made a long closure. It skips a check, and ends the wait for a quiet app."""
+        if (guide := self.guide) is None or guide.run.phase == "fitting":
+            return
+        if guide.rules in (CHECK, ZONE_LOOK):
+            self.stop("the eyes were closed to skip it")
+        elif guide.rules is APP_CALIBRATION and not guide.looking and guide.idle_s > _LAPSE_S:
+            guide.holding = False
+
+    def on_other_user(self) -> None:
+        self.notice = None
+        if self.guide and self.guide.run.kind == "recentre":
+            self.stop("another profile came into use")
+
+    def shown(self, request: requests.Shown) -> None:
+        if self.guide and self.guide.rules.public:
+            self.guide.shown(request)
+
+    def skip(self, step: int) -> None:
+        if (guide := self.guide) and guide.rules.public and guide.looking and step == guide.run.step:
+            if guide.rules is CALIBRATION:
+                guide.give_up("the target was skipped")
+            else:
+                self.stop("someone asked to skip it")

@@ -16,9 +16,9 @@ class Aim(NamedTuple):
     sure: bool = False
     """The eyes are clear, and agree."""
     error: ScreenPoint = 0j
-    """The error to expect on each axis. A point within half of it of another zone may belong there."""
+    """The median error to expect on each axis. A point within half of it of another zone may belong there."""
     settled: bool = True
-    """False after a change of posture, until a few selections have shown what it did."""
+    """False while a check is due, until a few selections have stood in for it."""
     in_place: bool | None = None
     """Whether the face is near any place where the person has worked; None if that is unknown."""
 

@@ -1,5 +1,6 @@
 """Arithmetic on each axis apart, for points and sizes that are held as x + iy."""
 
+import math
 from collections.abc import Sequence
 from statistics import median
 
@@ -33,3 +34,12 @@ def within(point: complex, most: complex) -> bool:
 
 def pair(point: complex) -> Point:
     return point.real, point.imag
+
+
+def larger(first: complex, second: complex) -> complex:
+    return complex(max(first.real, second.real), max(first.imag, second.imag))
+
+
+def together(first: complex, second: complex) -> complex:
+    """Of two independent errors."""
+    return complex(math.hypot(first.real, second.real), math.hypot(first.imag, second.imag))

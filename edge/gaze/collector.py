@@ -1,25 +1,24 @@
-"""Waits for a look at one target."""
+"""Waits for a steady look at each target of a run."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal, NamedTuple, TypeAlias
 
 from edge.gaze.aim import MIDDLE, ScreenPoint
-from edge.gaze.axes import middle, over, pair, within
-from edge.gaze.geometry import Direction, Eyes, Features, eyes_for, guessed_direction, measure
-from edge.gaze.haunts import Directions, Haunts, Rivals
+from edge.gaze.axes import larger, middle, over, pair, times, within
+from edge.gaze.geometry import Features, measure
 from edge.gaze.records import Look
-from edge.gaze.screen import Screen
-from edge.gaze.settings import GazeSettings
-from edge.gaze.thresholds import THRESHOLDS
-from edge.protocol.preferences import Preferences
+from edge.gaze.thresholds import THRESHOLDS, PerAxis
 from edge.protocol.state import Trouble
-from edge.sample import Point, Sample
+from edge.sample import Sample
+from edge.vision.network import measuring_identity
 
-LookKind: TypeAlias = Literal["steady", "now", "head"]
-"""One steady look, or glances that add up to one; whatever is seen at once; a look while the head moves."""
+LookKind: TypeAlias = Literal["steady", "step", "now", "head"]
+"""A steady look, or glances that add up to one; the same, but only once the eyes have moved; whatever is
+seen at once; a look while the head moves."""
 
-_REASONS: dict[Trouble, str] = {
+REASONS: dict[Trouble, str] = {
     "no_frames": "the camera gives no frames, or only the same one",
     "no_face": "no face is in view",
     "too_dark": "the picture is too dark",
@@ -29,191 +28,190 @@ _REASONS: dict[Trouble, str] = {
     "moving": "the eyes keep moving",
 }
 _NO_REFINER = "gaze needs the refiner, which this model or setting leaves out"
-_FEWEST_SAMPLES = 3
+_FEWEST_SAMPLES, _MOST_SAMPLES, _MOST_MOVING_SAMPLES = 3, 12, 36
+_WANDER = 1.75
+"""How far a steady look strays from its middle, in the gauge's `noise`."""
 
 
-class NoSteadyLookError(ValueError):
-    """The time ran out. `trouble` and the message say what stood in the way most."""
+class Gauge(NamedTuple):
+    """How a run tells where the person points."""
 
-    def __init__(self, trouble: Trouble, reason: str) -> None:
-        super().__init__(f"no steady look in {THRESHOLDS.patience_s:g} s: {reason}")
-        self.trouble = trouble
+    point: Callable[[Features], ScreenPoint | None]
+    noise: Callable[[Features], PerAxis]
+    """Points that are closer than this may be one look."""
+    measure: Callable[[Sample], Features | None] = measure
+    axes: PerAxis = 1 + 1j
+    """0 for an axis on which the person cannot move it."""
+    calibrated: bool = False
+    """The point moves as far as the targets do. Otherwise their first step shows how far it moves."""
+
+
+class Steps:
+    """Tells a look at the new target from one that lingers on the last, by the step between them.
+
+    Before the first target the eyes are taken to rest on the middle, unless they come `from_aside`.
+    """
+
+    def __init__(self, gauge: Gauge, *, from_aside: bool = False) -> None:
+        self.gauge, self._from_aside = gauge, from_aside
+        self.points: list[ScreenPoint] = []
+        """Of each look so far."""
+        self._noise = 1 + 1j
+        self.last: ScreenPoint | None = None
+        """Where the point was at the last target, or else as the run began."""
+        self._target: ScreenPoint | None = None
+        self._moved = self._asked = 0.0
+
+    @property
+    def went_and_returned(self) -> bool:
+        """Whether three looks went right or down or both, however far, and then about halfway back."""
+        first, second, third = self.points
+        step, back = self._scaled(second - first, self._noise), self._scaled(third - first, self._noise)
+        return abs(step) > 2 and min(pair(step)) > -1 and abs(back / step - 0.5) < THRESHOLDS.step_slack.imag
+
+    def has_moved(self, point: ScreenPoint, noise: PerAxis) -> bool:
+        return self.last is None or abs(self._scaled(point - self.last, noise)) > 1
+
+    def leads_to(self, target: ScreenPoint, point: ScreenPoint, noise: PerAxis) -> bool:
+        if self._target is None:
+            if within(times(point - target, self.gauge.axes), larger(4 * noise, MIDDLE / 2)):
+                return True
+            if self._from_aside or not self.has_moved(point, noise):
+                return self.has_moved(point, noise)
+        asked, moved = self._step(target, point, noise)
+        scale = 1 if self.gauge.calibrated else self._moved / self._asked if self._asked else 0
+        if abs(moved - scale * asked) < 1 and (scale or not asked):
+            return True
+        share = moved / asked if asked and abs(moved) > 1 else 0j
+        return 0.7 * scale < share.real < 2 * max(scale, 1) and abs(share.imag) < share.real / (
+            2 if scale else 1
+        )
+
+    def take(self, target: ScreenPoint, point: ScreenPoint, noise: PerAxis) -> None:
+        asked, moved = self._step(target, point, noise)
+        if asked and (self._target is not None or abs(moved) > 1):
+            self._moved, self._asked = self._moved + abs(moved), self._asked + abs(asked)
+        self._target, self.last, self._noise = target, point, noise
+        self.points.append(point)
+
+    def _step(self, target: ScreenPoint, point: ScreenPoint, noise: PerAxis) -> tuple[complex, complex]:
+        start = MIDDLE if self._target is None else self._target
+        last = point if self.last is None else self.last
+        return self._scaled(target - start, noise), self._scaled(point - last, noise)
+
+    def _scaled(self, step: ScreenPoint, noise: PerAxis) -> complex:
+        return over(times(step, self.gauge.axes), noise)
 
 
 class _Frame(NamedTuple):
     number: int
     time_s: float
     sample: Sample
-    directions: Directions
+    point: ScreenPoint
 
 
 class Collector:
-    """`trouble` is what stands in the way now, and `progress` runs from 0 to 1.
+    """For one target. `trouble` is what stands in the way now, and `stalled_s` how long nothing has come."""
 
-    The targets of one calibration share their `haunts`.
-    """
-
-    def __init__(
-        self,
-        target: Point,
-        preferences: Preferences,
-        settings: GazeSettings,
-        kind: LookKind = "steady",
-        haunts: Haunts | None = None,
-    ) -> None:
-        self._target, self._kind, self._settings = complex(*target), kind, settings
-        self._choices: list[Eyes] = ["both"] if preferences.eye == "both" else eyes_for(preferences.eye)
-        self._screen = Screen.of(settings.screen)
-        self._haunts = Haunts() if haunts is None else haunts
-        self._seeks_rest = haunts is not None and not haunts
-        self._before: list[Directions] = []
-        """What the eyes showed before they could react to a calibration's first target: their rest."""
+    def __init__(self, target: ScreenPoint, steps: Steps, kind: LookKind = "steady") -> None:
+        self._target, self._steps, self._kind = target, steps, kind
         self._start_s: float | None = None
         self._hope_s = 0.0
         self._frames: list[_Frame] = []
         self._troubles: Counter[tuple[Trouble, str]] = Counter()
         self._count = self._lost = 0
-        self._nearest = float("inf")
-        """How far off target the likeliest glance so far seems."""
-        self._best: dict[Eyes, tuple[tuple[bool, float], list[_Frame]]] = {}
-        """The whole look that has seemed least off target."""
-        self._glanced = False
-        """Whether one has seemed near the target, and not idle."""
         self.trouble: Trouble | None = None
-        self.progress = 0.0
+        self.stalled_s = 0.0
+        self.stared = False
+        """The look was taken only because it lasted."""
+
+    @property
+    def hindrance(self) -> tuple[Trouble, str]:
+        """What has stood in the way most, also as words."""
+        return max(
+            self._troubles, key=self._troubles.__getitem__, default=("no_frames", REASONS["no_frames"])
+        )
+
+    def restart(self) -> None:
+        """Be patient for as long again."""
+        self._hope_s += self.stalled_s
+        self._frames.clear()
 
     def update(self, sample: Sample | None, time_s: float, *, blinking: bool) -> Look | None:
         """The look, once there is enough of it."""
         if self._start_s is None:
             self._start_s = self._hope_s = time_s
-        face = measure(sample) if sample else None
-        hindrance = self._trouble(sample, face, blinking)
+        steps = self._steps
+        face = steps.gauge.measure(sample) if sample else None
+        point = steps.gauge.point(face) if face and not blinking else None
+        trouble = _trouble(sample) or ("eyes_hidden" if point is None else None)
         if self._kind != "now" and time_s - self._start_s < THRESHOLDS.reaction_s:
-            if self._seeks_rest and face and not hindrance:
-                self._note_rest(face)
+            if steps.last is None and not trouble:
+                steps.last = point
             return None
-        self._count += 1
-        self.trouble = hindrance
-        if sample and face and not self.trouble:
-            if look := self._add(sample, face, time_s):
-                return look
+        self._count, self.trouble, look = self._count + 1, trouble, None
+        if sample and face and point is not None and not trouble:
+            look = self._add(_Frame(self._count, time_s, replace(sample, others=()), point), face)
         else:
             self._lost += 1
         trouble = self.trouble or "moving"
         unrefined = trouble == "eyes_hidden" and face is None
-        self._troubles[trouble, _NO_REFINER if unrefined else _REASONS[trouble]] += 1
-        if time_s > min(self._hope_s + THRESHOLDS.patience_s, self._start_s + THRESHOLDS.longest_s):
-            raise NoSteadyLookError(*self._troubles.most_common(1)[0][0])
-        return None
+        self._troubles[trouble, _NO_REFINER if unrefined else REASONS[trouble]] += 1
+        self.stalled_s = time_s - self._hope_s
+        return look
 
-    def _trouble(self, sample: Sample | None, face: Features | None, blinking: bool) -> Trouble | None:
-        if sample is None:
-            return "no_frames"
-        if sample.status != "tracking":
-            return sample.status
-        if sample.repeated:
-            return "no_frames"
-        if sample.stranger:
-            return "stranger"
-        return None if face and not blinking and any(map(face.sight, self._choices)) else "eyes_hidden"
-
-    def _add(self, sample: Sample, face: Features, time_s: float) -> Look | None:
-        frames = self._frames
-        if frames and _whose(frames[-1].sample) != _whose(sample):
+    def _add(self, frame: _Frame, face: Features) -> Look | None:
+        frames, steps = self._frames, self._steps
+        if frames and _whose(frames[-1].sample) != _whose(frame.sample):
             frames.clear()
-            self._best.clear()
-        directions = self._directions(face)
-        frames.append(_Frame(self._count, time_s, replace(sample, others=()), directions))
+        frames.append(frame)
         if self._kind == "head":
-            self._hope_s = time_s
-            self.progress = min(sum(map(_length_s, _runs(frames))) / THRESHOLDS.moving_s, 1)
-            return self._look(frames, THRESHOLDS.moving_samples) if self.progress == 1 else None
-        needed_s = THRESHOLDS.glance_s if self._kind == "now" else THRESHOLDS.steady_s
-        rivals = {
-            eyes: self._haunts.rivals(eyes, self._target, self._screen, face.pose) for eyes in directions
-        }
-        rests = {eyes: self._glances(eyes, rivals[eyes]) for eyes in directions}
-        resting = {eyes: it for eyes, it in rests.items() if it[1] and it[1][-1][-1] is frames[-1]}
-        if not resting:
+            self._hope_s = frame.time_s
+            done = sum(map(_length_s, _runs(frames))) >= THRESHOLDS.moving_s
+            return self._look(frames, _MOST_MOVING_SAMPLES) if done else None
+        noise = steps.gauge.noise(face)
+        centre = middle([it.point for it in frames if frame.time_s - it.time_s <= THRESHOLDS.glance_s])
+        moved, glances = steps.has_moved(centre, noise), self._glances(centre, noise)
+        if not glances or glances[-1][-1] is not frame:
             self.trouble = "moving"
             return None
-        self._hope_s = time_s
-        # One eye alone seems to look further out than it does, so the best choice of eyes decides this.
-        best = next(iter(resting))
-        idle, led = rivals[best].hold(resting[best][0]), rivals[best].lead_to(resting[best][0])
-        for eyes, (centre, glances) in resting.items():
-            self.progress = min(sum(map(_length_s, glances)) / needed_s, 1)
-            offs = _offs(self._target, centre, face, self._settings)
-            likely = self._kind == "now" or self._is_likely(offs[0], led or min(offs) <= 1, idle, time_s)
-            kept = [frame for glance in glances for frame in glance]
-            enough = self.progress == 1 and len(kept) >= _FEWEST_SAMPLES
-            if enough and (eyes not in self._best or (idle, offs[0]) < self._best[eyes][0]):
-                self._best[eyes] = (idle, offs[0]), kept
-            if enough and (likely or _length_s(glances[-1]) >= THRESHOLDS.stare_s):
-                kept = self._best[eyes][1]
-                expected = self._screen.direction(self._target, face.pose)
-                self._haunts.step(middle([frame.directions[eyes] for frame in kept]), expected)
-                return self._look(kept, THRESHOLDS.look_samples)
-        return None
+        self._hope_s = frame.time_s
+        kept = [it for glance in glances for it in glance]
+        needed_s = THRESHOLDS.glance_s if self._kind == "now" else THRESHOLDS.steady_s
+        if sum(map(_length_s, glances)) < needed_s or len(kept) < _FEWEST_SAMPLES:
+            return None
+        centre = middle([it.point for it in kept])
+        if self._kind != "now" and not steps.leads_to(self._target, centre, noise):
+            if _length_s(glances[-1]) < THRESHOLDS.stare_s or (self._kind == "step" and not moved):
+                return None
+            self.stared = True
+        steps.take(self._target, centre, noise)
+        return self._look(kept, _MOST_SAMPLES)
 
-    def _glances(self, eyes: Eyes, rivals: Rivals) -> tuple[Direction, list[list[_Frame]]]:
-        """Where these eyes look now, and each time that they have rested there.
+    def _glances(self, centre: ScreenPoint, noise: PerAxis) -> list[list[_Frame]]:
+        """Each time that the point has rested here.
 
         On a small screen a look may wander as far as the last target, so frames nearer to that are left out.
         """
-        frames = [frame for frame in self._frames if eyes in frame.directions]
-        since_s = frames[-1].time_s - THRESHOLDS.glance_s
-        centre = middle([frame.directions[eyes] for frame in frames if frame.time_s >= since_s])
-        near = [frame for frame in frames if within(frame.directions[eyes] - centre, THRESHOLDS.wander)]
-        if not rivals.hold(centre):
-            near = [frame for frame in near if not rivals.draw(frame.directions[eyes], centre)]
-        return centre, [run for run in _runs(near) if _length_s(run) >= THRESHOLDS.glance_s]
-
-    def _note_rest(self, face: Features) -> None:
-        """Unless the eyes seem to be on the target already."""
-        directions = self._directions(face)
-        best = next(iter(directions.values()))
-        to_middle, to_target = (_offs(it, best, face, self._settings)[0] for it in (MIDDLE, self._target))
-        if to_middle < to_target:
-            self._before.append(directions)
-            self._haunts.add(MIDDLE, self._before)
-
-    def _directions(self, face: Features) -> Directions:
-        """The network reads both eyes, so one eye goes by its points alone: the other may wander."""
-        sights = (
-            (eyes, (face if eyes == "both" else face._replace(gaze=None)).sight(eyes))
-            for eyes in self._choices
-        )
-        return {eyes: guessed_direction(sight) for eyes, sight in sights if sight}
-
-    def _is_likely(self, off: float, plausible: bool, idle: bool, time_s: float) -> bool:
-        """Whether a look may be at the target: it is `plausible`, and no other was much nearer.
-
-        An idle one waits for a better.
-        """
-        if idle:
-            return plausible and not self._glanced and time_s - (self._start_s or 0) >= THRESHOLDS.stare_s
-        self._nearest = min(self._nearest, off)
-        self._glanced |= plausible
-        return plausible and off <= self._nearest + THRESHOLDS.nearer_rival
+        near = [it for it in self._frames if within(it.point - centre, _WANDER * noise)]
+        if (last := self._steps.last) is not None and self._steps.has_moved(centre, noise):
+            near = [
+                it for it in near if abs(over(it.point - centre, noise)) < abs(over(it.point - last, noise))
+            ]
+        return [run for run in _runs(near) if _length_s(run) >= THRESHOLDS.glance_s]
 
     def _look(self, frames: list[_Frame], most: int) -> Look:
-        self._haunts.add(self._target, [frame.directions for frame in frames])
         samples = tuple(frame.sample for frame in frames[:: -(-len(frames) // most)])
-        return Look(*pair(self._target), samples, round(self._lost / self._count, 3), self._kind == "head")
+        lost = round(self._lost / self._count, 3)
+        return Look(*pair(self._target), samples, lost, self._kind == "head", measuring_identity())
 
 
-def seems_at(target: ScreenPoint, face: Features, settings: GazeSettings) -> bool:
-    """Whether a typical face with such eyes might be looking at the target."""
-    sights = filter(None, map(face.sight, eyes_for("auto")))
-    return any(min(_offs(target, guessed_direction(it), face, settings)) <= 1 for it in sights)
-
-
-def _offs(target: ScreenPoint, direction: Direction, face: Features, settings: GazeSettings) -> list[float]:
-    """How far off target a look seems, where 1 is the limit. An unstated screen may also be smaller."""
-    expected = Screen.of(settings.screen).direction(target, face.pose)
-    shares = (1.0,) if settings.screen_stated else (1.0, 0.6, 0.2)
-    return [abs(over(direction - share * expected, THRESHOLDS.off_target)) for share in shares]
+def _trouble(sample: Sample | None) -> Trouble | None:
+    if sample is None:
+        return "no_frames"
+    if sample.status != "tracking":
+        return sample.status
+    return "no_frames" if sample.repeated else "stranger" if sample.stranger else None
 
 
 def _whose(sample: Sample) -> int | None:
@@ -221,11 +219,13 @@ def _whose(sample: Sample) -> int | None:
 
 
 def _runs(frames: list[_Frame]) -> list[list[_Frame]]:
-    """Split where more than a moment is missing."""
+    """Split where more than half a glance is missing."""
     runs: list[list[_Frame]] = []
     for frame in frames:
         last = runs[-1][-1] if runs else None
-        if last and (frame.number == last.number + 1 or frame.time_s - last.time_s <= THRESHOLDS.hole_s):
+        if last and (
+            frame.number == last.number + 1 or frame.time_s - last.time_s <= THRESHOLDS.glance_s / 2
+        ):
             runs[-1].append(frame)
         else:
             runs.append([frame])

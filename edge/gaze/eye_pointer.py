@@ -5,11 +5,12 @@ from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from edge.gaze import drift
 from edge.gaze.aim import MIDDLE, ScreenPoint
-from edge.gaze.axes import clipped, middle, pair, times, within
+from edge.gaze.axes import clipped, middle, pair, within
 from edge.gaze.calibration import Calibration, choose
-from edge.gaze.drift import MEDIAN_PER_SPREAD, Correction, Drift
-from edge.gaze.eyes import Droop, Drowsiness, drooping
+from edge.gaze.correction import Correction
+from edge.gaze.eyes import DROOP_OVER, Droop, Drowsiness, drooping
 from edge.gaze.geometry import (
     TYPICAL_BUILD,
     Eyes,
@@ -23,7 +24,7 @@ from edge.gaze.geometry import (
     with_only,
 )
 from edge.gaze.one_euro import share
-from edge.gaze.posture import posture
+from edge.gaze.posture import posture, postures_apart
 from edge.gaze.records import Hit
 from edge.gaze.screen import Screen
 from edge.gaze.thresholds import THRESHOLDS, Cues, PerAxis
@@ -32,16 +33,17 @@ from edge.sample import EyeChoice, Sample
 
 _SIDES = {"left": -1.0, "both": 0.0, "right": 1.0}
 """Going by other eyes counts as another posture."""
-_MOST_FRAMES = 256
+_MOST_FRAMES, _HANDOVER_FRAMES = 256, 8
 _PLACE = slice(2, 5)
 """The part of a posture that says where the face is."""
+_REVIEW_S = 0.5
+"""Posture and drift change slowly, so they are worked out only this often."""
 
 
 class Estimate(NamedTuple):
     point: ScreenPoint
     sure: bool
-    doubt: PerAxis
-    settled: bool
+    error: PerAxis
 
 
 class Guess:
@@ -56,7 +58,7 @@ class Guess:
         self.reset()
 
     def reset(self) -> None:
-        self._recent: deque[tuple[Sample, ScreenPoint]] = deque(maxlen=THRESHOLDS.handover_samples)
+        self._recent: deque[tuple[Sample, ScreenPoint]] = deque(maxlen=_HANDOVER_FRAMES)
         self._source: tuple[Eyes, Eyes, bool] | None = None
         self._handover = 0j
         self._droop = Droop()
@@ -72,7 +74,7 @@ class Guess:
         source = eyes, face.seen, not (face.left and face.right)
         if source == (self._ranked[0], "both", False):
             self._handover = 0j
-            if not drooping(tilt, THRESHOLDS.droop_over):
+            if not drooping(tilt, DROOP_OVER):
                 self._recent.append((sample, point))
         elif source != self._source:
             self._handover = self._gap(eyes, face)
@@ -95,7 +97,7 @@ class Guess:
     def _estimate(
         self, point: ScreenPoint, eyes: Eyes, sight: Sight, face: Features, clear: bool
     ) -> Estimate:
-        return Estimate(point, clear, self._screen.extent(THRESHOLDS.guess_error, face.pose), True)
+        return Estimate(point, clear, self._screen.extent(THRESHOLDS.guess_error, face.pose))
 
     def _gap(self, eyes: Eyes, now: Features) -> ScreenPoint:
         """How far these eyes have lately been from the best, so that a change of eyes makes no jump."""
@@ -113,48 +115,47 @@ class Calibrated(Guess):
     def __init__(
         self, calibration: Calibration, eye: EyeChoice, hits: Sequence[Hit], learnt_s: float | None
     ) -> None:
-        mapping = calibration.mapping
-        super().__init__(mapping.screen, eye)
-        self._calibration, self._ranked = calibration, calibration.eyes
-        self.build = calibration.build
-        self._drowsiness = Drowsiness(mapping.seen)
-        homes = [self.posture(home, calibration.eyes[0]) for home in calibration.homes]
-        size = clipped(mapping.screen.extent(THRESHOLDS.drift, mapping.home), THRESHOLDS.largest_drift)
-        self.drift = Drift(size, mapping.errors, (mapping.screen.camera + MIDDLE) / 2, homes, hits, learnt_s)
+        super().__init__(calibration.mapping.screen, eye)
+        self._calibration, self._ranked, self.build = calibration, calibration.eyes, calibration.build
+        self._drowsiness = Drowsiness(calibration.mapping.seen)
+        self.drift = drift.Drift(calibration.noise, hits, learnt_s)
+        self._odd_s, self._point = 0.0, MIDDLE
 
     def reset(self) -> None:
         super().reset()
         self._looks: deque[tuple[float, ScreenPoint]] = deque(maxlen=_MOST_FRAMES)
         self._pose: Pose | None = None
         self._posture: Cues = ()
-        self._correction: Correction | None = None
-        self._corrected_s, self._shift = -math.inf, 0j
+        self._checked = self._drifted = Correction()
+        self._reviewed_s = -math.inf
 
-    def posture(self, pose: Pose, eyes: Eyes) -> Cues:
-        return *posture(pose, self._calibration.mapping.home), _SIDES[eyes]
+    @property
+    def changed(self) -> bool:
+        """The posture or the eyes are not as they were checked, or the point has drifted far since."""
+        return self._odd_s >= THRESHOLDS.lasting_s or not within(self._drifted.offset, drift.MOST.offset / 2)
+
+    def update(self, sample: Sample, face: Features) -> Estimate | None:
+        if abs(sample.time_s - self._reviewed_s) >= _REVIEW_S:
+            self._review(sample, face)
+        return super().update(sample, face)
 
     def has_selected_from(self, pose: Pose) -> bool:
-        here = self.posture(pose, "both")[_PLACE]
+        here = posture(pose, self._calibration.mapping.home)[_PLACE]
         return any(math.dist(here, hit.posture[_PLACE]) < 1 for hit in self.drift.hits)
-
-    def drift_at(self, point: ScreenPoint, pose: Pose) -> ScreenPoint:
-        return self.drift.correction(self.posture(pose, self._ranked[0]), self._time_s).at(point)
 
     def selected(self, zone: Zone, slack: PerAxis) -> ScreenPoint:
         """Learn from the last look, if it was within `slack` of the zone. Returns how far that moves it."""
-        if not (self._looks and self._correction):
+        if not self._looks:
             return 0j
         point = middle([point for _, point in self._looks])
         size = complex(zone.width, zone.height)
-        centre = complex(zone.x, zone.y) + size / 2
+        centre, before = complex(zone.x, zone.y) + size / 2, self._drifted.at(point)
         # A point past the screen's edge counts as on the edge, and is the plainest sign of drift.
-        seen = MIDDLE + clipped(point + self._correction.at(point) - MIDDLE, MIDDLE)
-        if within(seen - centre, size / 2 + slack):
+        if within(MIDDLE + clipped(point + before - MIDDLE, MIDDLE) - centre, size / 2 + slack):
             x, y, *rest = (round(value, 3) for value in (*pair(point), *self._posture))
-            hit = Hit(0.0, (x, y), pair(centre), pair(size), tuple(rest))
-            self.drift.add(hit, self._time_s)
-        before, self._correction = self._correction, self.drift.correction(self._posture, self._time_s)
-        return self._correction.at(point) - before.at(point)
+            self.drift.add(Hit(0.0, (x, y), pair(centre), pair(size), tuple(rest)), self._time_s)
+            self._drifted = self.drift.correction(self._posture, self._time_s)
+        return self._drifted.at(point) - before
 
     def _tilt(self, face: Features) -> float:
         return self._calibration.eye_pair.tilt(face)
@@ -166,37 +167,35 @@ class Calibrated(Guess):
         self, point: ScreenPoint, eyes: Eyes, sight: Sight, face: Features, clear: bool
     ) -> Estimate:
         calibration, looks = self._calibration, self._looks
-        correction = self._correct(face, eyes)
         mapping = calibration.mapping_for(eyes, face)
         if eyes == "both":
             sure = clear and calibration.eye_pair.disagreement_mm(face) < THRESHOLDS.squint_mm
         else:
-            worst = max(THRESHOLDS.weak_eye_errors * calibration.error, THRESHOLDS.weak_eye_error)
-            sure = clear and mapping.error <= worst
+            sure = clear and mapping.error <= max(2 * calibration.error, THRESHOLDS.worst_error)
         sure &= not self._drowsiness.update(sight, self._elapsed_s)
-        point += self._shift
+        self._point = point = point + self._checked.at(point)
         if sure:
-            # This clock stops in a blink, so that a long one teaches the look that came before it.
-            seen_s = (looks[-1][0] if looks else 0) + min(self._elapsed_s, THRESHOLDS.hole_s)
+            # This clock all but stops in a blink, so that a long one teaches the look that came before it.
+            seen_s = (looks[-1][0] if looks else 0) + min(self._elapsed_s, THRESHOLDS.glance_s / 2)
             looks.append((seen_s, point))
             while seen_s - looks[0][0] > THRESHOLDS.hit_s:
                 looks.popleft()
-        errors = mapping.errors
-        squares = times(errors, errors) + MEDIAN_PER_SPREAD**2 * correction.variance_at(point)
-        doubt = complex(math.sqrt(abs(squares.real)), math.sqrt(abs(squares.imag)))
-        doubt = clipped(doubt, THRESHOLDS.most_doubt[correction.settled] * errors + THRESHOLDS.head_error)
-        return Estimate(point + correction.at(point), sure, doubt, correction.settled)
+        return Estimate(point + self._drifted.at(point), sure, mapping.errors)
 
-    def _correct(self, face: Features, eyes: Eyes) -> Correction:
-        """Posture changes slowly, so this is worked out only a few times a second."""
-        elapsed_s = abs(self._time_s - self._corrected_s)
-        if self._correction is None or elapsed_s >= THRESHOLDS.posture_every_s:
-            step = share(THRESHOLDS.posture_cutoff_hz, elapsed_s)
-            self._pose = Pose._make(
-                old + step * (new - old) for old, new in zip(self._pose or face.pose, face.pose, strict=True)
+    def _review(self, sample: Sample, face: Features) -> None:
+        calibration, elapsed_s = self._calibration, abs(sample.time_s - self._reviewed_s)
+        step = share(1 / _REVIEW_S / 4, elapsed_s)
+        self._pose = pose = Pose._make(
+            old + step * (new - old) for old, new in zip(self._pose or face.pose, face.pose, strict=True)
+        )
+        self._reviewed_s, eyes = sample.time_s, self._source[0] if self._source else self._ranked[0]
+        self._posture = *posture(pose, calibration.mapping.home), _SIDES[eyes]
+        self._checked = calibration.correction(pose)
+        self._drifted = self.drift.correction(self._posture, sample.time_s)
+        # A turn to a carer, or a look at a plate, is no new posture.
+        if within(self._point - MIDDLE, 1.5 * MIDDLE):
+            moved = postures_apart(pose, calibration.homes[-1]) > THRESHOLDS.new_posture
+            odd = moved or not calibration.appearance.holds(sample, face)
+            self._odd_s = min(
+                max(self._odd_s + (_REVIEW_S if odd else -_REVIEW_S), 0), 2 * THRESHOLDS.lasting_s
             )
-            self._posture = self.posture(self._pose, eyes)
-            self._corrected_s = self._time_s
-            self._shift = self._calibration.shift(self._pose)
-            self._correction = self.drift.correction(self._posture, self._time_s)
-        return self._correction

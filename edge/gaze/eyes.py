@@ -2,7 +2,8 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from statistics import median
 from typing import NamedTuple, Self
@@ -12,6 +13,10 @@ from edge.gaze.fixations import Fixations
 from edge.gaze.geometry import Eyes, EyeShape, Features, Sight
 from edge.gaze.one_euro import share
 from edge.gaze.thresholds import THRESHOLDS
+from edge.sample import Sample
+
+DROOP_OVER = (1 + THRESHOLDS.droop) / 2
+_DROOP_CUTOFF_HZ = 2.0
 
 
 class EyePair(NamedTuple):
@@ -39,7 +44,7 @@ class EyePair(NamedTuple):
         if not (face.left and face.right):
             return 0.0
         left, right = _gap_mm(face.left) * self.gap_ratio, _gap_mm(face.right)
-        return (right - left) / max(left, right, THRESHOLDS.droop_least_mm)
+        return (right - left) / max(left, right, THRESHOLDS.least_gap_mm)
 
 
 class Droop:
@@ -50,8 +55,8 @@ class Droop:
         self._eye: Eyes | None = None
 
     def update(self, tilt: float, elapsed_s: float) -> Eyes | None:
-        self._tilt += share(THRESHOLDS.droop_cutoff_hz, elapsed_s) * (tilt - self._tilt)
-        lasting = drooping(self._tilt, THRESHOLDS.droop_over if self._eye else THRESHOLDS.droop)
+        self._tilt += share(_DROOP_CUTOFF_HZ, elapsed_s) * (tilt - self._tilt)
+        lasting = drooping(self._tilt, DROOP_OVER if self._eye else THRESHOLDS.droop)
         self._eye = drooping(tilt) or lasting
         return self._eye
 
@@ -84,11 +89,38 @@ class Drowsiness:
         else:
             expected_mm = gaps_mm[0]
         width = min(_gap_mm(sight.shape) / expected_mm, 1)
-        self._usual += share(THRESHOLDS.drowsy_cutoff_hz, min(elapsed_s, 1)) * (width - self._usual)
-        return width < THRESHOLDS.drowsy * self._usual
+        self._usual += share(THRESHOLDS.tiring_hz, min(elapsed_s, 1)) * (width - self._usual)
+        return width < THRESHOLDS.droop * self._usual
 
 
-def drooping(tilt: float, below: float = THRESHOLDS.droop_in_one_frame) -> Eyes | None:
+class Appearance:
+    """The range of outlines and of light that the sittings saw. Cloth, shadow or sleep lies outside it."""
+
+    def __init__(self, seen: Sequence[tuple[Sample, Features]]) -> None:
+        cues: defaultdict[int, list[float]] = defaultdict(list)
+        for sample, face in seen:
+            for index, value in _appearance(sample, face):
+                cues[index].append(value)
+        self._ranges = {index: (min(values) - 1, max(values) + 1) for index, values in cues.items()}
+
+    def holds(self, sample: Sample, face: Features) -> bool:
+        ranges = self._ranges
+        return all(
+            ranges[at][0] <= it <= ranges[at][1] for at, it in _appearance(sample, face) if at in ranges
+        )
+
+
+def _appearance(sample: Sample, face: Features) -> Iterator[tuple[int, float]]:
+    """Numbered cues, each in units of the change that makes eyes unlike."""
+    if sample.level:
+        yield 0, math.log(sample.level, THRESHOLDS.unlike_light)
+    for first, shape in ((1, face.left), (4, face.right)):
+        if shape:
+            sizes_mm = _gap_mm(shape), shape.outer_x, shape.outer_y
+            yield from enumerate((it / THRESHOLDS.unlike_mm for it in sizes_mm), first)
+
+
+def drooping(tilt: float, below: float = THRESHOLDS.droop**2) -> Eyes | None:
     """The eye whose lids have less than `below` of their gap."""
     return None if 1 - abs(tilt) >= below else "left" if tilt > 0 else "right"
 

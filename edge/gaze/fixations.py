@@ -8,12 +8,12 @@ from typing import NamedTuple, TypeAlias
 from edge.gaze.aim import ScreenPoint
 from edge.gaze.axes import middle
 from edge.gaze.geometry import Build, Eyes, EyeShape, Features, Sight, measure
-from edge.gaze.posture import head_cues, middle_pose
+from edge.gaze.posture import middle_pose, postures_apart
 from edge.gaze.records import Look, Sitting
-from edge.gaze.thresholds import THRESHOLDS
 
 Measured: TypeAlias = list[tuple[Look, list[Features]]]
 """A sitting, with the faces that each look shows."""
+_MOVING_GROUP = 3
 
 
 class TargetSight(NamedTuple):
@@ -31,7 +31,7 @@ def measured(sitting: Sitting, build: Build) -> Measured:
 def fixations(sitting: Measured, eyes: Eyes, *, network: bool) -> list[TargetSight]:
     """Medians, so that a glance away or the edge of a blink leaves no mark."""
     still: defaultdict[ScreenPoint, list[Sight]] = defaultdict(list)
-    moving, size = [], THRESHOLDS.moving_group
+    moving, size = [], _MOVING_GROUP
     for look, faces in sitting:
         target = complex(look.x, look.y)
         sights = [it for face in faces if (it := face.sight(eyes)) and not (network and it.gaze is None)]
@@ -51,8 +51,7 @@ def _by_pose(sights: list[Sight]) -> Iterator[list[Sight]]:
     while sights:
         groups: tuple[list[Sight], list[Sight]] = [sights[0]], []
         for sight in sights[1:]:
-            changes = zip(head_cues(sight.pose, sights[0].pose), THRESHOLDS.head_slack, strict=True)
-            groups[any(abs(change) > 2 * slack for change, slack in changes)].append(sight)
+            groups[postures_apart(sight.pose, sights[0].pose) > 1].append(sight)
         alike, sights = groups
         yield alike
 

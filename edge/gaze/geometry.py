@@ -128,8 +128,8 @@ def is_clear(eye: Eye | None, head: Head | None) -> bool:
         eye is not None
         and head is not None
         and eye.confidence >= THRESHOLDS.least_confidence
-        and abs(head.yaw_deg) <= THRESHOLDS.most_yaw_deg
-        and abs(head.pitch_deg) <= THRESHOLDS.most_pitch_deg
+        and abs(head.yaw_deg) <= THRESHOLDS.most_turn_deg.real
+        and abs(head.pitch_deg) <= THRESHOLDS.most_turn_deg.imag
     )
 
 

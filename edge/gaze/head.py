@@ -4,17 +4,24 @@ import math
 from itertools import takewhile
 
 from edge.gaze.aim import MIDDLE, ScreenPoint
-from edge.gaze.axes import middle, over, times, within
-from edge.gaze.geometry import Direction, Eyes, Features, Pose, eyes_for, guessed_direction
+from edge.gaze.axes import middle, over, times
+from edge.gaze.geometry import Direction, Eyes, Features, Pose, eyes_for, guessed_direction, measure
 from edge.gaze.one_euro import share
+from edge.gaze.records import Look
 from edge.gaze.screen import Screen
 from edge.gaze.thresholds import THRESHOLDS
 from edge.protocol.preferences import Preferences
+
+_REST_S, _ABSENT_S = 1.0, 10.0
 
 
 def turn_of(pose: Pose) -> Direction:
     """Where the nose points, along the screen's axes."""
     return pose.facing * pose.across / abs(pose.across)
+
+
+def turn_in(look: Look) -> Direction:
+    return middle([turn_of(face.pose) for face in map(measure, look.samples) if face])
 
 
 class Turn:
@@ -48,11 +55,10 @@ class Turn:
 
 
 class FirstPose:
-    """How the person sat as they came: a steady head, with open eyes.
+    """A guess at the middle, until a check sets it: how the head first rests with the eyes on the screen.
 
-    It is only a guess at their ease, so it is never stored, and is taken again after an absence. One that
-    was taken with the eyes elsewhere may be a turn to a carer. That one gives way when they face the screen,
-    unless they have selected with it.
+    It is never stored, and is taken again after an absence. Whoever never rests so gets the middle of their
+    first few seconds, until they do or until they have selected with it.
     """
 
     def __init__(self) -> None:
@@ -61,33 +67,28 @@ class FirstPose:
         self.changing = False
         """They have just turned to face the screen, so the point means nothing for now."""
         self._watched: list[tuple[float, Direction]] = []
-        self._seen_s = -math.inf
+        self._seen_s = self._aside_s = -math.inf
 
     def see(self, time_s: float) -> bool:
         """Whether it has yet to be taken for good."""
-        if not 0 <= time_s - self._seen_s <= THRESHOLDS.absent_s:
+        if not 0 <= time_s - self._seen_s <= _ABSENT_S:
             self.turn, self.final, self._watched = None, False, []
         self._seen_s, self.changing = time_s, False
         return not self.final
 
     def watch(self, face: Features, turn: Direction, screen: Screen, time_s: float) -> None:
-        """A head that is turned aside must stay so for longer to count, and a restless one longer still.
-
-        The camera may be above the screen or below it, and not say so, so the eyes' height is not judged.
-        """
-        watched = self._watched = [it for it in self._watched if time_s - it[0] <= THRESHOLDS.restless_s + 1]
-        watched.append((time_s, turn))
-        ahead = screen.direction(MIDDLE, face.pose).real
+        """The camera may be above or below the screen, so the eyes' height is not judged."""
+        watched = self._watched = [it for it in self._watched if time_s - it[0] <= THRESHOLDS.moving_s + 1]
         sight = next(filter(None, map(face.sight, eyes_for("auto"))))
-        watching = abs(guessed_direction(sight).real - ahead) <= THRESHOLDS.watching
-        facing = watching and within(turn - ahead, THRESHOLDS.usual_rest)
-        self.changing = facing and self.turn is not None and abs(turn - self.turn) > THRESHOLDS.rest_wander
-        if self.turn is not None and not facing:
-            return
-        steady = list(takewhile(lambda it: abs(it[1] - turn) < THRESHOLDS.rest_wander, reversed(watched)))
-        if time_s - steady[-1][0] >= (THRESHOLDS.rest_s if facing else THRESHOLDS.odd_rest_s):
-            self.turn, self.final = middle([it for _, it in steady]), watching
-        elif self.turn is None and time_s - watched[0][0] >= THRESHOLDS.restless_s:
+        aside = guessed_direction(sight) - screen.direction(MIDDLE, face.pose)
+        watching = abs(aside.real) <= 2 * THRESHOLDS.guess_error.real
+        watched.append((time_s, turn))
+        self._aside_s = self._aside_s if watching else time_s
+        self.changing = watching and self.turn is not None and abs(turn - self.turn) > THRESHOLDS.angle_noise
+        steady = list(takewhile(lambda it: abs(it[1] - turn) < THRESHOLDS.angle_noise, reversed(watched)))
+        if time_s - max(steady[-1][0], self._aside_s) >= _REST_S:
+            self.turn, self.final = middle([it for _, it in steady]), True
+        elif self.turn is None and time_s - watched[0][0] >= THRESHOLDS.moving_s:
             self.turn, self.final = middle([it for _, it in watched]), watching
 
 

@@ -1,23 +1,22 @@
 """What a calibration is good for, and what would most improve it."""
 
 import math
-from collections.abc import Sequence
 from itertools import pairwise
 from statistics import fmean, median
 from typing import Literal
 
 import numpy as np
 
-from edge.gaze.axes import middle, pair, sizes
+from edge.gaze.axes import pair
 from edge.gaze.calibration import Calibration
 from edge.gaze.mapping import movement
-from edge.gaze.records import Look
 from edge.gaze.screen import Screen
 from edge.gaze.settings import GazeSettings
-from edge.gaze.thresholds import THRESHOLDS, PerAxis
-from edge.protocol.state import Grid, Report, TargetReport
+from edge.gaze.thresholds import THRESHOLDS
+from edge.protocol.state import Report, TargetReport
 
 _DIGITS = 4
+_MUCH_LOSS, _FEW_PIXELS, _OBLIQUE_DEG = 0.25, 90, 25
 ADVICE = {
     "state_screen": "One target cannot show the screen's size. State it, or use two targets or more.",
     "redo_targets": "Redo the targets that were missed.",
@@ -25,42 +24,25 @@ ADVICE = {
     "face_camera": "The face is turned well away from the camera. Move the camera to where the face points.",
     "more_targets": "Calibrate on nine targets or more.",
     "move_closer": "Bring the camera closer, so that the face fills more of the picture.",
-    "move_head": "Add the step in which you look at the dot and move your head.",
+    "move_head": "Add the step in which you look at the target and move your head.",
     "add_sitting": "Calibrate again on another day, and add it to this profile.",
 }
 
 
-def grid_for(errors: PerAxis) -> Grid:
-    """The most buttons that median errors of this size support. This is the only rule for a button's size."""
-    least = 1 / THRESHOLDS.most_buttons
-    return Grid(*(max(int(1 / max(THRESHOLDS.button_errors * error, least)), 1) for error in pair(errors)))
+def followed(calibration: Calibration) -> bool:
+    """Whether the eyes went with the targets at all. If not, the calibration must not be used."""
+    mapping, targets = calibration.mapping, calibration.targets
+    near = mapping.full or all(target.error < THRESHOLDS.worst_error for target in targets)
+    moved = len(targets) == 1 or movement(mapping.seen) > THRESHOLDS.same_look.real / 2
+    return bool(calibration.axes) and near and moved
 
 
-def refusal(calibration: Calibration) -> str | None:
-    """Why it should not be used at all."""
-    points = [complex(target.x, target.y) for target in calibration.targets]
-    centre = middle(points)
-    if len(points) == 1:
-        return None
-    if calibration.mapping.full:
-        chance = THRESHOLDS.chance_share * median(abs(point - centre) for point in points)
-        if calibration.error < min(chance, THRESHOLDS.worst_error):
-            return None
-        return (
-            f"the eyes did not follow the targets well enough: the held-out error is {calibration.error:.2f}"
-        )
-    followed = all(target.error < THRESHOLDS.worst_error for target in calibration.targets)
-    if followed and movement(calibration.mapping.seen) > THRESHOLDS.least_movement:
-        return None
-    return "the eyes did not follow the targets"
-
-
-def assess(calibration: Calibration, settings: GazeSettings, checks: Sequence[Look] = ()) -> Report:
-    """`checks` are looks at fresh targets. Degrees are given only if the screen's size is stated."""
-    errors, looks = calibration.mapping.errors, calibration.looks
-    grid, loss = grid_for(_checked(calibration, checks)), fmean(look.lost for look in looks)
+def assess(calibration: Calibration, settings: GazeSettings) -> Report:
+    """The held-out errors give the grid, and the two give the verdict. Degrees need the screen's size."""
+    errors, grid = calibration.mapping.errors, calibration.grid
+    loss = fmean(look.lost for look in calibration.looks)
     quality: Literal["good", "usable", "poor"] = "poor"
-    if not refusal(calibration) and grid.columns * grid.rows >= 3:
+    if followed(calibration) and calibration.error <= THRESHOLDS.worst_error and grid.columns * grid.rows > 1:
         quality = "good" if grid.columns >= 4 and grid.rows >= 3 else "usable"
     advice = _advice(calibration, settings, loss, good=quality == "good")
     accuracy_deg, precision_deg = _degrees(calibration) if settings.screen_stated else (None, None)
@@ -89,16 +71,6 @@ def assess(calibration: Calibration, settings: GazeSettings, checks: Sequence[Lo
     )
 
 
-def _checked(calibration: Calibration, checks: Sequence[Look]) -> PerAxis:
-    """The errors to judge by. With few targets, those held out say little, and the checks stand alone."""
-    misses = [sizes(miss) for look in checks if (miss := calibration.miss(look)) is not None]
-    if len(misses) < THRESHOLDS.fewest_checks:
-        return calibration.mapping.errors
-    if len(calibration.targets) <= THRESHOLDS.full_targets:
-        return middle(misses)
-    return (middle(misses) + calibration.mapping.errors) / 2
-
-
 def _advice(calibration: Calibration, settings: GazeSettings, loss: float, *, good: bool) -> str | None:
     """The first that applies. A good result is advised only on how to make it last."""
     home = calibration.mapping.home
@@ -106,10 +78,10 @@ def _advice(calibration: Calibration, settings: GazeSettings, loss: float, *, go
     applies = {
         "state_screen": len(calibration.targets) == 1 and not settings.screen_stated,
         "redo_targets": not all(target.used for target in calibration.targets),
-        "clear_view": not good and loss > THRESHOLDS.much_loss,
-        "face_camera": not good and abs(home.facing) > math.sin(math.radians(THRESHOLDS.oblique_deg)),
+        "clear_view": not good and loss > _MUCH_LOSS,
+        "face_camera": not good and abs(home.facing) > math.sin(math.radians(_OBLIQUE_DEG)),
         "more_targets": not good and len(calibration.targets) < 9,
-        "move_closer": not good and abs(home.across) * frame_px < THRESHOLDS.few_pixels,
+        "move_closer": not good and abs(home.across) * frame_px < _FEW_PIXELS,
         "move_head": not any(look.moving for sitting in calibration.sittings for look in sitting),
         "add_sitting": not good,
     }

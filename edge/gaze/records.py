@@ -20,10 +20,14 @@ class Look(msgspec.Struct, frozen=True, omit_defaults=True):
     """The share of its frames that had no usable eye."""
     moving: bool = False
     """The head moved on purpose, while the eyes stayed on the target."""
+    networks: str | None = None
+    """Stands for the networks that measured it. None for those of 0.2.0 and earlier."""
+    check: bool = False
+    """It belongs to a check or a recentre, which corrects the point and leaves the fit alone."""
 
 
 Sitting: TypeAlias = tuple[Look, ...]
-"""The looks of one calibration, or the one look of a recentre."""
+"""The looks of one calibration, check or recentre."""
 
 
 class Hit(msgspec.Struct, frozen=True, array_like=True):

@@ -18,8 +18,6 @@ class Screen(NamedTuple):
     camera: ScreenPoint
     filling_mm: float
     """The distance at which the eyes would span the frame."""
-    slanted: bool = True
-    """Whether to count the slant at which a face that is off the camera's axis sees the screen."""
 
     @classmethod
     def of(cls, settings: ScreenSettings) -> Self:
@@ -56,7 +54,7 @@ class Screen(NamedTuple):
 
     def _aside(self, pose: Pose) -> tuple[complex, float]:
         """The tangent of the face's angle from the camera's axis, and its secant."""
-        aside = pose.centre * (self.slanted * EYE_DISTANCE_MM / self.filling_mm)
+        aside = pose.centre * (EYE_DISTANCE_MM / self.filling_mm)
         return aside, math.hypot(1, aside.real, aside.imag)
 
 
