@@ -9,18 +9,20 @@ import msgspec
 
 from edge.control.calibrating import Calibrating
 from edge.control.call import Calling
+from edge.control.check_due import CheckDue
 from edge.control.closure_run import ClosureRun
 from edge.control.engine import Engine
 from edge.control.jobs import Done, Job, Tasks
 from edge.control.people import People
 from edge.control.recentring import Recentring
+from edge.control.run import CALIBRATION, Runs
 from edge.control.saving import Saving
 from edge.control.settings import DeviceSettings
 from edge.control.throttle import BYTES_PER_REQUEST, Throttle
 from edge.control.trace import Asked, Recorder, Scene, Seated, Told
 from edge.control.user import User
 from edge.gaze.aim import Aim
-from edge.gaze.quality import grid_for
+from edge.gaze.grid import grid_for
 from edge.gaze.settings import GazeSettings
 from edge.gaze.thresholds import THRESHOLDS
 from edge.policy.selector import Context, Selector
@@ -88,11 +90,13 @@ class Device:
             rest=saved.rest,
         )
         self._engine = Engine(gaze, self._selector, count)
+        self._runs = runs = Runs(self._tasks, lambda: self._selector.busy)
+        self._due = due = CheckDue(people)
         self._calibrating = calibrating = Calibrating(
-            people, self._tasks, lambda: self._engine.visits.present
+            people, runs, due, self._tasks, lambda: self._engine.visits.present
         )
-        self._recentring = recentring = Recentring(people, calibrating, self._tasks, self._engine)
-        self._closure_run = ClosureRun(people, calibrating, self._tasks)
+        self._recentring = recentring = Recentring(people, runs, due, self._tasks, self._engine)
+        self._closure_run = ClosureRun(people, runs, self._tasks)
         self._calling = Calling(settings, saved.call, boot_id)
         self._trace = Recorder(self._scene, enabled=settings.trace)
         self._saving.state = self._saved_state()
@@ -137,9 +141,10 @@ class Device:
     @property
     def expected(self) -> Expected:
         """For the tracker. During a calibration, whoever is in front may sit anywhere."""
-        people, calibrating = self._people, self._calibrating
-        if calibrating.under_way:
-            return Expected(calibrating.preferences, (), calibrating.waits, people.claims)
+        people = self._people
+        if guide := self._runs.calibration:
+            waits = guide.rules is CALIBRATION or guide.run.profile is not None
+            return Expected(guide.preferences, (), waits, people.claims)
         named = people.chosen is not None and people.guest is None
         return Expected(self._seated.profile.preferences, self._places, named, people.claims)
 
@@ -147,19 +152,20 @@ class Device:
         self, sample: Sample | None, time_s: float, unix_s: float, camera: CameraState, detail: str
     ) -> Output:
         """Advance to `time_s`. `sample` is None when no frame came."""
-        engine, calibrating, recentring = self._engine, self._calibrating, self._recentring
+        engine, runs, due = self._engine, self._runs, self._due
         elapsed_s = 0.0 if self._time_s is None else max(time_s - self._time_s, 0.0)
         self._time_s, self._camera = time_s, (camera, detail)
         if self.paused:
             sample = None
         elif sample:
             self._meet(sample)
-        holding = calibrating.under_way or calibrating.watching or recentring.waiting
-        if holding:
+        holding = runs.holding
+        if runs.guide:
             self._closure_run.stop("another run was started")
         practising = self._closure_run.under_way
         holding |= practising
-        self._trace.frame(sample, time_s, calibrating=holding, blinking=self._blinking)
+        engine.pointer.settled = due.settled
+        self._trace.frame(sample, time_s, calibrating=holding, settled=due.settled, blinking=self._blinking)
         step = engine.step(sample, time_s, unix_s, Context(holding, self._seated.may_call and not practising))
         self._blinking = step.blinking
         if step.chosen:
@@ -167,15 +173,17 @@ class Device:
         for event in step.events:
             if isinstance(event, Dwell | LongBlink):
                 self._calling.know_again()
-        if step.missed == "calibrating":
-            calibrating.release()
+        if step.dismissed:
+            runs.dismiss()
         if step.call:
             self._calling.raise_for(step.call)
         if any(isinstance(it, Departed) for it in engine.messages):
             self._on_departure()
         self._calling.watch(sample, elapsed_s, camera, in_place=engine.pointer.in_place, paused=self.paused)
-        calibrating.step(sample, time_s, elapsed_s, self._blinking)
-        recentring.step(elapsed_s, step.recentre)
+        due.step(sample, step, engine.pointer, elapsed_s)
+        runs.step(sample, time_s, elapsed_s, blinking=step.blinking)
+        if step.recentre:
+            self._recentring.wish(step.recentre)
         self._closure_run.step(sample, elapsed_s)
         self._saving.flush(time_s)
         return self._output(sample, step.aim and _pointing(step.aim, self._engine.pointer.distance_mm))
@@ -265,20 +273,21 @@ class Device:
 
     async def _shown(self, request: requests.Shown) -> responses.Nothing:
         self._closure_run.shown(request)
-        return await self._calibrating.shown(request)
+        self._runs.shown(request)
+        return responses.Nothing()
 
     async def _skip(self, request: requests.Skip) -> responses.Nothing:
         self._closure_run.skip(request.step)
-        return await self._calibrating.skip(request)
+        self._runs.skip(request.step)
+        return responses.Nothing()
 
     async def _cancel(self, _: requests.CancelCalibration) -> responses.Nothing:
         self._stop("it was cancelled")
         return responses.Nothing()
 
     def _stop(self, reason: str) -> None:
-        self._calibrating.stop(reason)
+        self._runs.stop(reason)
         self._closure_run.stop(reason)
-        self._recentring.run = None
 
     def _meet(self, sample: Sample) -> None:
         people, frame_wh = self._people, (sample.width, sample.height)
@@ -357,6 +366,8 @@ class Device:
             tasks.run()
         self._follow_user()
         self._calibrating.follow_user()
+        if self._due.follow(engine.pointer):
+            self._runs.on_other_user()
         if self._saved_state() != self._saving.state:
             tasks.start(self._people.save_state(), queued=False)
         messages: list[Any] = engine.messages.copy()
@@ -377,6 +388,7 @@ class Device:
         (profile, fitted), (camera, detail), present = people.user, self._camera, engine.visits.present
         used, blocked = engine.pointer.calibration, selector.blocked
         calibration: CalibrationState = "calibrated" if used else "other_camera" if fitted else "none"
+        run = self._runs.state or self._closure_run.state
         return State(
             camera=camera,
             camera_detail=detail or None,
@@ -391,17 +403,17 @@ class Device:
             preferences=profile.preferences,
             ask_select_by=profile.ask_select_by,
             labels=profile.labels,
-            calibration="calibrating" if calibrating.under_way else calibration,
+            calibration="calibrating" if self._runs.calibration else calibration,
             calibration_error=profile.error if used else None,
             grid=self._grid,
+            check_due=self._due.due,
+            offer_check=self._due.offered and selector.mode == "active" and not (run or self._runs.guide),
             in_place=engine.pointer.in_place if present else None,
             zones_revision=selector.layout.revision,
             layer=selector.layout.layer,
-            run=calibrating.guide.state
-            if calibrating.guide
-            else self._recentring.run or self._closure_run.state,
+            run=run,
             candidate=calibrating.candidate,
-            notice=calibrating.notice,
+            notice=self._runs.notice,
             undo=people.undoes,
             saved=self._saving.saved,
             problem=self._problem or people.problem,
@@ -412,7 +424,7 @@ def _grid(user: User) -> Grid | None:
     pointer, calibration = user.profile.preferences.pointer, user.calibration
     if pointer == "head" or (calibration and pointer == "gaze+head"):
         return grid_for(THRESHOLDS.head_error)
-    return (user.profile.grid or grid_for(calibration.mapping.errors)) if calibration else None
+    return calibration.grid if calibration else None
 
 
 def _pointing(aim: Aim, distance_mm: float | None) -> Pointing:

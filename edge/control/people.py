@@ -55,7 +55,6 @@ class People:
         """Goes up whenever a carer says that whoever is in front is the user."""
         self.seatings = 0
         """Goes up whenever another person or calibration comes into use."""
-        self.undoable = None
         self._listed: dict[str, Listed] = {}
         self._earlier: dict[str, _Earlier] = {}
 
@@ -265,7 +264,7 @@ class People:
             self.select_by = request.select_by
             self._follow_select_by()
         if preferences.eye != old.preferences.eye:
-            after = await self.fit(replace(after.profile, grid=None))
+            after = await self.fit(after.profile)
         return responses.ProfileSet(after.name, preferences, labels, await self.update(before, after))
 
     def end_guest(self) -> None:
@@ -335,7 +334,3 @@ class People:
     async def _reject(self, name: str, reason: str) -> None:
         await Job(lambda storage: storage.reject_profile(name, reason))
         await self._scan()
-
-
-def name_taken(name: str) -> RequestError:
-    return RequestError(f"there is already a profile named {name}", "name_taken")

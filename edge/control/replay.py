@@ -61,7 +61,8 @@ class Replay:
                 case Asked():
                     found.append(entry)
                     self._ask(entry)
-                case Frame(time_s, sample, calibrating):
+                case Frame(time_s, sample, calibrating, settled):
+                    engine.pointer.settled = settled
                     seen = engine.step(sample, time_s, 0, Context(calibrating, self._may_call))
             events = [it for it in engine.messages if isinstance(it, Event)]
             engine.messages.clear()

@@ -53,6 +53,7 @@ class Frame(msgspec.Struct, frozen=True, omit_defaults=True, tag="frame"):
     time_s: float
     sample: Sample | None = None
     calibrating: bool = False
+    settled: bool = True
 
 
 class Asked(msgspec.Struct, frozen=True, tag="request"):
@@ -94,7 +95,9 @@ class Recorder:
         if isinstance(entry, Told):
             self._busy_s = self._time_s
 
-    def frame(self, sample: Sample | None, time_s: float, *, calibrating: bool, blinking: bool) -> None:
+    def frame(
+        self, sample: Sample | None, time_s: float, *, calibrating: bool, settled: bool, blinking: bool
+    ) -> None:
         """Call it before the engine's step. Bystanders are left out."""
         if not self._enabled:
             return
@@ -105,7 +108,7 @@ class Recorder:
             self._begin_stretch(time_s)
         if sample and sample.others:
             sample = replace(sample, others=())
-        stretch, packed = self._stretches[-1], _pack(Frame(time_s, sample, calibrating))
+        stretch, packed = self._stretches[-1], _pack(Frame(time_s, sample, calibrating, settled))
         stretch.entries.append(packed)
         stretch.size += len(packed)
 

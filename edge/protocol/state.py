@@ -36,6 +36,17 @@ Blocked: TypeAlias = Literal[
 Trouble: TypeAlias = Literal[
     "no_frames", "no_face", "too_dark", "too_far", "stranger", "eyes_hidden", "moving"
 ]
+NoticeCode: TypeAlias = Literal[
+    "stopped",
+    "failed",
+    "kept_better",
+    "recentred",
+    "not_recentred",
+    "skipped",
+    "closures_set",
+    "call_untried",
+    "closures_alike",
+]
 CallReason: TypeAlias = Literal["zone", "closures", "request", "user_gone", "camera_lost"]
 
 
@@ -120,17 +131,7 @@ class Candidate(msgspec.Struct, frozen=True):
 class Notice(msgspec.Struct, frozen=True):
     """How the last run ended, if not with a new result. It lasts until the next run, result or profile."""
 
-    code: Literal[
-        "stopped",
-        "failed",
-        "kept_better",
-        "recentred",
-        "not_recentred",
-        "skipped",
-        "closures_set",
-        "call_untried",
-        "closures_alike",
-    ]
+    code: NoticeCode
     text: str
     profile: str | None = None
     run: int | None = None

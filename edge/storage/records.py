@@ -9,7 +9,7 @@ from msgspec.structs import asdict, force_setattr, replace
 from edge.gaze.records import Learnt, Sitting, StoredCalibration
 from edge.policy.layers import Rest
 from edge.protocol.preferences import Preferences, SelectBy
-from edge.protocol.state import Call, Grid, Mode
+from edge.protocol.state import Call, Mode
 from edge.protocol.zones import Zones
 
 Size: TypeAlias = tuple[int, int]
@@ -79,8 +79,6 @@ class Profile(StoredCalibration, frozen=True, kw_only=True, omit_defaults=True):
     labels: tuple[str, ...] | None = None
     error: float | None = None
     """The held-out error when it was last fitted, for listing."""
-    grid: Grid | None = None
-    """The buttons that a run's fresh targets showed it to support, which a fit cannot tell again."""
     before_recentre: BeforeRecentre | None = None
     ask_select_by: bool = False
     shelved: tuple[Shelved, ...] = ()
