@@ -2,9 +2,11 @@
 # Install or upgrade pupild as a service. It asks no questions.
 #
 #   sudo deploy/install.sh [--config FILE] [--usb]
+#   sudo deploy/install.sh --rollback [--config FILE] [--force]
 #
 # --usb also makes the Pi a USB mouse and keyboard. Later upgrades keep that.
 # Each release is built and checked beside the running one, and is undone if it does not start.
+# --rollback goes back to the release before, if that can open today's files or --force is given.
 set -euo pipefail
 umask 022
 export DEBIAN_FRONTEND=noninteractive PATH="$PATH:/usr/sbin:/sbin"
@@ -25,7 +27,7 @@ fail() {
 }
 
 read_arguments() {
-    new_config='' usb=''
+    new_config='' usb='' rollback='' force=''
     [[ ! -e ${USB_UNITS[0]} ]] || usb=yes
     while (($#)); do
         case $1 in
@@ -36,8 +38,10 @@ read_arguments() {
                 shift
                 ;;
             --usb) usb=yes ;;
+            --rollback) rollback=yes ;;
+            --force) force=yes ;;
             -h | --help) sed -n '2,/^set/s/^# \?//p' "$0" && exit ;;
-            *) fail "usage: sudo deploy/install.sh [--config FILE] [--usb]" 2 ;;
+            *) fail "usage: sudo deploy/install.sh [--config FILE] [--usb] [--rollback [--force]]" 2 ;;
         esac
         shift
     done
@@ -58,18 +62,26 @@ check_system() {
     flock --nonblock "$lock" || fail "another install is running"
 }
 
+is_installed() { [[ $(dpkg-query -Wf '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
+
 install_packages() {
     local package missing=()
-    for package in python3-venv python3-numpy python3-picamera2 python3-systemd; do
-        [[ $(dpkg-query -Wf '${db:Status-Status}' $package 2>/dev/null) == installed ]] || missing+=("$package")
+    for package in python3-venv python3-numpy python3-systemd; do
+        is_installed $package || missing+=("$package")
     done
     if ! command -v mosquitto >/dev/null && [[ ! -e /etc/mosquitto/mosquitto.conf ]]; then
         missing+=(mosquitto mosquitto-clients)
         install -D -m 644 "$CHECKOUT/deploy/mosquitto/pupild.conf" /etc/mosquitto/conf.d/pupild.conf
     fi
+    if ((${#missing[@]})) || ! is_installed python3-picamera2; then
+        apt-get -q update
+    fi
+    # Debian itself has no such package, and a USB camera needs none.
+    if ! is_installed python3-picamera2 && apt-get -qs install python3-picamera2 &>/dev/null; then
+        missing+=(python3-picamera2)
+    fi
     ((${#missing[@]})) || return 0
     say "Installing ${missing[*]}"
-    apt-get -q update
     # A new Pi's own updates may hold the lock for minutes.
     apt-get -qy -o DPkg::Lock::Timeout=600 install --no-install-recommends "${missing[@]}"
 }
@@ -85,6 +97,36 @@ build_release() {
     /usr/bin/python3 -m venv --system-site-packages "$release"
     "$release/bin/pip" install --quiet --no-cache-dir --no-warn-conflicts --prefer-binary \
         --constraint "$work/constraints" "$work/source"
+    install -m 755 "$CHECKOUT"/deploy/{install.sh,uninstall.sh,usb-gadget} "$release"
+    install -D -m 644 "$CHECKOUT/deploy/pupild.service" "$release$UNIT"
+    install -D -m 755 "$CHECKOUT/deploy/pupild" "$release$COMMAND"
+    if can_import_picamera2 $ROOT/current && ! can_import_picamera2 "$release"; then
+        fail "picamera2 works in the running release and not in this one: $(tail -1 "$work/picamera2.log")"
+    fi
+}
+
+can_import_picamera2() { "$1/bin/python" -Ic 'import picamera2' &>"$work/picamera2.log"; }
+
+# The earlier release's own code reads each file, and changes none.
+check_stored_files() {
+    "$release/bin/python" -I - "$work/config.toml" <<'PYTHON' && return
+import pathlib, sys
+import msgspec
+from edge import __version__, config
+from edge.storage.records import Profile, SavedState
+folder = config.load(pathlib.Path(sys.argv[1])).state_dir
+kinds = dict.fromkeys(folder.glob("state.json"), SavedState) | dict.fromkeys(folder.glob("profiles/[!.]*.json"), Profile)
+refused = False
+for path, kind in kinds.items():
+    try:
+        msgspec.json.decode(path.read_text("utf-8-sig"), type=kind)
+    except ValueError as error:
+        refused = True
+        print(f"install.sh: pupild {__version__} cannot open {path}: {error}", file=sys.stderr)
+sys.exit(refused)
+PYTHON
+    [[ $force ]] || fail "it would set those files aside, and start paused or without those profiles.
+To go back all the same, run \`sudo pupild backup FILE\`, and then this again with --force."
 }
 
 check_release() {
@@ -96,7 +138,7 @@ check_release() {
     cp "$config" "$work/config.toml"
     "$release/bin/python" -I - "$config" <<'PYTHON'
 import pathlib, sys
-import picamera2, systemd.daemon
+import systemd.daemon
 from edge import Tracker, config, errors
 try:
     config.load(pathlib.Path(sys.argv[1]))
@@ -109,7 +151,7 @@ PYTHON
 
 switch_release() {
     say "Starting the service"
-    local file pid
+    local file pid started
     for file in "${REPLACED[@]}"; do
         [[ ! -e $file ]] || cp -a --parents "$file" "$work"
     done
@@ -124,17 +166,33 @@ switch_release() {
         install -m 640 -g pupild --backup=numbered "$work/config.toml" $CONFIG
     fi
     chgrp pupild $CONFIG && chmod g+r $CONFIG
-    install -m 644 "$CHECKOUT/deploy/pupild.service" $UNIT
-    install -D -m 755 "$CHECKOUT/deploy/pupild" $COMMAND
-    install -m 755 "$CHECKOUT"/deploy/{uninstall.sh,usb-gadget} "$release"
+    # The release that is leaving takes its units and its command along, for a rollback.
+    for file in "${OF_A_RELEASE[@]}"; do
+        [[ ! -e $file || ! $leaving ]] || cp -a --parents "$file" "$leaving"
+        [[ ! -e $release$file ]] || install -D -m "$(stat -c %a "$release$file")" "$release$file" "$file"
+    done
     sync # A power cut must not leave the link pointing at a half-written release.
     ln -sfn "$release" $ROOT/current
     systemctl daemon-reload
     systemctl --quiet enable pupild
+    started=$(date +%s.%6N)
     systemctl restart pupild
     pid=$(systemctl show --value -p MainPID pupild)
     sleep $SETTLE_S
-    [[ $pid != 0 && $(systemctl show --value -p MainPID pupild) == "$pid" ]] || fail "the service did not stay up"
+    [[ $pid != 0 && $(systemctl show --value -p MainPID pupild) == "$pid" ]] ||
+        # It exits to open a hung camera afresh, which is the camera's fault and not the release's.
+        [[ $(journalctl -q -o cat -u pupild --since "@$started" CAMERA=hung) ]] ||
+        fail "the service did not stay up"
+}
+
+# Installing the same code again, as for a new config, keeps the release before it.
+keep_one_earlier_release() {
+    if [[ $rollback ]]; then
+        rm $ROOT/previous
+    elif [[ $leaving ]] && ! diff -rq -x __pycache__ {"$leaving","$release"}/lib/python3*/site-packages/edge &>/dev/null; then
+        ln -sfn "$leaving" $ROOT/previous
+    fi
+    find $ROOT -maxdepth 1 -name 'release-*' ! -path "$release" ! -path "$(readlink $ROOT/previous)" -exec rm -rf {} +
 }
 
 start_usb() {
@@ -165,28 +223,40 @@ undo() {
         systemctl daemon-reload
         [[ ! -e $UNIT ]] || systemctl restart pupild
     fi
-    rm -rf "$release" "$work"
+    rm -rf "$work"
+    [[ $rollback ]] || rm -rf "$release"
     echo "install.sh: failed; any version that was installed before is still in place" >&2
 }
 
 read_arguments "$@"
 check_system
-install_packages
 
-REPLACED=("$ROOT/current" "$CONFIG" "$UNIT" "$COMMAND")
+OF_A_RELEASE=("$UNIT" "$COMMAND" "${USB_UNITS[@]}")
+REPLACED=("$ROOT/current" "$CONFIG" "${OF_A_RELEASE[@]}")
+leaving=$(readlink -e $ROOT/current || true)
 switched=
-mkdir -p $ROOT
+if [[ $rollback ]]; then
+    release=$(readlink -e $ROOT/previous) || fail "there is no earlier release to go back to"
+else
+    install_packages
+    mkdir -p $ROOT
+    release=$(mktemp -d $ROOT/release-XXXXXX)
+    chmod 755 "$release"
+fi
 work=$(mktemp -d)
-release=$(mktemp -d $ROOT/release-XXXXXX)
 trap undo EXIT
-chmod 755 "$release"
-build_release
+[[ $rollback ]] || build_release
 check_release
+[[ ! $rollback ]] || check_stored_files
 switch_release
 trap - EXIT
 rm -rf "$work"
-find $ROOT -maxdepth 1 -name 'release-*' ! -path "$release" -exec rm -rf {} +
-[[ ! $usb ]] || start_usb
+keep_one_earlier_release
+if [[ $usb && $rollback ]]; then
+    systemctl try-restart pupild-usb
+elif [[ $usb ]]; then
+    start_usb
+fi
 
 say "Installed"
 $COMMAND doctor || say "The service is running, but see to the points above; then run: sudo pupild doctor"

@@ -5,7 +5,6 @@ import ipaddress
 import re
 import secrets
 import socket
-import subprocess
 from pathlib import Path
 
 import ifaddr
@@ -13,6 +12,7 @@ import segno
 from msgspec.structs import replace
 
 from edge.cli import settings
+from edge.cli.installed import changing_files, systemctl
 from edge.config import Config
 from edge.errors import ConfigError, PupildError
 from edge.web.broker_listener import USER, BrokerListener
@@ -45,15 +45,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    config = settings.load(args)
-    try:
-        if args.revoke:
-            _revoke(config, args)
-        else:
-            _pair(config, args)
-    except OSError as error:
-        hint = "; run it with sudo" if isinstance(error, PermissionError) else ""
-        raise PupildError(f"{error.filename or 'pair'}: {error.strerror}{hint}") from None
+    with changing_files("pair"):
+        (_revoke if args.revoke else _pair)(settings.load(args), args)
     return 0
 
 
@@ -128,7 +121,10 @@ def _check_ports(old: Pairing | None, new: Pairing, config: Config) -> None:
     ours = (old.page_port, old.broker_port) if old else ()
     for flag, port in (("--page-port", new.page_port), ("--broker-port", new.broker_port)):
         if port is not None and port not in ours and not _is_free(port):
-            raise PupildError(f"port {port} is taken; choose another with {flag}")
+            raise PupildError(
+                f"port {port} is taken; choose another with {flag}. If an earlier pairing still holds it, "
+                "run `sudo systemctl restart pupild mosquitto`"
+            )
 
 
 def _is_free(port: int) -> bool:
@@ -160,13 +156,8 @@ def _restart(services: list[str], args: argparse.Namespace) -> None:
     for service in services:
         if args.no_restart:
             print(f"Restart {service}: until then {_UNTIL_RESTART[service]}.")
-            continue
-        # After a failed attempt, systemd's limit on starts would refuse the one that undoes it.
-        subprocess.run(["systemctl", "reset-failed", service], capture_output=True)
-        done = subprocess.run(["systemctl", "restart", service], capture_output=True, text=True)
-        if done.returncode:
-            reason = " ".join(done.stderr.split())
-            raise PupildError(f"could not restart {service} (--no-restart leaves that to you): {reason}")
+        else:
+            systemctl("restart", service, " (--no-restart leaves that to you)")
 
 
 def _show(pairing: Pairing, config: Config, obstacle: str | None) -> None:

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import time
 
 from msgspec.structs import replace
 from rich.console import Console
@@ -13,7 +14,7 @@ from edge.cli.watch import Fleet
 from edge.client import Delivery
 from edge.demo import face
 from edge.protocol.events import Dwell, Heartbeat
-from edge.protocol.messages import Gaze
+from edge.protocol.messages import Gaze, Health, Today
 from edge.protocol.state import Call
 
 AS_ON_WINDOWS = "import os, sys; del os.geteuid; from edge.cli import main; sys.exit(main())"
@@ -83,3 +84,26 @@ def test_it_says_why_nothing_selects_and_a_call_outlasts_its_device():
     online, offline = (shown(heard(("availability", link), *messages), 99) for link in ("online", "offline"))
     assert "eyes_hidden" in online and "eyes_hidden" not in offline
     assert "HELP (closures)" in online and "HELP (closures)" in offline
+
+
+def test_devices_that_are_calling_down_or_blind_come_first():
+    fleet = Fleet()
+    for device, link, camera in (
+        ("a", "online", "ok"),
+        ("b", "online", "frozen"),
+        ("c", "offline", "ok"),
+        ("d", "online", "ok"),
+    ):
+        today = Today(0, 7, last_visit=int(time.time()) - 200)
+        for topic, message in (("availability", link), ("health", Health(camera, None)), ("today", today)):
+            fleet.hear(Delivery(device, topic, message, 0))
+    fleet.hear(Delivery("d", "call", Call(True, "zone", "1"), 0))
+    title, *lines = (" ".join(line.split()) for line in shown(fleet, 1).splitlines() if line.strip(" ─"))
+    assert title == "broker, 1 calling, 1 down, 1 blind"
+    assert lines == [
+        "Device Link Camera Call Last visit Visits",
+        "d online ok HELP (zone) 3 min 7",
+        "c offline - - 3 min 7",
+        "b online frozen - 3 min 7",
+        "a online ok - 3 min 7",
+    ]

@@ -67,3 +67,21 @@ def test_the_lan_needs_a_password_and_only_a_controller_may_ask(lan, transport):
         device.client.publish("pupild/test/state", "ok")
         assert reader.wait("state") == device.wait("state")
         assert [message.value for message in device.messages] == ["controller", "ok"]
+
+
+@pytest.mark.parametrize("after", ["", "dtparam=audio=on\n"])
+def test_the_usb_overlay_comes_back_after_rpi_usb_gadget_has_deleted_it(tmp_path, after):
+    boot, overlay = tmp_path / "config.txt", "dtoverlay=dwc2,dr_mode=peripheral\n"
+    script = (DEPLOY / "usb-gadget").read_text().replace("/boot/firmware/config.txt", str(boot))
+
+    def gadget(verb):
+        subprocess.run(["bash", "-c", script.replace("    sync\n", ""), "usb-gadget", verb], check=True)
+        return boot.read_text()
+
+    boot.write_text("camera_auto_detect=1\n")
+    enabled = gadget("enable-port")
+    assert gadget("enable-port") == enabled and enabled.endswith(overlay)
+    boot.write_text(enabled.replace(overlay, after))
+    mended = gadget("enable-port")
+    assert (mended.count(overlay), mended.count("# pupild"), after in mended) == (1, 1, True)
+    assert gadget("disable-port").split() == ["camera_auto_detect=1", "[all]", *after.split(), "[all]"]

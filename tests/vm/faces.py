@@ -25,3 +25,10 @@ for name, fields in poses.items():
     image = render(Pose(scale=1.5, y=0.62, **fields)).image
     for number in range(4):
         cv2.imwrite(str(folder / f"poses/{name}/{number}.bmp"), with_noise(image, number))
+
+# What the V4L2 camera is fed, as raw BGR.
+picture = render(Pose(scale=0.8), (1280, 720))
+with (folder / "webcam.bgr").open("wb") as file:
+    for number in range(7):
+        file.write(cv2.cvtColor(with_noise(picture.image, number), cv2.COLOR_GRAY2BGR).tobytes())
+(folder / "webcam.json").write_text(json.dumps({"left": picture.left, "right": picture.right}))

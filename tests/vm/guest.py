@@ -11,12 +11,16 @@ import time
 import traceback
 from pathlib import Path
 
+import fleet
 import pairing
 import usb
 from machine import (
     CHECKOUT,
     CONFIG,
     CURRENT,
+    INSTALL,
+    PREVIOUS,
+    WEBCAM,
     altered_checkout,
     camera_becomes,
     configure,
@@ -29,7 +33,6 @@ from machine import (
     until,
 )
 
-INSTALL = CHECKOUT / "deploy/install.sh"
 HAS_VIRTUAL_CAMERA = platform.freedesktop_os_release()["VERSION_CODENAME"] == "trixie"
 # The virtual camera repeats each picture, and at a lower rate it would count as frozen.
 CAMERA = '[camera]\nfps = 10\nsource = "{}"\n'.format("picamera" if HAS_VIRTUAL_CAMERA else "/srv/frames")
@@ -39,7 +42,6 @@ Virtual0:
   frames: {path: /srv/frames}
   model: faces
 """
-WEBCAM = "/dev/v4l/by-path/platform-vivid.0-video-index0"
 
 
 def refuses_a_32_bit_os():
@@ -156,7 +158,9 @@ def upgrade_keeps_config_and_profiles():
     broker_files = sh("find /etc/mosquitto -type f -exec md5sum {} +")
     usb.install(altered_checkout("edge/errors.py", "UPGRADED = True\n"))
     sh(f"{CURRENT}/bin/python -c 'from edge.errors import UPGRADED'")
-    assert CONFIG.read_text() == config and pairing.TOKEN.read_text() == token and not release.exists()
+    assert (
+        CONFIG.read_text() == config and pairing.TOKEN.read_text() == token and PREVIOUS.resolve() == release
+    )
     assert "anna" in json.dumps(request("profile/list"))
     assert sh("find /etc/mosquitto -type f -exec md5sum {} +") == broker_files
     assert unit("MainPID", "mosquitto") == broker_pid
@@ -173,7 +177,7 @@ def failed_upgrade_leaves_the_old_version_running():
     installer = altered_checkout("edge/cli/run.py", "raise SystemExit('a release that cannot start')\n")
     assert "cannot start" in sh(f"{installer} --config /tmp/fleet.toml", ok=False)
     assert (CURRENT.resolve(), CONFIG.read_text()) == (release, config)
-    assert sorted(Path("/opt/pupild").iterdir()) == [CURRENT, release]
+    assert sorted(Path("/opt/pupild").iterdir()) == sorted([CURRENT, release, PREVIOUS, PREVIOUS.resolve()])
     assert hear("pupils", 5)[-1]["status"] == "tracking"
 
 
@@ -232,7 +236,7 @@ CHECKS = [
     uninstalls,
 ]
 
-for check in CHECKS:
+for check in CHECKS * (Path("/mnt/only").read_text().strip() != "fleet") + fleet.CHECKS:
     started = time.monotonic()
     try:
         check()

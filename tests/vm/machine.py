@@ -9,7 +9,9 @@ from pathlib import Path
 CHECKOUT = Path("/mnt/checkout")
 CONFIG = Path("/etc/pupild/config.toml")
 CURRENT = Path("/opt/pupild/current")
-TOPIC = "pupild/vm"
+PREVIOUS = CURRENT.with_name("previous")
+INSTALL = CHECKOUT / "deploy/install.sh"
+WEBCAM = "/dev/v4l/by-path/platform-vivid.0-video-index0"
 
 
 def sh(command, ok=True):
@@ -49,8 +51,8 @@ def configure(toml):
     sh("systemctl restart pupild")
 
 
-def hear(name, count=1, login=""):
-    lines = sh(f"mosquitto_sub {login} -t {TOPIC}/{name} -C {count} -W 120").splitlines()
+def hear(name, count=1, login="", device="vm"):
+    lines = sh(f"mosquitto_sub {login} -t pupild/{device}/{name} -C {count} -W 120").splitlines()
     return [json.loads(line) if line.startswith("{") else line for line in lines]
 
 
@@ -58,8 +60,8 @@ def camera_becomes(state):
     return until(lambda: hear("availability") == ["online"] and hear("state")[0]["camera"] == state)
 
 
-def request(name, login="", **body):
-    topics = f"-t {TOPIC}/request/{name} -e {TOPIC}/response/{name}"
+def request(name, login="", device="vm", **body):
+    topics = f"-t pupild/{device}/request/{name} -e pupild/{device}/response/{name}"
     return json.loads(sh(f"mosquitto_rr {login} {topics} -W 30 -m '{json.dumps(body)}'"))
 
 

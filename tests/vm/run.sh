@@ -1,8 +1,9 @@
 #!/bin/bash
 # Run the installer and the service under real systemd, in a throwaway VM with no network.
 #
-#   sudo PYTHON=.venv/bin/python tests/vm/run.sh [trixie|bookworm]
+#   sudo PYTHON=.venv/bin/python tests/vm/run.sh [trixie|bookworm] [fleet]
 #
+# With `fleet` it runs only the checks of fleet.py.
 # Needs an x86_64 host with mmdebstrap, dpkg-dev and qemu-system-x86, and a Python that has pupild[demo].
 # The disk is built once and kept in $VM_DIR. Each run boots it fresh.
 set -euo pipefail
@@ -10,19 +11,22 @@ HERE=$(dirname "$(readlink -f "$0")")
 CHECKOUT=$(readlink -f "$HERE/../..")
 export PYTHON=${PYTHON:-python3}
 suite=${1:-trixie}
+EARLIER=${EARLIER:-a2d9830} # The release that a rollback goes back to.
 case $suite in
     trixie) python=3.13 numpy=2.2.4 ;;
     bookworm) python=3.11 numpy=1.24.2 ;;
-    *) echo "usage: $0 [trixie|bookworm]" >&2 && exit 2 ;;
+    *) echo "usage: $0 [trixie|bookworm] [fleet]" >&2 && exit 2 ;;
 esac
 folder=$(readlink -m "${VM_DIR:-$CHECKOUT/build/vm}/$suite")
 share=$folder/share
 [[ -e $folder/disk ]] || "$HERE/build.sh" "$suite" "$folder"
 
-rm -rf "$share"/{checkout,faces,passed}
-mkdir -p "$share/checkout"
+rm -rf "$share"/{checkout,earlier,faces,passed}
+mkdir -p "$share"/{checkout,earlier}
+echo "${2:-}" >"$share/only"
+git -C "$CHECKOUT" archive "$EARLIER" pyproject.toml README.md LICENSE edge deploy models/weights | tar xC "$share/earlier"
 cp -rL "$CHECKOUT"/{pyproject.toml,README.md,LICENSE,edge,deploy} "$share/checkout"
-cp "$HERE"/{guest,machine,computer,pairing,usb}.py "$CHECKOUT/docs/reference/install.md" "$share"
+cp "$HERE"/{guest,machine,computer,pairing,usb,fleet}.py "$CHECKOUT/docs/reference/install.md" "$share"
 PYTHONPATH=$CHECKOUT "$PYTHON" "$HERE/faces.py" "$share/faces"
 
 # The guest's pip finds the newest NumPy beside apt's, as it would on PyPI, and has to pass it over.
@@ -34,7 +38,10 @@ for pin in numpy "numpy==$numpy"; do
 done
 
 # With -icount the guest's clock follows its instructions, so a slow host cannot set off a time-out.
-qemu-system-x86_64 -accel tcg -icount shift=0 -cpu max -m 2G -nic none -no-reboot \
+# ACCEL=kvm is many times quicker, on a host that is otherwise idle.
+accelerator=(-accel tcg -icount shift=0)
+[[ ${ACCEL:-} != kvm ]] || accelerator=(-accel kvm)
+qemu-system-x86_64 "${accelerator[@]}" -cpu max -m 2G -nic none -no-reboot \
     -display none -monitor none -serial stdio -drive "file=$folder/disk,format=raw,if=virtio,snapshot=on" \
     -virtfs "local,path=$share,mount_tag=share,security_model=none" \
     -kernel "$folder/kernel" -initrd "$folder/initrd" -append "root=/dev/vda rw \
