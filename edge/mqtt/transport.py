@@ -13,7 +13,7 @@ from edge.mqtt.link import Link
 from edge.mqtt.rate_cap import RateCap
 from edge.mqtt.settings import MqttSettings, StreamSettings
 from edge.mqtt.spool import Entry, Spool
-from edge.protocol.events import Blink, DwellProgress, Event, Fixation, Heartbeat
+from edge.protocol.events import Blink, DwellProgress, Event, Fixation, FixationEnd, Heartbeat
 from edge.protocol.messages import Health, Info
 from edge.protocol.requests import refusal
 from edge.protocol.responses import Response
@@ -112,4 +112,6 @@ class MqttTransport:
 
 def _may_be_thinned(event: Event) -> bool:
     """A cap never costs a selection, a change of zone, a heartbeat or the 0 that ends a dwell."""
-    return isinstance(event, Blink | Fixation) or (isinstance(event, DwellProgress) and event.progress > 0)
+    return isinstance(event, Blink | Fixation | FixationEnd) or (
+        isinstance(event, DwellProgress) and event.progress > 0
+    )
