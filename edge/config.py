@@ -136,9 +136,18 @@ def load(path: Path | None = None, overrides: Mapping[str, object] | None = None
         raise ConfigError(f"{where}{table_name and f'[{table_name}] '}{reason}") from None
 
 
+def file_path(path: Path | None = None) -> Path:
+    return Path(path or os.environ.get("PUPILD_CONFIG") or DEFAULT_PATH)
+
+
+def credential_path(key: str) -> Path | None:
+    """The file in which systemd would hand over this secret."""
+    folder = os.environ.get("CREDENTIALS_DIRECTORY")
+    return Path(folder, key.replace(".", "-")) if folder and key in SECRETS else None
+
+
 def _from_file(path: Path | None) -> Iterator[_Given]:
-    named = path or os.environ.get("PUPILD_CONFIG")
-    path = Path(named or DEFAULT_PATH)
+    named, path = path or os.environ.get("PUPILD_CONFIG"), file_path(path)
     try:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(MAX_FILE_BYTES + 1)
@@ -165,9 +174,8 @@ def _flatten(table: dict[str, Any], origin: str, above: str = "") -> Iterator[_G
 
 
 def _from_credentials() -> Iterator[_Given]:
-    if folder := os.environ.get("CREDENTIALS_DIRECTORY"):
-        for key in SECRETS:
-            file = Path(folder, key.replace(".", "-"))
+    for key in SECRETS:
+        if file := credential_path(key):
             try:
                 secret = file.read_text(encoding="utf-8-sig").rstrip("\n") if file.exists() else ""
             except (OSError, UnicodeDecodeError):
