@@ -35,18 +35,21 @@ RIGHT = replace(LEFT, x=255.5)
 
 
 class StandIn:
-    """Inside `with` it is online, sends heartbeats, and takes any layer of zones."""
+    """Inside `with` it is online, sends heartbeats, and grants every request."""
 
     def __init__(self, broker_url: str, device_id: str = "test", beat_s: float = 1.0) -> None:
         self._root, self._beat_s = f"pupild/{device_id}/", beat_s
         self._connection = Connection(MqttSettings(broker_url), None)
         self._started_s, self._seq = time.perf_counter(), 0
         self.state = READY
+        self.requests: list[tuple[str, dict[str, Any]]] = []
+        self.zones: list[str] = []
+        """The names of the last that were laid."""
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._serve, daemon=True)
 
     def __enter__(self) -> Self:
-        self._connection.subscribe(f"{self._root}request/zones/set")
+        self._connection.subscribe(f"{self._root}request/#")
         self._connection.publish(f"{self._root}availability", b"online", retain=True)
         self.change()
         self._thread.start()
@@ -89,8 +92,13 @@ class StandIn:
                 due_s = time.perf_counter() + self._beat_s
                 self.event(Heartbeat())
             for request in self._connection.poll(0.05):
-                body = msgspec.json.decode(request.payload)
-                if (layer := body["layer"] if body["zones"] else None) != self.state.layer:
-                    self.change(layer=layer)
-                answer = Response("ok", ZonesSet(1, saved=False), transaction=body["transaction"])
-                self._send("response/zones/set", answer)
+                self._answer(request.topic.partition("/request/")[2], msgspec.json.decode(request.payload))
+
+    def _answer(self, name: str, body: dict[str, Any]) -> None:
+        self.requests.append((name, body))
+        data: object = {"id": 1}
+        if name == "zones/set":
+            self.zones, data = [zone["name"] for zone in body["zones"]], ZonesSet(1, saved=False)
+            if (layer := body["layer"] if self.zones else None) != self.state.layer:
+                self.change(layer=layer)
+        self._send(f"response/{name}", Response("ok", data, transaction=body["transaction"]))

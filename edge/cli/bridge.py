@@ -11,11 +11,7 @@ from typing import get_args
 
 from edge.cli import settings
 from edge.client import Client
-from edge.client.bridges import driver, library, lsl, mouse, opengaze, pointer, usb
-from edge.config import DEFAULT_PATH, Config
-from edge.errors import PupildError
-
-_SURVEY_S = 0.5
+from edge.client.bridges import driver, lsl, mouse, opengaze, pointer, usb
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,6 +47,9 @@ def _add_pointer_flags(parser: argparse.ArgumentParser) -> None:
         help="click by dwell (the default) or by long blink; none only moves; switch only presses --key",
     )
     parser.add_argument(
+        "--repeat", action="store_true", help="a look that stays clicks again after each further dwell"
+    )
+    parser.add_argument(
         "--key",
         type=str.lower,
         choices=pointer.KEYS,
@@ -70,14 +69,14 @@ def run(args: argparse.Namespace) -> int:
     config = settings.load(args)
 
     def connect() -> Client:
-        return Client(config.mqtt, _device_id(args, config), patient=True)
+        return Client(config.mqtt, settings.device_id(args, config), patient=True)
 
     if args.kind == "opengaze":
         server = opengaze.Server(*args.listen)
         with connect() as client:
             server.run(client)
     elif args.kind == "lsl":
-        pylsl = library("pylsl", "lsl")
+        pylsl = lsl.load_pylsl()
         client = connect()
         outlets = lsl.Outlets(pylsl, str(client.device_id), network=args.network)
         with client:
@@ -86,28 +85,14 @@ def run(args: argparse.Namespace) -> int:
         with closing(usb.Gadget(args.mouse_file, args.keyboard_file)) as gadget, connect() as client:
             driver.run(client, gadget, _options(args))
     else:
-        desktop = mouse.Desktop(args.screen)
+        desktop = mouse.Mouse(args.screen)
         with connect() as client:
             driver.run(client, desktop, _options(args))
     return 0
 
 
 def _options(args: argparse.Namespace) -> pointer.Options:
-    return pointer.Options(args.click, args.key, args.rest)
-
-
-def _device_id(args: argparse.Namespace, config: Config) -> str:
-    """On a computer that is no device and was told of none, the broker's only one."""
-    if config.device_id != Config().device_id or args.device_id or DEFAULT_PATH.exists():
-        return config.device_id
-    with Client(config.mqtt) as client:
-        inbox = client.messages("availability")
-        found = {delivery.device_id for delivery in iter(lambda: inbox.take(_SURVEY_S), None)}
-    if not found or config.device_id in found:
-        return config.device_id
-    if len(found) > 1:
-        raise PupildError(f"choose a device with --device-id: {config.mqtt.address} has {sorted(found)}")
-    return found.pop()
+    return pointer.Options(args.click, args.key, args.rest, args.repeat)
 
 
 def _address(text: str) -> tuple[str, int]:

@@ -1,12 +1,16 @@
 import os
+import re
+import shutil
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
+import pylsl
 import pytest
 
 from bench.bridge.device import StandIn
-from bench.rig.daemon import PUPILD
+from bench.rig.daemon import PUPILD, ROOT
 from edge.cli import main
 
 BLIND = ("--config", os.devnull)
@@ -17,7 +21,7 @@ def test_a_missing_library_is_named(kind, name, monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, name, None)
     assert main(["bridge", kind, *BLIND]) == 1
     assert capsys.readouterr().err == (
-        f"pupild: this bridge needs {name}, from the extra pupild[{kind}]: pip install {name}\n"
+        f"pupild: {name} is not installed: in pupild's folder, run pip install '.[{kind}]'\n"
     )
 
 
@@ -46,3 +50,18 @@ def test_with_no_device_named_it_takes_the_only_one_and_never_guesses_between_tw
         with StandIn(broker.url, "kitchen"):
             done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 1 and "['bedside', 'kitchen']" in done.stderr
+
+
+def test_a_missing_liblsl_is_said_plainly(tmp_path):
+    """The real pylsl, as on a computer for which it has no library."""
+    shutil.copytree(Path(pylsl.__file__).parent, tmp_path / "pylsl", ignore=shutil.ignore_patterns("*.so*"))
+    env = os.environ | {"PYTHONPATH": os.pathsep.join((str(tmp_path), str(ROOT)))}
+    done = subprocess.run([*PUPILD, "bridge", "lsl", *BLIND], env=env, capture_output=True, text=True)
+    assert done.returncode == 1 and done.stderr.startswith("pupild: liblsl is missing")
+
+
+@pytest.mark.parametrize("command", [("desktop",), ("bridge", "mouse")])
+def test_wayland_is_refused_with_what_to_use(command, monkeypatch, capsys):
+    monkeypatch.setenv("XDG_SESSION_TYPE", "wayland")
+    assert main([*command, *BLIND]) == 1
+    assert re.search("cannot run on Wayland.*X11.*bridge usb", capsys.readouterr().err)

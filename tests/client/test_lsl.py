@@ -9,7 +9,7 @@ import pytest
 from bench.bridge import ends
 from bench.rig.waiting import until
 from edge.client.bridges.frames import CaptureClock
-from edge.protocol.events import Blink
+from edge.protocol.events import Blink, Mark
 
 
 def test_an_inlet_gets_every_sample_with_its_capture_time_on_loopback_only(broker, device):
@@ -22,10 +22,12 @@ def test_an_inlet_gets_every_sample_with_its_capture_time_on_loopback_only(broke
             device.frame(number / 64, 0.5)
         device.frame(None, None)
         device.event(Blink(120))
+        device.event(Mark("trial 1"))
         samples = []
         while not samples or not math.isnan(samples[-1][0][0]):
             samples.append(inlet.pull_sample(30))
         assert json.loads(markers.pull_sample(30)[0][0])["duration_ms"] == 120
+        assert json.loads(markers.pull_sample(30)[0][0])["label"] == "trial 1"
         info = inlet.info()
         sockets = subprocess.check_output(["ss", "-Hltunp"], text=True).splitlines()
 

@@ -1,44 +1,49 @@
 """`pupild bridge mouse` on a real X server."""
 
+import ctypes
 import math
+import sys
 import time
+from unittest.mock import Mock
 
 import pytest
 from Xlib import X
 
 from bench.bridge import ends
+from bench.rig.actor import Actor
 from bench.rig.waiting import until
 from edge import Client
+from edge.client.bridges.mouse import Area, Mouse
+from edge.errors import PupildError
 from edge.protocol.events import LongBlink, SwitchArmed
 from tests.client.story import calibrate
-from tests.rig.actor import Actor
 
-LEFT, RIGHT, ASIDE, PARKED = (0.1, 0.9), (0.9, 0.1), (1.4, 0.5), (1, 0.5)
+LEFT, RIGHT, ASIDE, PARKED = (0.1, 0.9), (0.9, 0.1), (1.5, 0.5), (1, 0.5)
 
 
 class AtNarrowScreen(Actor):
     """The face cannot look far beyond the usual screen."""
 
     def look(self, x, y):
-        super().look(0.5 + 0.55 * (x - 0.5), y)
+        super().look(0.5 + 0.5 * (x - 0.5), y)
 
 
 class Screen:
     def __init__(self, display, take):
-        self.env, self._take, self._events = {"DISPLAY": display}, take, []
+        self.env, self._take, self.events = {"DISPLAY": display}, take, []
 
     def places(self, kind):
-        self._events += self._take(0)
+        self.events += self._take(0)
         width, height = ends.SCREEN
-        return [(event.root_x / width, event.root_y / height) for event in self._events if event.type == kind]
+        return [(event.root_x / width, event.root_y / height) for event in self.events if event.type == kind]
 
     def points_at(self, place):
         return any(math.dist(point, place) < 0.1 for point in self.places(X.MotionNotify)[-1:])
 
     def keys(self):
-        self._events += self._take(0)
+        self.events += self._take(0)
         return [
-            (event.type, event.detail) for event in self._events if event.type in (X.KeyPress, X.KeyRelease)
+            (event.type, event.detail) for event in self.events if event.type in (X.KeyPress, X.KeyRelease)
         ]
 
 
@@ -103,3 +108,33 @@ def test_a_long_blink_taps_a_key_and_leaves_the_pointer_alone(broker, device, sc
 def test_a_second_screen_is_given_by_its_place(broker, device, screen):
     with ends.bridge("mouse", broker.url, "--screen", "640x360+640+0", env=screen.env):
         assert until(lambda: device.frame(0.5, 0.5) or screen.places(X.MotionNotify)) == [(0.75, 0.25)]
+
+
+def test_the_press_comes_well_after_the_move(screen, monkeypatch):
+    monkeypatch.setenv("DISPLAY", screen.env["DISPLAY"])
+    Mouse(Area(0, 0, *ends.SCREEN)).click((0.25, 0.5))
+    until(lambda: screen.places(X.ButtonRelease))
+    moved, pressed, _ = screen.events
+    assert (moved.type, pressed.type) == (X.MotionNotify, X.ButtonPress) and pressed.time - moved.time >= 30
+
+
+@pytest.fixture
+def other_system(monkeypatch):
+    """Windows and macOS cannot be run here, so their libraries are mocks."""
+    for name in ("pynput", "HIServices"):
+        monkeypatch.setitem(sys.modules, name, Mock())
+    monkeypatch.setattr(ctypes, "windll", Mock(), raising=False)
+    return lambda name: monkeypatch.setattr("edge.client.bridges.mouse.sys", Mock(platform=name))
+
+
+def test_on_windows_it_asks_for_unscaled_pixels(other_system):
+    other_system("win32")
+    Mouse(Area(0, 0, 1920, 1080))
+    ctypes.windll.shcore.SetProcessDpiAwareness.assert_called_once_with(2)
+
+
+def test_on_macos_it_names_the_leave_that_it_lacks(other_system):
+    other_system("darwin")
+    sys.modules["HIServices"].AXIsProcessTrusted.return_value = False
+    with pytest.raises(PupildError, match="Accessibility"):
+        Mouse(Area(0, 0, 1920, 1080))

@@ -12,6 +12,8 @@ from edge.client import Delivery
 from edge.client.bridges.pointer import TOP, Options, Pointer
 from edge.protocol.events import Dwell, LongBlink
 from edge.protocol.messages import Gaze
+from edge.protocol.preferences import Preferences
+from edge.protocol.state import Run
 
 FPS = 30
 HERE, THERE = (0.25, 0.75), (0.75, 0.5)
@@ -153,3 +155,41 @@ def test_a_blink_does_not_break_a_hover_and_the_edge_can_be_reached():
     desk.look(HERE)
     desk.look((1.05, -0.05))
     assert desk.moves == [HERE, pytest.approx((1, 0), abs=0.005)]
+
+
+def test_someone_who_selects_by_blink_alone_clicks_with_the_default_flags():
+    for select_by, clicks in (("blink", [HERE]), ("both", [])):
+        desk = Desk()
+        desk.state(preferences=Preferences(select_by=select_by))
+        desk.look(HERE)
+        desk.look(None, 1.1)
+        desk.long_blink("screen")
+        assert desk.clicks == clicks
+
+
+def check(x, y, phase="target"):
+    return Run(1, "recentre", None, 0, 3, phase, x, y)
+
+
+@pytest.mark.parametrize("click", ["dwell", "blink"])
+def test_the_pointer_is_the_dot_of_a_check_and_nothing_clicks_meanwhile(click):
+    desk = Desk(click)
+    desk.state(run=check(0.1, 0.1, "pending"))
+    desk.look(HERE)
+    for dot in ((0.1, 0.1), (0.9, 0.9), (0.5, 0.5)):
+        desk.state(run=check(*dot))
+        desk.look(THERE, 4)
+        desk.dwell()
+        desk.long_blink()
+    desk.state()
+    desk.dwell()
+    desk.look(THERE)
+    assert (desk.moves, desk.clicks) == ([HERE, (0.1, 0.1), (0.9, 0.9), (0.5, 0.5), THERE], [])
+
+
+def test_no_dot_rests_on_the_buttons_of_a_program_that_selects_by_hovering():
+    desk = Desk("none")
+    desk.look(HERE)
+    desk.state(run=check(0.1, 0.1))
+    desk.look(THERE)
+    assert desk.moves == [HERE, TOP]

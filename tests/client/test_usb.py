@@ -13,6 +13,7 @@ from bench.rig.waiting import until
 from edge.cli import main
 from edge.client.bridges.usb import Gadget
 from edge.protocol.events import Dwell, LongBlink
+from edge.protocol.state import Run
 
 
 @pytest.fixture
@@ -33,11 +34,11 @@ def test_a_dwell_clicks_once_a_late_one_never_and_stopping_parks_the_pointer(bro
         device.frame(0.25, 1.0, age_s=-0.3)
         device.event(Dwell("screen", 1, device.state.layer), age_s=-0.3)
         heard = []
-        until(lambda: heard.extend(reports(mouse)) or len(heard) >= 3)
+        until(lambda: heard.extend(reports(mouse)) or len(heard) >= 4)
         bridge.terminate()
         assert bridge.wait() == 0
     heard += reports(mouse)
-    assert heard == [(0, 8192, 32669), (1, 8192, 32669), (0, 8192, 32669), (0, 16384, 0)]
+    assert heard == [(0, 8192, 32669), (0, 8192, 32669), (1, 8192, 32669), (0, 8192, 32669), (0, 16384, 0)]
     assert device.state.layer is None
 
 
@@ -67,6 +68,7 @@ def test_the_switch_needs_no_gaze(broker, device, pipes):
     flags, _, keyboard = pipes
     with ends.bridge("usb", broker.url, *flags, "--click", "switch", "--key", "Enter"):
         until(lambda: device.state.layer)
+        assert dict(device.requests)["zones/set"]["select_by"] == "blink"
         blink = LongBlink(900, None, 1, device.state.layer)
         until(lambda: device.event(blink) or 40 in ends.read(keyboard, 0.2))
 
@@ -76,15 +78,35 @@ def test_no_gadget_is_one_line(tmp_path, capsys):
     assert "install.sh --usb" in capsys.readouterr().err
 
 
-def test_a_rest_is_resumed_after_a_restart_but_not_after_waking(broker, device, subscriber, pipes):
+def test_a_computer_that_takes_no_reports_is_a_problem_until_it_does(pipes):
+    flags, mouse, _ = pipes
+    with contextlib.closing(Gadget(*flags[1::2])) as gadget:
+        ends.read(mouse, 0)
+        os.write(mouse, bytes(fcntl.fcntl(mouse, fcntl.F_SETPIPE_SZ, 4096)))
+        gadget.move((0.5, 0.5))
+        assert "asleep or unplugged" in gadget.problem
+        os.read(mouse, 4096)
+        gadget.flush()
+        assert gadget.problem is None
+
+
+def test_it_starts_a_check_that_is_offered_and_shows_its_dots(broker, device, pipes):
+    flags, mouse, _ = pipes
+    with ends.bridge("usb", broker.url, *flags):
+        until(lambda: device.state.layer)
+        device.change(check_due=True, offer_check=True)
+        until(lambda: "recentre/run" in dict(device.requests))
+        device.change(offer_check=False, run=Run(1, "recentre", None, 1, 3, "target", 0.9, 0.9))
+        until(lambda: (0, 29490, 29490) in reports(mouse))
+        assert until(lambda: dict(device.requests).get("calibration/shown"))["step"] == 1
+
+
+def test_it_leaves_the_rest_to_the_daemon(broker, device, subscriber, pipes):
     with ends.bridge("usb", broker.url, *pipes[0]):
         until(lambda: device.frame(0.25, 1.0) or (0, 8192, 32669) in reports(pipes[1]))
-        for restarted in (False, True):
-            time.sleep(0.2)
-            assert not subscriber.on("request/mode/set")
-            device.change(mode="resting")
-            time.sleep(0.1)
-            if restarted:
-                subscriber.client.publish("pupild/test/availability", "online", 1).wait_for_publish()
-            device.change(mode="active")
-        subscriber.wait("request/mode/set", mode="resting")
+        device.change(mode="resting")
+        until(lambda: (0, 16384, 0) in reports(pipes[1]))
+        subscriber.client.publish("pupild/test/availability", "online", 1).wait_for_publish()
+        device.change(mode="active")
+        until(lambda: device.frame(0.25, 1.0) or (0, 8192, 32669) in reports(pipes[1]))
+    assert {name for name, _ in device.requests} == {"zones/set"}

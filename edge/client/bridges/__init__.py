@@ -7,12 +7,13 @@ from edge.errors import PupildError
 
 
 def library(name: str, extra: str) -> ModuleType:
-    """A bridge's own library, which only an extra installs."""
+    """A library that only an extra installs."""
     try:
         return importlib.import_module(name)
     except (ImportError, RuntimeError) as error:
-        if isinstance(error, ModuleNotFoundError) and error.name == name:
+        package = name.partition(".")[0]
+        if isinstance(error, ModuleNotFoundError) and error.name in (name, package):
             raise PupildError(
-                f"this bridge needs {name}, from the extra pupild[{extra}]: pip install {name}"
+                f"{package} is not installed: in pupild's folder, run pip install '.[{extra}]'"
             ) from None
-        raise PupildError(f"{name} cannot start: {' '.join(str(error).split())}") from None
+        raise PupildError(f"{package} cannot start: {' '.join(str(error).split())}") from None

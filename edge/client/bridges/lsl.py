@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from edge.client import Client
+from edge.client.bridges import library
 from edge.client.bridges.frames import Frame, timed
 from edge.client.freshness import now_s
 from edge.errors import PupildError
@@ -36,6 +37,18 @@ CHANNELS = (
 )
 """Each one's label, eye, type and unit."""
 _QUIET = "[log]\nlevel = -1\n"
+
+
+def load_pylsl() -> ModuleType:
+    try:
+        return library("pylsl", "lsl")
+    except PupildError as error:
+        if "LSL binary library file was not found" not in str(error):
+            raise
+        raise PupildError(
+            "liblsl is missing: pylsl comes without it on a Raspberry Pi and some other computers. "
+            "Run this bridge on the recording computer, or install liblsl and put its path in PYLSL_LIB"
+        ) from None
 
 
 def values(frame: Frame) -> list[float]:

@@ -8,6 +8,7 @@ from edge.protocol.state import State
 
 log = logging.getLogger(__name__)
 
+COVERED = "another program's zones lie on top"
 LOOK_S = 2.0
 """A reason is logged when two looks in a row find it, so that blinks and glances leave no lines."""
 

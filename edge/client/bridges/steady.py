@@ -47,11 +47,11 @@ class Steady:
         elif not outside and elapsed_s:
             # A young look forgets quickly, since its first samples are the tail of the jump.
             memory_s = min(limits.follow_s, (time_s - self.began_s) / 2)
-            self._mean = _toward(self._mean, gaze, min(elapsed_s / memory_s, 0.5))
+            self._mean = toward(self._mean, gaze, min(elapsed_s / memory_s, 0.5))
             if (apart := math.dist(self._point, self._mean)) > limits.slack:
-                self._point = _toward(self._point, self._mean, 1 - limits.slack / apart)
+                self._point = toward(self._point, self._mean, 1 - limits.slack / apart)
         return self._point
 
 
-def _toward(start: Point, end: Point, share: float) -> Point:
+def toward(start: Point, end: Point, share: float) -> Point:
     return start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])

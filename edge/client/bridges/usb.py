@@ -3,9 +3,10 @@
 import os
 import select
 import struct
+import time
 from pathlib import Path
 
-from edge.client.bridges.pointer import KEYS, TOP
+from edge.client.bridges.pointer import KEYS, SETTLE_S, TOP
 from edge.client.bridges.steady import Point
 from edge.errors import PupildError
 
@@ -38,6 +39,11 @@ class _Endpoint:
         self._owed = report
         self.flush()
 
+    @property
+    def stuck(self) -> bool:
+        """Whether a report is waiting for a computer that has not collected the one before."""
+        return self._owed is not None
+
     def flush(self, wait_s: float = 0) -> bool:
         if self._owed is not None and self._write(self._owed, wait_s):
             self._owed = None
@@ -69,10 +75,18 @@ class Gadget:
         self._mouse.settle(_mouse_report(TOP))
         self._keyboard.settle(_NO_KEY)
 
+    @property
+    def problem(self) -> str | None:
+        stuck = self._mouse.stuck or self._keyboard.stuck
+        return "the computer is asleep or unplugged, and this port cannot wake it" if stuck else None
+
     def move(self, point: Point) -> None:
         self._mouse.settle(_mouse_report(point))
 
     def click(self, point: Point) -> None:
+        self.move(point)
+        self._mouse.flush(COLLECT_S)
+        time.sleep(SETTLE_S)
         self._mouse.tap(_mouse_report(point, buttons=1), _mouse_report(point))
 
     def press(self, key: str) -> None:

@@ -1,0 +1,1 @@
+"""`pupild desktop`: the whole computer by eye. Only `overlay` and `computer` use Qt."""

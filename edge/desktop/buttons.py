@@ -1,0 +1,140 @@
+"""The buttons of each view, and their zones. Every length is a share of the screen."""
+
+import math
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, TypeAlias
+
+from edge.protocol.state import Grid, State
+from edge.protocol.zones import Role, Zone
+
+Action: TypeAlias = Literal["click", "double_click", "right_click", "drag", "scroll"]
+
+LABELS = {
+    "click": "Click",
+    "double_click": "Double click",
+    "right_click": "Right click",
+    "drag": "Drag",
+    "drop": "Drop",
+    "scroll": "Scroll",
+    "again": "Again",
+    "keep": "Keep on",
+    "magnify": "Zoom",
+    "rest": "Rest",
+    "check": "Check",
+    "close": "Close",
+    "more": "More",
+    "call": "Call",
+    "menu": "Menu",
+    "wake": "Wake",
+    "up": "Up",
+    "down": "Down",
+    "back": "Back",
+    "cancel": "Cancel",
+}
+_ROLES: dict[str, Role] = {"rest": "rest", "wake": "wake", "call": "call"}
+_COARSE = Grid(3, 2)
+"""For a person with no calibration."""
+_MOST_COLUMNS = 8
+_TAB_WIDTH, _TAB_HEIGHT = 0.046, 0.16
+_SIDE = 0.12
+"""The width of the buttons beside a magnified picture."""
+
+
+class Box(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @property
+    def middle(self) -> tuple[float, float]:
+        return self.x + self.width / 2, self.y + self.height / 2
+
+
+class Button(NamedTuple):
+    name: str
+    label: str
+    box: Box
+    """Where it is drawn."""
+    zone: Zone | None
+    on: bool = False
+
+
+PICTURE = Box(0.19, 0, 0.62, 1)
+"""It stops well short of the buttons, so that a look at one is never taken for the other."""
+NOWHERE = Zone("nowhere", -9, -9, 1, 1)
+"""It holds the layer until there is a state to size the buttons by."""
+SCREEN_ZONE = Zone("screen", 0, 0, 1, 1, "anywhere")
+PICTURE_ZONE = Zone("picture", *PICTURE, "anywhere")
+
+
+def _button(name: str, box: Box, on: bool = False, label: str | None = None) -> Button:
+    """With no name, a blank."""
+    zone = Zone(name, *box, _ROLES.get(name)) if name else None
+    return Button(name, label or LABELS.get(name, ""), box, zone, on)
+
+
+def _tab(
+    name: str, state: State, side: Literal["left", "right"], top: float = 0, height: float = 1
+) -> Button:
+    """A small button at the screen's side, whose zone is a tall strip that lies partly off the screen.
+
+    Gaze is least exact up and down, and a steady error there must not keep anyone from the dock.
+    """
+    x = 0 if side == "left" else 1 - _TAB_WIDTH
+    box = Box(x, top + (height - _TAB_HEIGHT) / 2, _TAB_WIDTH, _TAB_HEIGHT)
+    width = min(max(0.75 / (state.grid or _COARSE).columns, 0.08), 0.14)
+    # A person at rest looks about freely.
+    dwell_ms = min(2 * state.preferences.dwell_ms, 30_000) if state.mode == "resting" else None
+    place = box.middle[0] - width / 2, top, width, height
+    zone = Zone(name, *place, _ROLES.get(name), dwell_ms, repeat=name in ("up", "down"))
+    return Button(name, LABELS[name], box, zone)
+
+
+def menu_tab(state: State) -> Button:
+    return _tab("menu", state, "right")
+
+
+def scroll_tabs(state: State) -> list[Button]:
+    return [_tab("up", state, "left", 0, 0.5), _tab("down", state, "left", 0.5, 0.5), menu_tab(state)]
+
+
+def rest_tabs(state: State) -> list[Button]:
+    return [_tab("call", state, "left"), _tab("wake", state, "right")]
+
+
+def beside_picture(action: str) -> list[Button]:
+    """Gaze is most exact from left to right, so the one button that clicks has a side to itself."""
+    return [
+        _button("back", Box(0, 0, _SIDE, 0.5)),
+        _button("cancel", Box(0, 0.5, _SIDE, 0.5)),
+        _button("confirm", Box(1 - _SIDE, 0, _SIDE, 1), label=LABELS[action]),
+    ]
+
+
+def dock(names: Sequence[str], on: set[str], state: State, page: int) -> list[Button]:
+    """One page of buttons, no smaller than the grid's unless it has too few for a page. Each has the call.
+
+    Close lies where the menu's tab was, so the look that opened the dock can choose nothing else.
+    """
+    grid = state.grid or _COARSE
+    columns = max(min(grid.columns, _MOST_COLUMNS), 1 + math.ceil(3 / grid.rows))
+    cells, fixed = (columns - 1) * grid.rows, ["call"]
+    if len(names) < cells:
+        cells = len(names) + 1
+    else:
+        fixed, room = ["more", "call"], cells - 2
+        start = page % math.ceil(len(names) / room) * room
+        names = names[start : start + room]
+    # As few rows as will do, and so as tall.
+    rows = math.ceil(cells / (columns - 1))
+    across = math.ceil(cells / rows)
+    left = 1 - (across + 1) / columns
+    boxes = [
+        Box(left + x / columns, y / rows, 1 / columns, 1 / rows) for x in range(across) for y in range(rows)
+    ]
+    blanks = [""] * (len(boxes) - len(names) - len(fixed))
+    return [
+        *(_button(name, box, name in on) for name, box in zip([*names, *blanks, *fixed], boxes, strict=True)),
+        _button("close", Box(1 - 1 / columns, 0, 1 / columns, 1)),
+    ]
