@@ -14,6 +14,7 @@ from edge.client import Delivery
 from edge.client.bridges.steady import Point
 from edge.desktop.controller import Controller
 from edge.gaze.aim import Aim
+from edge.gaze.grid import look_errors
 from edge.policy.selector import Context, Selector
 from edge.protocol.messages import Gaze
 from edge.protocol.preferences import Preferences
@@ -31,7 +32,7 @@ class Desk:
 
     def __init__(self, error: complex, grid: Grid, preferences: Preferences = READY.preferences) -> None:
         """`error` is the calibration's median on each axis."""
-        self._error, self._selector = error, Selector(preferences)
+        self._error, self._selector = look_errors(error), Selector(preferences)
         self._zones: list[Zone] = []
         person = Person()
         self._samples = {shut: person.sample((0.5, 0.5), lids=(1 - shut, 1 - shut)) for shut in (False, True)}

@@ -13,7 +13,7 @@ from bench.gaze.error import held_out
 from bench.gaze.sets import Sitting
 from edge.arrays import Floats, Point
 from edge.gaze.calibration import Calibration
-from edge.gaze.quality import grid_for
+from edge.gaze.grid import grid_for, later_errors
 from edge.protocol.state import Grid
 
 SCREEN_MM, DISTANCE_MM = (530, 300), 600
@@ -43,7 +43,7 @@ class Errors(NamedTuple):
 
     @property
     def grid(self) -> Grid:
-        return grid_for(self.expected)
+        return grid_for(later_errors(self.expected))
 
     def near(self, point: Point, rng: random.Random) -> Point:
         """The miss of one frame in which the person looked at the dot nearest this point."""

@@ -113,28 +113,22 @@ def beside_picture(action: str) -> list[Button]:
 
 
 def dock(names: Sequence[str], on: set[str], state: State, page: int) -> list[Button]:
-    """One page of buttons, no smaller than the grid's unless it has too few for a page. Each has the call.
+    """One page of buttons, no smaller than the grid's unless that is under 3 × 2. Each page has the call.
 
-    Close lies where the menu's tab was, so the look that opened the dock can choose nothing else.
+    Only Close and More lie where the menu's tab was, so the look that opened the dock can do no harm.
     """
     grid = state.grid or _COARSE
-    columns = max(min(grid.columns, _MOST_COLUMNS), 1 + math.ceil(3 / grid.rows))
-    cells, fixed = (columns - 1) * grid.rows, ["call"]
-    if len(names) < cells:
-        cells = len(names) + 1
-    else:
-        fixed, room = ["more", "call"], cells - 2
+    columns, rows = min(max(grid.columns, _COARSE.columns), _MOST_COLUMNS), max(grid.rows, _COARSE.rows)
+    room, edge = min((columns - 1) * rows - 1, len(names)), ["close"]
+    if room < len(names):
         start = page % math.ceil(len(names) / room) * room
-        names = names[start : start + room]
+        names, edge = names[start : start + room], ["close", "more"]
     # As few rows as will do, and so as tall.
-    rows = math.ceil(cells / (columns - 1))
-    across = math.ceil(cells / rows)
-    left = 1 - (across + 1) / columns
+    rows = math.ceil((room + 1) / (columns - 1))
+    across, width = math.ceil((room + 1) / rows), 1 / columns
+    cells = [*names, *[""] * (across * rows - len(names) - 1), "call"]
     boxes = [
-        Box(left + x / columns, y / rows, 1 / columns, 1 / rows) for x in range(across) for y in range(rows)
+        Box(1 - (x + 1) * width, y / rows, width, 1 / rows) for x in range(across, 0, -1) for y in range(rows)
     ]
-    blanks = [""] * (len(boxes) - len(names) - len(fixed))
-    return [
-        *(_button(name, box, name in on) for name, box in zip([*names, *blanks, *fixed], boxes, strict=True)),
-        _button("close", Box(1 - 1 / columns, 0, 1 / columns, 1)),
-    ]
+    boxes += [Box(1 - width, y / len(edge), width, 1 / len(edge)) for y in range(len(edge))]
+    return [_button(name, box, name in on) for name, box in zip([*cells, *edge], boxes, strict=True)]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple, Protocol, get_args
+from typing import Literal, NamedTuple, Protocol
 
 from edge.arrays import Image
 from edge.client import Delivery
@@ -21,6 +21,8 @@ PATIENCE_S = 20.0
 POINTER_S = 0.5
 """The pointer is shown for this long after the last gaze, so that a blink does not hide it."""
 NOTCHES = 4
+_DOCK = "click", "scroll", "keep", "double_click", "right_click", "again", "drag", "rest", "check"
+"""The most used come first, for a dock of several pages."""
 CHANGED = "Not clicked: the screen has changed here"
 
 
@@ -164,7 +166,7 @@ class Controller:
         if state.mode == "resting":
             return buttons.rest_tabs(state)
         if self._page is not None:
-            names = [*get_args(Action), "again", "keep", *["magnify"] * is_steered(state), "rest", "check"]
+            names = [*_DOCK, "magnify"] if is_steered(state) else _DOCK
             return buttons.dock(names, self._switched_on, state, self._page)
         if self._scrolling:
             return buttons.scroll_tabs(state)

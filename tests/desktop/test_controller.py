@@ -230,7 +230,7 @@ def test_the_dock_has_everything_in_buttons_of_the_grids_size_with_the_call_on_e
         assert all(
             -1e-9 <= box.x <= 1.001 - box.width and -1e-9 <= box.y <= 1.001 - box.height for box in boxes
         )
-        if grid and grid.columns >= 4:
+        if grid and grid.columns >= 3 and grid.rows >= 2:
             assert all(box.width >= 1 / grid.columns and box.height >= 1 / grid.rows for box in boxes)
         seen.update(names(desk))
         desk.hear(Dwell("more", 1, LAYER))
