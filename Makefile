@@ -51,6 +51,8 @@ $(VENV)/.lint: $(VENV)/.test
 
 # What the tests run, and what systemd-python compiles against. apt is called only if something is missing.
 PACKAGES := mosquitto mosquitto-clients chromium firefox-esr webkit2gtk-driver xvfb xauth ffmpeg openssl iproute2 \
+	openbox onboard xdotool dbus-daemon xcompmgr x11-xserver-utils libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 \
+	libxcb-shape0 libxkbcommon-x11-0 libegl1 \
 	gir1.2-gst-rtsp-server-1.0 gstreamer1.0-plugins-good python3-gi \
 	gcc pkgconf libsystemd-dev python3-dev python3-venv $(if $(shell command -v npm),,npm)
 packages:

@@ -18,6 +18,7 @@ COMMANDS = {
     "page": "what the setup page costs the daemon, with no viewer and with five",
     "bridge": "the delay and CPU that each bridge adds",
     "record": "the looks that pymovements and the device find, and what recording costs",
+    "desktop": "clicks on small targets through pupild desktop, with real faces' errors",
     "fetch": "fetch the public measuring sets and the renderer's mesh",
 }
 

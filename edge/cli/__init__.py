@@ -18,6 +18,7 @@ COMMANDS = {
     "pair": "open the setup page and the broker to a tablet on the local network",
     "backup": "save the config, the id, the profiles and the zones in one file",
     "restore": "make this machine the device that a backup holds",
+    "desktop": "use this computer by eye: an overlay with every click, and a zoom",
     "bridge": "pass a device on to other software, as a USB mouse, this mouse, Open Gaze or LSL",
     "record": "write a device's gaze and events as a BIDS eye-tracking data set, until Ctrl-C",
     "trace": "save the running daemon's last five minutes of samples and requests, with no images",
