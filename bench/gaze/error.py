@@ -47,14 +47,12 @@ def later(sittings: list[Sitting], fit: Fit[Model], calibrated: list[Sitting] | 
     """The (x, y) miss of each sample, fitted to each other sitting of the person's, as in `calibrated`."""
     models = [fit(it.samples, it.targets) for it in calibrated or sittings]
     fitted = zip(sittings, models, strict=True)
-    return np.array(
-        [
-            _miss(model.point(sample), target)
-            for (first, model), (second, _) in permutations(fitted, 2)
-            if first.person == second.person
-            for sample, target in zip(second.samples, second.targets, strict=True)
-        ]
-    )
+    pairs = permutations(fitted, 2)
+    return np.concatenate([misses_in(b, model) for (a, model), (b, _) in pairs if a.person == b.person])
+
+
+def misses_in(sitting: Sitting, model: Calibration | Ridge) -> Floats:
+    return np.array(list(map(_miss, map(model.point, sitting.samples), sitting.targets)))
 
 
 def median_error(misses: Floats) -> float:
@@ -94,24 +92,6 @@ def targets36(sets: Sets) -> str:
 def free_head(sets: Sets) -> str:
     """The mapping alone: two people, head free, 16 dots in each of 30 sittings, leaving one dot out."""
     return table(_HEADER, _rows("recorded", sets.free_head))
-
-
-def other_sittings(sets: Sets) -> str:
-    """free_head.csv, calibrated in one sitting and tested in each other. A recentre is one central frame."""
-    fits = [
-        (it, Calibration.fit(it.samples, it.targets), Ridge(it.samples, it.targets)) for it in sets.free_head
-    ]
-    misses = []
-    for (first, ours, ridge), (second, _, _) in permutations(fits, 2):
-        if first.person == second.person:
-            central, *others = sorted(
-                zip(second.samples, second.targets, strict=True),
-                key=lambda look: math.dist(look[1], (0.5, 0.5)),
-            )
-            models = ours, ours.recentred([central[0]], central[1]), ridge
-            misses += [[_miss(model.point(sample), target) for model in models] for sample, target in others]
-    errors = np.median(np.linalg.norm(misses, axis=2), axis=0)
-    return table(("As calibrated", "After a recentre", "Plain ridge"), [[f"{error:.3f}" for error in errors]])
 
 
 def pixels(sets: Sets) -> str:

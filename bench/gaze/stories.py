@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import msgspec
 import numpy as np
 
+from bench.gaze.checks import checked
 from bench.gaze.error import on_screen
 from bench.gaze.sets import Sets, Sitting
 from bench.gaze.wishes import FPS, HEADER, PATIENCE_S, Wish, judge, middle_of, replay, shares
@@ -38,28 +39,36 @@ def real_days(sets: Sets) -> str:
     """
     free_head = [it._replace(targets=on_screen(it.targets)) for it in sets.free_head]
     rows = [
-        (
-            name,
-            f"{columns}×{lines}",
-            "on" if learn else "off",
-            *shares(days(sittings, grid(columns, lines), learn)),
-        )
+        (name, f"{columns}×{lines}", way, *shares(days(sittings, grid(columns, lines), **how)))
         for name, sittings, columns, lines in (
             ("phone", sets.phone, 3, 3),
             ("free_head.csv", free_head, 4, 2),
         )
-        for learn in (True, False)
+        for way, how in (
+            ("a check", {}),
+            ("no check", {"check": False}),
+            ("a check, no learning", {"learn": False}),
+        )
     ]
-    return table(("Set", "Buttons", "Learning", *HEADER), rows)
+    return table(("Set", "Buttons", "With", *HEADER), rows)
 
 
-def days(sittings: list[Sitting], zones: tuple[Zone, ...], learn: bool) -> Counter[str]:
+def days(
+    sittings: list[Sitting], zones: tuple[Zone, ...], *, check: bool = True, learn: bool = True
+) -> Counter[str]:
+    """A sitting whose check is refused, or lacks a dot, has the wider margins until a few selections.
+
+    The pictures of the check are also among the looks, as a button there has no others.
+    """
     results: Counter[str] = Counter()
-    rng = np.random.default_rng(0)
+    rng, settings = np.random.default_rng(0), GazeSettings(learn_drift=learn)
     for first in (it for it in sittings if len(set(it.targets)) >= 9):
-        others = [it for it in sittings if it.person == first.person and it is not first]
-        player = Player(GazeSettings(learn_drift=learn), Calibration.fit(first.samples, first.targets), zones)
-        results += replay(player, [wish for it in others for wish in _wishes_in(it, zones, rng)])
+        player = Player(settings, calibration := Calibration.fit(first.samples, first.targets), zones)
+        for day, sitting in enumerate(it for it in sittings if it.person == first.person and it is not first):
+            if after := checked(calibration, sitting) if check else None:
+                player = Player(settings, calibration := after, zones)
+            wishes = _wishes_in(sitting, zones, rng)
+            results += replay(player, wishes, day * _BETWEEN_SITTINGS_S, checked=after is not None)
     return results
 
 
@@ -81,7 +90,7 @@ def _wishes_in(sitting: Sitting, zones: tuple[Zone, ...], rng: np.random.Generat
                 )
             )
     order = rng.permutation(len(looks)).tolist()
-    yield looks[order[-1]]._replace(wait_s=_BETWEEN_SITTINGS_S, glance=True)
+    yield looks[order[-1]]._replace(wait_s=1, glance=True)
     yield from (looks[index] for index in order)
 
 

@@ -7,6 +7,7 @@ from itertools import cycle, islice
 from typing import NamedTuple
 
 from bench.player import Player
+from edge.control.check_due import FEW
 from edge.protocol.zones import Zone
 from edge.sample import Point, Sample
 
@@ -32,17 +33,20 @@ def middle_of(zone: Zone) -> Point:
     return zone.x + zone.width / 2, zone.y + zone.height / 2
 
 
-def replay(player: Player, wishes: Iterable[Wish]) -> Counter[str]:
+def replay(
+    player: Player, wishes: Iterable[Wish], time_s: float = 0, *, checked: bool = True
+) -> Counter[str]:
     results: Counter[str] = Counter()
-    time_s = 0.0
+    selections = 0
     for zone, samples, wait_s, scored, glance in wishes:
         if wait_s:
             player.pointer.reset()
-        selected = None
+        player.pointer.settled, selected = checked or selections >= FEW, None
         for sample in _frames(samples, time_s + wait_s, _GLANCE_S if glance else PATIENCE_S):
             time_s = sample.time_s
             if selected := player.play([sample]).selections:
                 break
+        selections += bool(selected)
         results[judge(zone, selected[0].zone if selected else None)] += scored and not glance
     return results
 

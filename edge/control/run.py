@@ -205,11 +205,14 @@ class Runs:
         return self._count
 
     def begin(self, run: Run, rules: Rules, steps: Steps, preferences: Preferences) -> Guide:
-        self.stop("another run was started")
         if rules is CHECK and self._busy():
             run = replace(run, phase="pending")
-        self.guide, self.notice = Guide(run, rules, steps, preferences, self._tasks), None
-        return self.guide
+        self.occupy(guide := Guide(run, rules, steps, preferences, self._tasks))
+        return guide
+
+    def occupy(self, guide: Guide) -> None:
+        self.stop("another run was started")
+        self.guide, self.notice = guide, None
 
     def end(self, guide: Guide, code: NoticeCode | None = None, outcome: str = "") -> None:
         """`outcome` finishes a sentence that begins with the run and its person."""
@@ -258,7 +261,7 @@ class Runs:
 
     def skip(self, step: int) -> None:
         if (guide := self.guide) and guide.rules.public and guide.looking and step == guide.run.step:
-            if guide.rules is CALIBRATION:
+            if guide.rules.needs_page:
                 guide.give_up("the target was skipped")
             else:
                 self.stop("someone asked to skip it")

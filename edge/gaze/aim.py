@@ -21,7 +21,3 @@ class Aim(NamedTuple):
     """False while a check is due, until a few selections have stood in for it."""
     in_place: bool | None = None
     """Whether the face is near any place where the person has worked; None if that is unknown."""
-
-    @property
-    def doubt(self) -> ScreenPoint:
-        return self.error
