@@ -38,10 +38,7 @@ for pin in numpy "numpy==$numpy"; do
 done
 
 # With -icount the guest's clock follows its instructions, so a slow host cannot set off a time-out.
-# ACCEL=kvm is many times quicker, on a host that is otherwise idle.
-accelerator=(-accel tcg -icount shift=0)
-[[ ${ACCEL:-} != kvm ]] || accelerator=(-accel kvm)
-qemu-system-x86_64 "${accelerator[@]}" -cpu max -m 2G -nic none -no-reboot \
+qemu-system-x86_64 -accel tcg -icount shift=0 -cpu max -m 2G -nic none -no-reboot \
     -display none -monitor none -serial stdio -drive "file=$folder/disk,format=raw,if=virtio,snapshot=on" \
     -virtfs "local,path=$share,mount_tag=share,security_model=none" \
     -kernel "$folder/kernel" -initrd "$folder/initrd" -append "root=/dev/vda rw \
