@@ -25,10 +25,8 @@ class Pace:
     def wants(self, time_s: float) -> bool:
         return not self.idle or time_s >= self.due_s
 
-    def wait(self) -> float:
-        """Sleep until a frame is wanted, and return how long that took."""
-        if not self.idle:
-            return 0.0
-        start_s = time.monotonic()
-        self._woken.wait(max(0.0, self.due_s - start_s))
-        return time.monotonic() - start_s
+    def wait(self) -> bool:
+        """Sleep until a frame is wanted. Returns whether the feed was idle."""
+        if idle := self.idle:
+            self._woken.wait(max(0.0, self.due_s - time.monotonic()))
+        return idle

@@ -48,27 +48,28 @@ class Playback(Camera):
         self._step_s = 1 / (settings.fps or DEFAULT_FPS)
         self._images = list_folder(path) if is_folder(path) else [] if is_video(path) else [path]
         self._reported: set[str] = set()
-        self._skipping = False
+        self._skipping, self._skip_s = False, 0.0
         frames = self._once()
         self._begun: Iterator[Frame] | None = chain([next(frames)], frames)
 
     def frames(self) -> Iterator[Frame]:
-        return in_real_time(self._wanted())
+        self._skipping, self._skip_s = False, 0.0
+        for frame in in_real_time(self._wanted()):
+            yield frame
+            self._skip_s = min(time.monotonic() - frame.time_s, MAX_GAP_S) if self.pace.wait() else 0.0
 
     def _wanted(self) -> Iterator[Frame]:
         """Small frames are decoded several at a time, which costs far less than a wake for each."""
         frames, ahead = self._looped(), deque[Frame]()
-        self._skipping = False
         while True:
-            if not ahead:
-                ahead.append(next(frames))
-            yield (frame := ahead.popleft())
-            if not (slept_s := self.pace.wait()) and not ahead:
+            yield (frame := ahead.popleft() if ahead else next(frames))
+            if self._skip_s:
+                self._skipping, until_s = True, frame.time_s + self._skip_s - self._step_s
+                while frame.time_s < until_s:
+                    frame = ahead.popleft() if ahead else next(frames)
+                self._skipping = False
+            elif not ahead:
                 ahead.extend(islice(frames, min(_AHEAD_BYTES // frame.image.nbytes, _AHEAD_FRAMES)))
-            self._skipping, until_s = True, frame.time_s + min(slept_s, MAX_GAP_S) - self._step_s
-            while frame.time_s < until_s:
-                frame = ahead.popleft() if ahead else next(frames)
-            self._skipping = False
 
     def _looped(self) -> Iterator[Frame]:
         first_seq, start_s = 0, 0.0

@@ -1,3 +1,0 @@
-from edge.visits.visits import Visits
-
-__all__ = ["Visits"]
