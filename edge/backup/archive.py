@@ -38,7 +38,7 @@ class Backup(NamedTuple):
     def describe(self) -> str:
         state = msgspec.json.decode(self.files[STATE], type=SavedState)
         name = self.manifest.settings["device_id"]
-        return f"device {name}, with {len(self.files) - 1} profiles and {len(state.zones)} zones"
+        return f"device {name} (profiles: {len(self.files) - 1}, zones: {len(state.zones)})"
 
 
 def gather(config: Config, config_path: Path, *, secrets: bool) -> tuple[Backup, list[str]]:

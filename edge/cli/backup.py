@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
         if "SUDO_UID" in os.environ:
             with suppress(OSError):  # A USB stick has no owners.
                 os.chown(args.file, int(os.environ["SUDO_UID"]), -1, follow_symlinks=False)
-    print(f"Saved {backup.describe()}, in {args.file}.")
+    print(f"Saved {backup.describe()} in {args.file}.")
     if left_out := backup.manifest.left_out:
         print(f"Left out the secrets in {', '.join(left_out)}. --secrets includes them.")
     for problem in problems:

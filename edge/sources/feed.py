@@ -16,8 +16,6 @@ from edge.sources.playback import Playback
 from edge.sources.screening import Screening
 from edge.sources.settings import CameraSettings
 
-__all__ = ["OPENING_TIMEOUTS", "Feed", "open_source"]
-
 RETRY_S = 1.0
 OPENING_TIMEOUTS = 4
 """The first frame may take this many time-outs: a Pi's sensor is tried in each of its modes."""

@@ -15,7 +15,7 @@ from edge.sources.feed import Feed
 from edge.sources.files import read_video
 from edge.sources.frame import Frame
 from edge.sources.playback import in_real_time
-from edge.sources.screening import Screening
+from edge.sources.screening import Screening, is_repeat
 from edge.sources.settings import CameraSettings
 from tests.sources.test_video import ffmpeg
 
@@ -42,14 +42,18 @@ def test_a_repeat_is_withheld_and_a_run_of_them_is_a_fault_until_the_picture_cha
     )
 
 
+def through_h264(folder, images):
+    (folder / "raw").write_bytes(np.array(images).tobytes())
+    raw = ("-f", "rawvideo", "-pix_fmt", "gray", "-s", "320x240", "-r", 30, "-i", folder / "raw")
+    ffmpeg(*raw, "-pix_fmt", "yuv420p", folder / "a.mp4")
+    return read_video(folder / "a.mp4")
+
+
 def test_a_freeze_shows_through_a_video_encoder(tmp_path):
     live = [noisy(render(pose_at(seq / 30), (320, 240)).image, 4) for seq in range(40)]
-    (tmp_path / "raw").write_bytes(np.array(live[:20] + live[19:20] * 45 + live[20:]).tobytes())
-    raw = ("-f", "rawvideo", "-pix_fmt", "gray", "-s", "320x240", "-r", 30, "-i", tmp_path / "raw")
-    ffmpeg(*raw, "-pix_fmt", "yuv420p", tmp_path / "a.mp4")
     screening = Screening(frozen_after_s=0.5)
     passed, states = [], []
-    for frame in read_video(tmp_path / "a.mp4"):
+    for frame in through_h264(tmp_path, live[:20] + live[19:20] * 45 + live[20:]):
         passed.append(screening.passes(frame))
         states.append(screening.state)
         if passed[-1]:
@@ -59,9 +63,12 @@ def test_a_freeze_shows_through_a_video_encoder(tmp_path):
     assert 0.3 + sum(passed[20:65]) / 30 < 0.6
 
 
-def test_a_still_room_on_an_encoded_stream_is_no_frozen_camera_whoever_walks_through_it():
-    room, walking = [FACE.T.reshape(FACE.shape)] * 100, [noisy(FACE) for _ in range(20)]
-    assert play(room + walking + room, lossy=True) == [(True, "ok")] * 220
+def test_a_still_room_on_an_encoded_stream_is_no_frozen_camera_whoever_walks_through_it(tmp_path):
+    room = [FACE.T.reshape(FACE.shape)] * 45
+    frames = list(through_h264(tmp_path, room + [noisy(FACE) for _ in range(20)] + room))
+    assert is_repeat(frames[40].image, frames[39].image)
+    screening = Screening(frozen_after_s=0.5)
+    assert [(screening.passes(frame), screening.state) for frame in frames] == [(True, "ok")] * 110
 
 
 def test_a_face_that_is_found_in_a_repeated_picture_stops_it_from_passing():

@@ -41,6 +41,7 @@ class Room:
 @contextmanager
 def home_assistant(folder, broker):
     folder.mkdir(exist_ok=True)
+    (folder / "configuration.yaml").touch()
     command = [PYTHON, "-I", Path(__file__).with_name("hass.py"), folder, str(broker.port), str(free_port())]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
 
