@@ -19,7 +19,7 @@ from edge.demo.subscriber import Subscriber
 from edge.errors import ConfigError
 from edge.gaze.settings import GazeSettings
 from edge.mqtt.settings import MqttSettings
-from edge.sources.feed import open_source
+from edge.sources.choice import open_source
 from edge.sources.settings import CameraSettings
 from edge.web.settings import WebSettings
 
