@@ -225,12 +225,7 @@ class Calibration:
             raise ValueError("the eyes were not seen at every target")
         if len(sitting) == 1:
             return self.require_near(sitting[0])
-        verdicts = []
-        for axis, moves in enumerate(pair(self.axes)):
-            targets = [(look.x, look.y)[axis] for look in sitting]
-            if moves and len(set(targets)) > 1:
-                verdicts.append(correction.follows([pair(it)[axis] for it in points], targets, axis))
-        if not (verdicts and all(verdicts)):
+        if not correction.follows(points, [complex(look.x, look.y) for look in sitting], self.axes):
             raise ValueError("the eyes did not follow the targets")
 
     def require_near(self, look: Look) -> None:

@@ -67,7 +67,7 @@ class Steps:
         """Whether three looks went right or down or both, however far, and then about halfway back."""
         first, second, third = self.points
         step, back = self._scaled(second - first, self._noise), self._scaled(third - first, self._noise)
-        return abs(step) > 2 and min(pair(step)) > -1 and abs(back / step - 0.5) < THRESHOLDS.step_slack.imag
+        return abs(step) > 2 and min(pair(step)) > -1 and abs(back / step - 0.5) < THRESHOLDS.step_slack.real
 
     def has_moved(self, point: ScreenPoint, noise: PerAxis) -> bool:
         return self.last is None or abs(self._scaled(point - self.last, noise)) > 1

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from edge.gaze.aim import MIDDLE, ScreenPoint
 from edge.gaze.axes import pair, times
 from edge.gaze.thresholds import THRESHOLDS, PerAxis
@@ -12,7 +14,7 @@ MEDIAN_PER_SPREAD = 0.675
 _WIDE = 4.0
 _WIDE_LOG_ODDS = -2.0
 """Now and then a sitting is this many times as far off as usual."""
-_UNMOVED_LOG_ODDS, _LOG_ODDS_PER_POSTURE, _LEAST_LOG_ODDS = 3.0, 5.0, -1.5
+_UNMOVED_LOG_ODDS, _LOG_ODDS_PER_POSTURE, _LEAST_LOG_ODDS = 4.0, 6.0, -1.5
 """That nothing has changed: likely in the very same posture, and less so in any other."""
 
 
@@ -90,12 +92,15 @@ def weight_for(spread: PerAxis) -> PerAxis:
     return complex(spread.real**-2, spread.imag**-2)
 
 
-def follows(points: Sequence[float], targets: Sequence[float], axis: int) -> bool:
-    """Whether the points made the targets' steps along one axis. No offset can change the answer."""
-    (low, first), *between, (high, last) = sorted(zip(targets, points, strict=True))
-    least, most = (pair(it)[axis] for it in THRESHOLDS.step_gains)
-    return least < (last - first) / (high - low) < most and all(
-        abs((point - first) / (last - first) - (target - low) / (high - low))
-        < pair(THRESHOLDS.step_slack)[axis]
-        for target, point in between
-    )
+def follows(points: Sequence[ScreenPoint], targets: Sequence[ScreenPoint], axes: PerAxis) -> bool:
+    """Whether the points made the targets' steps, along the `axes` that are 1. No offset changes the answer."""
+    strays = []
+    for axis in (0, 1):
+        wanted, seen = (np.array([pair(it)[axis] for it in row]) for row in (targets, points))
+        if pair(axes)[axis] and (span := np.ptp(wanted)):
+            first, last = seen[wanted.argmin()], seen[wanted.argmax()]
+            least, most, slack = (pair(it)[axis] for it in (*THRESHOLDS.step_gains, THRESHOLDS.step_slack))
+            if not least < (last - first) / span < most:
+                return False
+            strays.append(((seen - first) / (last - first) - (wanted - wanted.min()) / span) / slack)
+    return bool(strays) and bool(np.linalg.norm(strays, axis=0).max() < 1)

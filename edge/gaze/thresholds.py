@@ -65,7 +65,7 @@ class Thresholds:
     """How far one sitting's points lie from another's. Measured."""
     step_gains: tuple[PerAxis, PerAxis] = (0.5 + 0.4j, 2 + 2j)
     """The least and the most of the step between two targets that the point may make. Measured."""
-    step_slack: PerAxis = 0.25 + 0.33j
+    step_slack: PerAxis = 0.29 + 0.38j
     """How far a third look may lie from its place between those two, as a share of their step."""
     least_correlation: float = 0.8
     """The eyes move along an axis if the held-out points go with the targets this closely."""

@@ -104,6 +104,7 @@ def test_a_long_blink_takes_the_switch_back_from_an_app_that_has_gone_quiet_and_
     anna.collect(GRID[:4])
     anna.look(MIDDLE, 2)
     anna.blink()
+    anna.look(MIDDLE, 2)
     assert anna.selected() == []
     assert anna.dwells()
     anna.collect(GRID[4:])

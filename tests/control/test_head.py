@@ -57,8 +57,8 @@ def a_recentre_is_undone(desk):
 def a_carer_recentres_as_they_face_the_carer(desk):
     desk.turn(35, target=AT_A_CARER)
     desk.ok("recentre/run")
-    desk.look(AT_A_CARER, 5)
-    assert desk.state.notice.code == "not_recentred"
+    desk.look(AT_A_CARER, 11)
+    assert desk.state.notice.code == "skipped"
 
 
 @pytest.mark.parametrize(
@@ -93,7 +93,7 @@ def test_whoever_stays_turned_from_the_camera_is_told_to_wait_and_then_gets_one(
     """As with a camera beside the screen, or below it."""
     desk.turn(yaw_deg, target=looking)
     desk.ok("zones/set", zones=[*ZONES, {"name": "middle", "x": 0.4, "y": 0, "width": 0.2, "height": 1}])
-    desk.ok("profile/set", pointer="head")
+    desk.ok("profile/set", pointer="head", select_by="both")
     assert desk.look(looking, 0.7).x is None
     assert desk.state.blocked == "uncalibrated"
     desk.take()
@@ -140,7 +140,7 @@ def test_a_recentre_is_not_given_to_a_profile_that_was_chosen_meanwhile(hal):
     hal.look(MIDDLE, 1)
     hal.ok("profile/select", profile="ivy")
     hal.look(MIDDLE, 3)
-    assert (hal.state.notice.code, hal.state.undo) == ("not_recentred", ())
+    assert (hal.state.notice.code, hal.state.undo) == ("skipped", ())
 
 
 def test_when_glances_add_up_passing_over_a_zone_does_not(hal):

@@ -18,8 +18,7 @@ def drift(desk, up_deg):
 
 
 def test_there_must_be_something_to_recentre(desk):
-    for name, body in (("recentre", {"x": 0.5, "y": 0.5}), ("recentre/run", {})):
-        assert "nothing to recentre" in desk.ask(name, body)["error"]
+    assert "nothing to recentre" in desk.ask("recentre", {"x": 0.5, "y": 0.5})["error"]
 
 
 def test_recentre_corrects_drift_and_every_place_counts_for_good(anna):
@@ -63,33 +62,16 @@ def by_zone(desk):
     desk.look(YES, 1.5)
 
 
-def by_gesture(desk):
-    aside = (-0.7, 0.5)
-    desk.look(aside, 0.6)
-    for seconds in (0.2, 0.2, 0.2, 1):
-        desk.look(aside, seconds, lids=(0, 0))
-        desk.look(aside, 0.3)
-    desk.look(MIDDLE, 0.7)
-
-
-@pytest.mark.parametrize("asks", [by_zone, by_gesture])
-def test_the_person_recentres_alone_from_far_off(anna, asks):
+def test_the_person_recentres_alone_from_far_off(anna):
     drift(anna, 9)
     assert miss(anna) > 0.25
-    asks(anna)
+    by_zone(anna)
     run = anna.state.run
     assert run.kind == "recentre"
     anna.look((run.x, run.y), 3.5)
     assert (anna.state.run, anna.state.notice.code) == (None, "recentred")
     assert miss(anna) < 0.06
     assert anna.take("long_blink") == []
-
-
-def test_a_recentre_that_sees_no_look_ends_by_itself(anna):
-    anna.ok("recentre/run")
-    anna.leave(6)
-    assert (anna.state.run, anna.state.notice.code) == (None, "not_recentred")
-    assert anna.dwells()
 
 
 def test_head_pointing_is_recentred_with_no_calibration(desk):
@@ -157,15 +139,12 @@ def test_drift_goes_on_fading_while_the_device_is_off(anna, off_s, kept):
     assert (miss(anna.boot()) > 0.05) == kept
 
 
-def test_a_drift_larger_than_the_recentre_zone_is_believed_the_second_time(anna):
+def test_a_drift_larger_than_the_recentre_zone_asks_for_a_check(anna):
+    anna.ask_looking("recentre", MIDDLE)
     zone = {"name": "r", "x": 0.4, "y": 0.4, "width": 0.2, "height": 0.2, "role": "recentre"}
     anna.ok("zones/set", zones=[zone])
     drift(anna, 6)
-    codes = []
-    for _ in range(2):
-        anna.look((0.1, 0.5), 1)
-        anna.look((0.5, 1 - anna.look(MIDDLE, 0.6).y), 1.4)
-        anna.look(MIDDLE, 4)
-        codes.append(anna.state.notice.code)
-    assert codes == ["not_recentred", "recentred"]
-    assert miss(anna) < 0.06
+    anna.look((0.1, 0.5), 1)
+    anna.look((0.5, 1 - anna.look(MIDDLE, 0.6).y), 1.4)
+    anna.look(MIDDLE, 4)
+    assert (anna.state.notice.code, anna.state.offer_check) == ("not_recentred", True)

@@ -152,7 +152,7 @@ def test_a_redo_keeps_the_better_result(desk, stares):
         assert (desk.state.candidate, desk.state.notice.code, stored(desk)) == (first, "kept_better", before)
     else:
         assert (desk.state.candidate.redo, desk.state.candidate.accepted) == ((), True)
-        assert len(desk.storage.read_profile("anna").targets) == 9
+        assert len(desk.storage.read_profile("anna").targets) == 14
 
 
 def test_a_run_in_which_the_eyes_do_not_follow_says_so(anna):
@@ -181,4 +181,36 @@ def test_a_glancer_whose_eyes_rest_on_the_screens_middle_calibrates(desk, target
 
 def test_one_dot_promises_only_columns_and_asks_for_the_screens_size(desk):
     report = desk.run(profile="kim", targets=1).report
-    assert (report.grid.columns, report.grid.rows, report.advice) == (3, 1, "state_screen")
+    assert (report.grid.columns, report.grid.rows, report.advice) == (2, 1, "state_screen")
+
+
+def test_a_runs_options_are_in_its_state_and_its_result_and_a_redo_keeps_them(desk):
+    desk.ok("calibration/run", targets=9, lively=True, stepped=True)
+    desk.ok("calibration/skip", step=0)
+    desk.follow()
+    assert (desk.state.candidate.lively, desk.state.candidate.stepped) == (True, True)
+    desk.ok("calibration/run", redo=True)
+    assert (desk.state.run.lively, desk.state.run.stepped, desk.state.run.steps) == (True, True, 1)
+
+
+def test_a_notice_names_its_person_and_the_true_reason_and_no_earlier_result_stays(desk):
+    desk.run(profile="sam", targets=2)
+    run_id = desk.ok("calibration/run", profile="zed")["id"]
+    while run := desk.state.run:
+        desk.ok("calibration/shown", step=run.step)
+        desk.look(MIDDLE, 2, lids=HIDDEN)
+    notice = desk.state.notice
+    assert (notice.profile, notice.run, desk.state.candidate) == ("zed", run_id, None)
+    assert notice.text == "The calibration for zed was stopped: no face is in view. Nothing has changed."
+
+
+def test_a_profile_with_no_calibration_to_lose_takes_the_result(desk):
+    desk.ok("profile/set", profile="eve", create=True)
+    assert desk.run(profile="eve", targets=2).accepted
+
+
+def test_once_a_sitting_is_added_the_result_describes_the_whole_profile(anna):
+    grid = anna.state.grid
+    assert anna.run(profile="anna", targets=2).report.grid != grid
+    accept(anna, profile="anna", how="add")
+    assert anna.state.candidate.report.grid == anna.state.grid == grid

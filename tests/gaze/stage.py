@@ -11,9 +11,11 @@ from bench.player import Player
 from edge.gaze.calibration import Calibration
 from edge.gaze.records import Look
 from edge.gaze.settings import GazeSettings
+from edge.vision.network import measuring_identity
 
 GRID = [(x, y) for y in (0.1, 0.5, 0.9) for x in (0.1, 0.5, 0.9)]
 FRESH = [(0.3, 0.3), (0.7, 0.3), (0.3, 0.7), (0.7, 0.7), (0.5, 0.2)]
+CHECK = [(0.1, 0.1), (0.9, 0.9), (0.5, 0.5)]
 YES, NO, MIDDLE = (0.17, 0.5), (0.83, 0.5), (0.5, 0.5)
 SHUT, HIDDEN = (0.0, 0.0), (None, None)
 
@@ -25,7 +27,8 @@ def measurements(person, posture=None, targets=GRID, each=6, **how):
 
 def look_at(person, target=MIDDLE, posture=None, *, really=None):
     """`really` is where the eyes are, if not on the target."""
-    return Look(*target, tuple(measurements(person, posture, [really or target], 8)[0]))
+    samples, _ = measurements(person, posture, [really or target], 8)
+    return Look(*target, tuple(samples), networks=measuring_identity())
 
 
 def sitting(person, posture=None, targets=GRID):

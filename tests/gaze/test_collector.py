@@ -6,10 +6,9 @@ import pytest
 
 from bench.gaze.simulator import Anatomy, Person, Posture
 from edge.gaze.calibration import Calibration
-from edge.gaze.collector import Collector, NoSteadyLookError
-from edge.gaze.haunts import Haunts
+from edge.gaze.collector import Collector, Steps
+from edge.gaze.gauges import by_guess
 from edge.gaze.settings import GazeSettings
-from edge.protocol.preferences import Preferences
 from tests.gaze.stage import GRID, HIDDEN, MIDDLE, NO, SHUT, YES, calibration, error, sitting
 
 SETTINGS = GazeSettings()
@@ -17,11 +16,18 @@ AWAY = (-1.5, 0.5)
 SHORT = pytest.mark.xfail(strict=True, reason="these targets are about as close as a look's own noise")
 
 
-def collect(target, script, kind="steady", fps=30, person=None, haunts=None, **marks):
+def frames_of(script, fps):
+    return chain.from_iterable(repeat(part, round(seconds * fps)) for seconds, *part in script)
+
+
+def new_steps():
+    return Steps(by_guess(SETTINGS, SETTINGS))
+
+
+def collect(target, script, kind="steady", fps=30, person=None, steps=None, **marks):
     """`script` gives how long each part lasts, where the eyes are, and how. Returns the look and its time."""
-    person, collector = person or Person(), Collector(target, SETTINGS, SETTINGS, kind, haunts)
-    parts = chain.from_iterable(repeat(part, round(seconds * fps)) for seconds, *part in script)
-    for index, (looked_at, how) in zip(count(), parts):
+    person, collector = person or Person(), Collector(complex(*target), steps or new_steps(), kind)
+    for index, (looked_at, how) in enumerate(frames_of(script, fps)):
         sample = replace(person.sample(looked_at, time_s=index / fps, **how), **marks)
         if look := collector.update(sample, sample.time_s, blinking=False):
             return look, sample.time_s
@@ -80,9 +86,11 @@ def test_a_blink_is_left_out_and_counted_as_lost():
     ],
 )
 def test_after_four_seconds_it_says_what_stood_in_the_way(script, marks, trouble):
-    with pytest.raises(NoSteadyLookError, match="no steady look in 4 s") as caught:
-        collect(YES, script, **marks)
-    assert caught.value.trouble == trouble
+    person, collector = Person(), Collector(complex(*YES), new_steps())
+    for index, (looked_at, how) in enumerate(frames_of(script, 30)):
+        sample = replace(person.sample(looked_at, time_s=index / 30, **how), **marks)
+        assert collector.update(sample, sample.time_s, blinking=False) is None
+    assert (collector.stalled_s > 4, collector.hindrance[0]) == (True, trouble)
 
 
 def test_moving_the_head_round_the_dot_teaches_what_head_movement_does():
@@ -99,7 +107,7 @@ def test_moving_the_head_round_the_dot_teaches_what_head_movement_does():
 
 
 def test_a_good_look_is_kept_when_the_eyes_go_back_to_the_middle_before_it_is_taken():
-    person, collector = Person(), Collector((0.95, 0.5), Preferences(), SETTINGS, haunts=Haunts())
+    person, collector = Person(), Collector(0.95 + 0.5j, new_steps())
     for frame in count():
         # On a small screen the target seems close to the middle.
         sample = person.sample((0.62 if 15 < frame < 37 else 0.5, 0.5), Posture(), time_s=frame / 15)
@@ -112,27 +120,27 @@ def test_a_good_look_is_kept_when_the_eyes_go_back_to_the_middle_before_it_is_ta
 @pytest.mark.parametrize("habit", ["late", "glances"])
 @pytest.mark.parametrize("dots", [GRID, GRID[::8]], ids=["nine", "two"])
 def test_eyes_that_linger_on_the_last_target_or_the_middle_are_waited_for(size, habit, dots):
-    person, haunts, last = Person(), Haunts(), MIDDLE
+    person, steps, last = Person(), new_steps(), MIDDLE
     for dot in dots:
         seems = tuple(0.5 + size * (it - 0.5) for it in dot)
         glances = cycle([(0.8, MIDDLE, {}), (0.45, seems, {})])
         script = [(1.2, last, {}), (4, seems, {})] if habit == "late" else glances
-        look, last = collect(dot, script, person=person, haunts=haunts)[0], seems
+        look, last = collect(dot, script, person=person, steps=steps)[0], seems
         assert where(look) == pytest.approx(seems, abs=0.06)
 
 
 @pytest.mark.parametrize("percent", [75, pytest.param(100, marks=SHORT)])
 def test_targets_too_close_to_tell_apart_are_not_waited_for(percent):
-    person, haunts = Person(), Haunts()
+    person, steps = Person(), new_steps()
     dots = [(x / 5, y / 5) for y in range(3) for x in range(6)]
     times_s = [
-        collect(dot, [(4, tuple(0.5 + 0.15 * (it - 0.5) for it in dot), {})], person=person, haunts=haunts)[1]
+        collect(dot, [(4, tuple(0.5 + 0.15 * (it - 0.5) for it in dot), {})], person=person, steps=steps)[1]
         for dot in dots
     ]
     assert np.percentile(times_s, percent) < 1.4
 
 
 def test_a_look_that_goes_the_right_way_is_taken_at_once_on_a_screen_far_wider_than_was_stated():
-    person, haunts = Person(), Haunts()
-    collect(MIDDLE, [(2, MIDDLE, {})], person=person, haunts=haunts)
-    assert collect((0.9, 0.5), [(4, (2, 0.5), {})], person=person, haunts=haunts)[1] < 1.4
+    person, steps = Person(), new_steps()
+    collect(MIDDLE, [(2, MIDDLE, {})], person=person, steps=steps)
+    assert collect((0.9, 0.5), [(4, (2, 0.5), {})], person=person, steps=steps)[1] < 1.4

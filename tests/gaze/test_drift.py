@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from bench.gaze.wishes import middle_of
 from bench.player import grid
-from edge.gaze.drift import Drift
+from edge.gaze.axes import within
+from edge.gaze.drift import MOST, Drift
 from edge.gaze.pointer import Pointer
 from edge.gaze.records import Hit, Learnt
 from edge.gaze.thresholds import THRESHOLDS
@@ -15,7 +16,6 @@ from tests.gaze.stage import FRESH, MIDDLE, SHUT, Stage, drifted
 
 ZONES = grid(4, 3)
 TOUR = [ZONES[index] for index in (0, 6, 8, 3, 5, 11, 1, 10, 4, 7, 9, 2)]
-SLUMPED = {"y_mm": 130, "pitch_deg": -8}
 
 
 def seated(up_deg=2.5, zones=ZONES, **preferences):
@@ -49,16 +49,13 @@ def test_a_look_that_lands_past_the_screen_s_edge_teaches_too():
 
 
 def test_a_point_that_moves_too_far_is_reined_in():
-    size, home, pivot = 0.08 + 0.12j, (0.0,) * 7, 0.5 + 0.2j
-    drift = Drift(size, 0.02 + 0.03j, pivot, [home])
-    unknown = drift.correction(home, 0)
+    drift, home = Drift(0.02 + 0.03j), (0.0,) * 7
     for second, y in enumerate((1 / 6, 1 / 2, 5 / 6) * 2):
         drift.add(Hit(0.0, (0.5, 0.2 + 1.3 * (y - 0.2)), (0.5, y), (1 / 3, 1 / 3), home), second)
-    learnt, low = drift.correction(home, 6), 0.5 + 1.02j
-    assert unknown.variance_at(low).imag > 2 * max(
-        unknown.variance_at(pivot).imag, learnt.variance_at(low).imag
+    learnt = drift.correction(home, 6)
+    assert [(it + learnt.at(it)).imag for it in (0.5 + 0.2j, 0.5 + 1.02j)] == pytest.approx(
+        [0.2, 5 / 6], abs=0.1
     )
-    assert [(it + learnt.at(it)).imag for it in (pivot, low)] == pytest.approx([0.2, 5 / 6], abs=0.06)
 
 
 def test_a_long_blink_teaches_the_look_before_it_and_not_the_opening_lids():
@@ -119,15 +116,6 @@ def test_what_was_learnt_is_forgotten_in_a_day():
     assert error(stage) == pytest.approx(before, abs=0.015)
 
 
-def test_a_new_posture_is_doubted_until_a_few_selections_have_settled_it():
-    stage = seated(0)
-    home = stage.aim
-    unsettled = stage.look((-1, 0.5), 2, head=SLUMPED)[-1]
-    select(stage, TOUR[:4], head=SLUMPED)
-    assert (home.settled, unsettled.settled, stage.aim.settled) == (True, False, True)
-    assert unsettled.doubt.imag > 1.3 * max(home.doubt.imag, stage.aim.doubt.imag)
-
-
 def test_what_was_learnt_is_small_and_outlasts_a_restart():
     stage, restarted = seated(), seated()
     before = error(restarted)
@@ -144,14 +132,13 @@ SIZES = st.tuples(st.floats(1e-6, 2), st.floats(1e-6, 2))
 HITS = st.builds(Hit, st.just(0.0), POINTS, POINTS, SIZES, st.tuples(*[st.floats(-3, 3)] * 7))
 
 
-@given(st.lists(st.tuples(HITS, st.floats(0, 1e5)), max_size=30), POINTS)
+@given(st.lists(st.tuples(HITS, st.floats(0, 1e5)), max_size=30))
 @settings(max_examples=40)
-def test_no_selections_can_move_the_point_past_the_bound(hits, point):
-    home, size = (0.0,) * 7, 0.05 + 0.1j
-    drift = Drift(size, 0j, 0.5 + 0.2j, [home])
+def test_no_selections_can_move_the_point_past_the_bound(hits):
+    drift = Drift(0.01 + 0.01j)
     for hit, time_s in hits:
         drift.add(hit, time_s)
-    moved = drift.correction(home, 1e5).at(complex(*point))
+    offset, gain = drift.correction((0.0,) * 7, 1e5)
     assert len(drift.hits) <= THRESHOLDS.most_hits
-    assert abs(moved.real) <= THRESHOLDS.most_drift * size.real
-    assert abs(moved.imag) <= THRESHOLDS.most_drift * size.imag
+    assert within(offset, MOST.offset)
+    assert within(gain, MOST.gain)

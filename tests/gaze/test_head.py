@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
 
-from bench.gaze.simulator import Posture
 from bench.gaze.wishes import middle_of
 from bench.player import grid
-from tests.gaze.stage import MIDDLE, NO, SHUT, YES, Stage, drifted, look_at
+from tests.gaze.stage import MIDDLE, NO, SHUT, YES, Stage, drifted
 
 
 def moved(stage, **head):
@@ -44,13 +43,6 @@ def test_noisy_angles_leave_the_point_steady():
     stage.person.head_noise_deg = 1.5
     # As measured, they would scatter it by 0.07.
     assert np.std([aim.point for aim in stage.look(MIDDLE, 5)]) < 0.02
-
-
-def test_recentring_makes_any_turn_the_middle():
-    stage = Stage(fitted=None, pointer="head")
-    stage.pointer.recentre(look_at(stage.person, MIDDLE, Posture(yaw_deg=25, pitch_deg=-10)))
-    assert stage.miss(MIDDLE, head={"yaw_deg": 25, "pitch_deg": -10}) < 0.04
-    assert stage.pointer.learnt.head_rest
 
 
 def test_the_head_selects_by_dwell_but_not_in_sleep():

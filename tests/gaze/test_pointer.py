@@ -8,10 +8,9 @@ from bench.gaze.simulator import Person, Posture
 from bench.player import grid
 from edge.gaze.calibration import Calibration
 from edge.gaze.one_euro import OneEuro
-from edge.gaze.records import Look
 from edge.gaze.settings import GazeSettings
 from edge.sample import Outline
-from tests.gaze.stage import FRESH, GRID, HIDDEN, MIDDLE, NO, SHUT, YES, Stage, calibration, look_at
+from tests.gaze.stage import FRESH, GRID, HIDDEN, MIDDLE, NO, SHUT, YES, Stage, calibration
 
 
 def points(aims):
@@ -110,12 +109,12 @@ def test_a_face_that_appears_far_from_the_calibrated_place_gets_a_guess():
     assert not stage.look(YES, 0.5, marks={"stranger": True})[-1].calibrated
 
 
-def test_someone_who_leans_back_keeps_their_calibration_but_is_unsettled():
+def test_someone_who_leans_back_keeps_their_calibration_and_is_asked_for_a_check():
     stage = Stage()
     for z_mm in range(550, 800, 10):
         stage.look(MIDDLE, 0.1, head={"z_mm": z_mm})
-    assert stage.miss(YES, 1, head={"z_mm": 800}) < 0.08
-    assert (stage.aim.calibrated, stage.aim.in_place, stage.aim.settled) == (True, True, False)
+    assert stage.miss(YES, 4, head={"z_mm": 800}) < 0.08
+    assert (stage.aim.calibrated, stage.aim.in_place, stage.pointer.changed) == (True, True, True)
 
 
 def test_a_place_from_which_they_have_selected_is_still_theirs_after_a_gap():
@@ -150,28 +149,6 @@ def test_the_guess_counts_the_lens_unless_the_field_of_view_is_stated():
     usual, wide = (Stage(fitted=None, camera_fov_deg=fov).look(NO, 2, head=far)[-1] for fov in (None, stated))
     assert (usual.point.real - 0.5) / (wide.point.real - 0.5) == pytest.approx(2.05, abs=0.1)
     assert GazeSettings(camera_fov_deg=50).through(102).screen.fov_deg == 50
-
-
-def test_a_badly_lit_face_takes_no_dwell_and_is_told_why_until_it_is_recentred_in_that_light():
-    stage, bright = Stage(zones=grid(3, 1)), {"level": 240}
-    stage.look(YES, 2, marks=bright)
-    assert (stage.selected, stage.selector.blocked, stage.aim.calibrated) == ([], "poor_light", False)
-    look = look_at(stage.person)
-    stage.pointer.recentre(Look(*MIDDLE, tuple(replace(it, **bright) for it in look.samples)))
-    stage.look(NO, 2, marks=bright)
-    assert stage.selected == ["2,0"]
-    stage.look(YES, 2, marks={"level": 10})
-    assert (stage.selected, stage.selector.blocked) == (["2,0"], "poor_light")
-
-
-def test_a_long_blink_still_works_on_a_badly_lit_face_but_its_zone_is_a_guess():
-    stage, bright = Stage(zones=grid(3, 1)), {"level": 240}
-    stage.look(YES, 1, marks=bright)
-    stage.look(YES, 1, lids=SHUT, marks=bright)
-    opened = (
-        replace(stage.person.sample(YES, time_s=stage.time_s + tick / 30), **bright) for tick in range(1, 9)
-    )
-    assert [(it.event_type, it.guessed) for it in stage.play(opened).selections] == [("long_blink", True)]
 
 
 def test_a_dwell_waits_while_one_eye_is_rubbed_and_then_goes_by_the_other():

@@ -6,10 +6,11 @@ from msgspec.structs import replace as replace_field
 
 from bench.gaze.simulator import Person, Posture, error_deg
 from edge.gaze.calibration import Calibration
-from edge.gaze.quality import assess, grid_for, refusal
+from edge.gaze.grid import grid_for
+from edge.gaze.quality import assess, followed
 from edge.gaze.settings import GazeSettings
 from edge.protocol.state import Grid
-from tests.gaze.stage import FRESH, GRID, MIDDLE, look_at, sitting
+from tests.gaze.stage import GRID, MIDDLE, look_at, sitting
 
 STATED = GazeSettings(screen_width_mm=477, screen_height_mm=268)
 
@@ -42,9 +43,9 @@ def test_the_verdict_follows_the_error(spread, quality):
 def test_a_stare_at_the_middle_is_refused(targets):
     person = Person()
     stared = Calibration([tuple(look_at(person, it, really=MIDDLE) for it in targets)], STATED)
-    assert "did not follow" in refusal(stared)
+    assert not followed(stared)
     assert assess(stared, STATED).quality == "poor"
-    assert refusal(Calibration([sitting(person, targets=targets)], STATED)) is None
+    assert followed(Calibration([sitting(person, targets=targets)], STATED))
 
 
 @pytest.mark.parametrize(
@@ -63,11 +64,30 @@ def test_the_advice_is_the_likeliest_cure(looks, advice):
     assert report(looks).advice == advice
 
 
-def test_fresh_checks_count_toward_the_verdict():
-    five, nine = (Calibration([sitting(Person(), targets=it)], STATED) for it in (GRID[::2], GRID))
-    assert assess(five, STATED, sitting(Person(), targets=FRESH)).quality == "good"
-    assert assess(nine, STATED).quality == "good"
-    assert assess(nine, STATED, careless(0.2, FRESH)).quality != "good"
+@pytest.mark.parametrize(
+    "sittings",
+    [
+        [sitting(Person())],
+        [sitting(Person(), targets=GRID[:8:2])],
+        [careless(0.09), careless(0.15, GRID[::8])],
+        [tuple(look_at(Person(), (x, y), really=(max(x, 0.5), y)) for x, y in GRID)],
+    ],
+    ids=["good", "one of five skipped", "two poor targets added", "never left of the middle"],
+)
+def test_the_verdict_the_grid_and_the_stated_miss_agree(sittings):
+    calibration = Calibration(sittings, STATED)
+    said = assess(calibration, STATED)
+    columns, rows = said.grid.columns, said.grid.rows
+    assert said.grid == calibration.grid == Calibration(sittings[:1], STATED).grid
+    assert columns == 1 or 1 / columns > 4 * said.error_x
+    assert rows == 1 or 1 / rows > 4 * said.error_y
+    assert (said.quality == "good") == (said.error < 0.05)
+    assert said.quality == "poor" or said.error <= 0.2
+
+
+def test_two_targets_are_usable_for_a_few_buttons():
+    said = report(sitting(Person(), targets=[(0.2, 0.3), (0.8, 0.7)]))
+    assert (said.quality, said.grid) == ("usable", Grid(3, 1))
 
 
 def test_degrees_are_true_and_given_only_for_a_stated_screen():

@@ -2,7 +2,9 @@
 
 import pytest
 
+from bench.gaze.checks import harm, later_sittings
 from bench.gaze.error import covered_later, held_out, later, median_error
+from bench.gaze.releases import RELEASES, errors, stored_by
 from bench.gaze.sets import Sets
 from bench.gaze.stories import days
 from bench.player import grid
@@ -13,9 +15,12 @@ SHORT = pytest.mark.xfail(strict=True, reason="see docs/background/benchmarks.md
 
 
 @pytest.fixture(scope="module")
-def sittings(shared_data):
-    sets = Sets(shared_data, shared_data / "targets36", shared_data, None)
+def sets(shared_data):
+    return Sets(shared_data, shared_data / "targets36", shared_data, None)
 
+
+@pytest.fixture(scope="module")
+def sittings(sets):
     def named(name):
         try:
             return getattr(sets, name)
@@ -43,15 +48,44 @@ def test_the_error_in_a_later_sitting_on_a_phone(sittings, bar):
     assert median_error(later(sittings("phone"), Calibration.fit)) <= bar
 
 
-@pytest.mark.parametrize(("right", "wrong"), [(0.8, 0.06), pytest.param(0.9, 0.01, marks=SHORT)])
-def test_one_calibration_lasts_for_days_on_a_phone(sittings, right, wrong):
-    results = days(sittings("phone"), grid(3, 3), learn=True)
-    assert results["Right"] >= right * results.total()
-    assert results["Wrong"] <= wrong * results.total()
+@pytest.mark.parametrize("name", ["phone", "free_head"])
+def test_after_a_check_a_later_sitting_keeps_the_promise(sittings, name):
+    later = later_sittings(sittings(name)[:: 1 if name == "phone" else 2])
+    assert later.checked <= 0.115
+    assert later.inside >= 0.85
+    assert later.buttons >= 6
+    assert later.refused <= 0.1
+    assert later.believed == 0
+
+
+@pytest.mark.parametrize("name", ["phone", "tablet"])
+def test_a_look_or_a_check_does_no_harm_in_a_sitting_that_was_right(sittings, name):
+    assert max(harm(sittings(name))) <= 0.005
+
+
+@pytest.fixture(scope="module")
+def phone_days(sittings):
+    return days(sittings("phone"), grid(3, 3))
+
+
+@pytest.mark.parametrize(("right", "wrong"), [(0.85, 0.03), pytest.param(0.92, 0.01, marks=SHORT)])
+def test_one_calibration_lasts_for_days_on_a_phone(phone_days, right, wrong):
+    assert phone_days["Right"] >= right * phone_days.total()
+    assert phone_days["Wrong"] <= wrong * phone_days.total()
+
+
+@pytest.mark.parametrize("commit", RELEASES.values(), ids=list(RELEASES))
+def test_after_one_recentre_a_profile_of_an_earlier_release_is_nearly_as_good_as_new(sets, sittings, commit):
+    rounds = sittings("targets36")
+    try:
+        stored = stored_by(commit, sets, "targets36")
+    except PupildError as missing:
+        pytest.skip(str(missing))
+    new = [Calibration.fit(it.samples, it.targets) for it in rounds]
+    assert errors(stored, rounds)[1] <= errors(new, rounds)[1] + 0.02
 
 
 @pytest.mark.parametrize(("name", "bar"), [("tablet", 0.05), ("phone", 0.13)])
-def test_one_eye_carries_on_when_the_other_is_covered_in_mid_sitting(sittings, shared_data, name, bar):
+def test_one_eye_carries_on_when_the_other_is_covered_in_mid_sitting(sets, sittings, name, bar):
     sittings(name)
-    sets = Sets(shared_data, shared_data / "targets36", shared_data, None)
     assert median_error(covered_later(sets, name)) <= bar
