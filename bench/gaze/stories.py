@@ -18,8 +18,8 @@ from bench.markdown import table
 from bench.player import Player, grid
 from edge.gaze.calibration import Calibration
 from edge.gaze.settings import GazeSettings
+from edge.policy.zones import is_within
 from edge.protocol.zones import Zone
-from edge.selection.zones import is_within
 
 if TYPE_CHECKING:
     from bench.gaze.rendered import Sitter

@@ -138,6 +138,8 @@ class Calibrating:
 
     async def _begin(self, state: Run, rules: run.Rules) -> Guide:
         people = self._people
+        if state.profile and not await people.find(state.profile):
+            await people.check_new(state.profile)
         preferences = (await people.profile_for(state.profile)).preferences
         people.claims += 1
         return self._runs.begin(

@@ -73,6 +73,7 @@ class Steps:
         return self.last is None or abs(self._scaled(point - self.last, noise)) > 1
 
     def leads_to(self, target: ScreenPoint, point: ScreenPoint, noise: PerAxis) -> bool:
+        """Whether the point has made most of the step, and is not back at rest on the middle."""
         if self._target is None:
             if within(times(point - target, self.gauge.axes), larger(4 * noise, MIDDLE / 2)):
                 return True
@@ -80,12 +81,15 @@ class Steps:
                 return self.has_moved(point, noise)
         asked, moved = self._step(target, point, noise)
         scale = 1 if self.gauge.calibrated else self._moved / self._asked if self._asked else 0
-        if abs(moved - scale * asked) < 1 and (scale or not asked):
+        off, to_middle = abs(moved - scale * asked), scale * self._step(MIDDLE, point, noise)[0]
+        if abs(moved - to_middle) < off and abs(to_middle - scale * asked) > 1 / 2:
+            return False
+        if off < 1 and (scale or not asked):
             return True
         share = moved / asked if asked and abs(moved) > 1 else 0j
-        return 0.7 * scale < share.real < 2 * max(scale, 1) and abs(share.imag) < share.real / (
-            2 if scale else 1
-        )
+        if not scale:
+            return abs(share.imag) < share.real < 4
+        return 0.7 * scale < share.real < 2 * max(scale, 1) and abs(share.imag) < share.real / 2
 
     def take(self, target: ScreenPoint, point: ScreenPoint, noise: PerAxis) -> None:
         asked, moved = self._step(target, point, noise)

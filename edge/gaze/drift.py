@@ -15,6 +15,8 @@ from edge.gaze.records import Hit
 from edge.gaze.thresholds import THRESHOLDS, Cues, PerAxis
 
 MOST = Correction(2.5 * THRESHOLDS.sitting_offset, 2 * THRESHOLDS.sitting_gain)
+_LARGEST_BUTTON = 0.55
+"""One that is larger on an axis teaches nothing about that axis."""
 
 
 class Drift:
@@ -46,6 +48,7 @@ class Drift:
             apart = math.dist(posture, hit.posture) / THRESHOLDS.new_posture
             fading = math.exp(-2 * hit.age_s / THRESHOLDS.forget_s - apart**2)
             weight = fading * weight_for(together(self._noise, spread))
+            weight = times(weight, complex(*(it <= _LARGEST_BUTTON for it in hit.size)))
             looks.append(Evidence(complex(*hit.point), complex(*hit.middle), weight))
             # No number of hits can tell a drift from a habit of looking at one side of each button.
             habit += times(weight, times(spread, spread))

@@ -119,7 +119,7 @@ class Calibrated(Guess):
         self._calibration, self._ranked, self.build = calibration, calibration.eyes, calibration.build
         self._drowsiness = Drowsiness(calibration.mapping.seen)
         self.drift = drift.Drift(calibration.noise, hits, learnt_s)
-        self._odd_s, self._point = 0.0, MIDDLE
+        self._odd_s, self._point, self._far = 0.0, MIDDLE, False
 
     def reset(self) -> None:
         super().reset()
@@ -132,7 +132,7 @@ class Calibrated(Guess):
     @property
     def changed(self) -> bool:
         """The posture or the eyes are not as they were checked, or the point has drifted far since."""
-        return self._odd_s >= THRESHOLDS.lasting_s or not within(self._drifted.offset, drift.MOST.offset / 2)
+        return self._odd_s >= THRESHOLDS.lasting_s or self._far
 
     def update(self, sample: Sample, face: Features) -> Estimate | None:
         if abs(sample.time_s - self._reviewed_s) >= _REVIEW_S:
@@ -155,6 +155,7 @@ class Calibrated(Guess):
             x, y, *rest = (round(value, 3) for value in (*pair(point), *self._posture))
             self.drift.add(Hit(0.0, (x, y), pair(centre), pair(size), tuple(rest)), self._time_s)
             self._drifted = self.drift.correction(self._posture, self._time_s)
+            self._far = not within(self._drifted.at(point), THRESHOLDS.sitting_offset)
         return self._drifted.at(point) - before
 
     def _tilt(self, face: Features) -> float:

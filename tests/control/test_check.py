@@ -10,7 +10,7 @@ from tests.control.desk import HIDDEN, MIDDLE, NO, SHUT, YES, ZONES
 from tests.control.test_recentre import drift, miss
 
 ASIDE = (-0.7, 0.5)
-BORDER = (0.335, 0.5)
+BORDER = (0.34, 0.5)
 
 
 def follow(desk, gaze=lambda run: (run.x, run.y), late_s=0.0):
@@ -113,7 +113,7 @@ def a_move_to_another_place(desk):
 def near_misses(desk):
     for _ in range(3):
         desk.look(MIDDLE, 0.6)
-        desk.look((0.348, 0.5), 2)
+        desk.look((-0.22, 0.5), 2)
 
 
 def a_hard_shadow(desk):

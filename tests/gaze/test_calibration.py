@@ -145,8 +145,9 @@ def test_samples_with_and_without_the_network_may_be_mixed(calibrated_with):
 
 
 def test_the_network_steadies_noisy_eye_points():
-    fits = [Calibration.fit(*measurements(Person(noise_px=0.3, network=it))) for it in (False, True)]
-    alone, both = (error(fitted, Person(noise_px=0.3)) for fitted in fits)
+    rng = np.random.default_rng(0)
+    people = [Person(noise_px=0.3, network=it, rng=rng) for it in (False, True)]
+    alone, both = (np.mean([error(Calibration.fit(*measurements(it)), it) for _ in range(8)]) for it in people)
     assert both < 0.8 * alone
 
 

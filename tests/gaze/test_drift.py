@@ -59,7 +59,7 @@ def test_a_point_that_moves_too_far_is_reined_in():
 
 
 def test_a_long_blink_teaches_the_look_before_it_and_not_the_opening_lids():
-    stage, zone = seated(0, dwell_ms=5000), ZONES[5]
+    stage, zone = seated(0, select_by="blink"), ZONES[5]
     stage.look(middle_of(zone), 1)
     stage.look(middle_of(zone), 1, lids=SHUT)
     stage.look((0.4, 0.62), 0.3)

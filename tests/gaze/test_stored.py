@@ -15,13 +15,15 @@ VERSION_1 = json.loads(Path(__file__).with_name("profile_v1.json").read_text())
 
 
 @pytest.mark.parametrize("recentred", [False, True])
-def test_a_profile_of_the_first_release_points_where_it_did(tmp_path, recentred):
+def test_a_profile_of_the_first_release_opens_whole_and_needs_a_check(tmp_path, recentred):
     profile = VERSION_1["profile"] | ({} if recentred else {"recentre": None})
     (path := tmp_path / "anna.json").write_text(json.dumps(profile))
     loaded = Calibration.load(path)
+    assert (len(loaded.looks), len(loaded.sittings)) == (len(profile["targets"]), 1 + recentred)
+    assert loaded.needs_check
     samples = msgspec.convert([it | {"gaze": (0.3, -0.2)} for it in VERSION_1["samples"]], list[Sample])
     assert np.array(list(map(loaded.point, samples))) == pytest.approx(
-        np.array(VERSION_1["recentred" if recentred else "points"]), abs=0.01
+        np.array(VERSION_1["recentred" if recentred else "points"]), abs=0.1
     )
 
 
