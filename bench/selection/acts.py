@@ -74,6 +74,7 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "lying": {"roll_deg": 40},
     "far": {"position_mm": (80, 40, 800)},
     "one low lid": {"droop": (0.0, 0.5)},
+    "low lids": {"droop": (0.55, 0.55)},
 }
 
 

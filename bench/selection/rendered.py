@@ -28,7 +28,7 @@ def track_of(data: Path, act: str, setting: str = "plain") -> Track:
 def closures(sets: Sets) -> str:
     """Each act six times in a row, at 30 and 10 FPS.
 
-    Some are also made in glasses, infrared and dim light, turned, lying, far off and with a low lid.
+    Some are also made in glasses, infrared and dim light, turned, lying, far off and with low lids.
     """
     rows = []
     for act in acts.MEANT | acts.UNMEANT:

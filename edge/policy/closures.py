@@ -83,16 +83,15 @@ class _Lid:
     def is_sealed(self) -> bool:
         """A squint or a look down may read as shut, but leaves more of a gap, or more doubt."""
         assert self.eye
-        closed = self.eye.closed_probability or 0
-        return any(closed > least and self.gap < most * self.before for least, most in settings.SEALED) or (
-            closed > settings.SEALED[0][0] and self.gap < settings.SEALED_GAP
-        )
+        low = self.gap < max(settings.SEALED_GAP, settings.FALLEN * self.before)
+        return low and (self.eye.closed_probability or 0) > settings.SURELY_SHUT
 
-    def has_fallen(self, *, winking: bool) -> bool:
+    def has_fallen(self) -> bool:
         """Glare or shadow can hide that an eye is shut, but cannot raise its lid."""
         assert self.eye
-        return self.gap < settings.FALLEN * self.before and (
-            winking or (self.eye.closed_probability or 0) > settings.MAYBE_SHUT
+        return (
+            self.gap < settings.FALLEN * self.before
+            and (self.eye.closed_probability or 0) > settings.MAYBE_SHUT
         )
 
 
@@ -161,9 +160,8 @@ class Closures:
     def _follow(self, sample: Sample, seen: list[_Lid]) -> Closure | None:
         closure, threshold, other = self.closure, self._preferences.closure_threshold, self._other
         first, last = seen[0], seen[-1]
-        winking = bool(other and other.eye and not other.is_shut(threshold) and self._is_wink(other))
         one, two = first.is_shut(threshold), last.is_shut(threshold)
-        down = (one or first.has_fallen(winking=winking)) and (two or last.has_fallen(winking=winking))
+        down = (one or first.has_fallen()) and (two or last.has_fallen())
         level = max(first.level, last.level)
         edge_s = min(self.elapsed_s / 2, settings.EDGE_S)
         self._motion.add_gap(self._now_s, first.gap + last.gap)
@@ -177,6 +175,13 @@ class Closures:
             if down:
                 if not closure.shut:
                     closure.shut, closure.start_s = True, self._now_s - edge_s
+                # An open other eye rules out a look down.
+                winking = bool(
+                    other
+                    and other.eye
+                    and other.gap > settings.LOW * other.before
+                    and not other.is_shut(threshold)
+                )
                 plain = (first.is_sealed() or last.is_sealed()) if threshold is None else one or two
                 self._stay_shut(closure, sample, plain=plain or winking, winking=winking)
         elif closure:
@@ -187,10 +192,6 @@ class Closures:
             self.sleep_s = max(self.sleep_s - self.elapsed_s, 0)
         self.blinking = self.shut or level < settings.LOW
         return ended
-
-    def _is_wink(self, other: _Lid) -> bool:
-        """An open other eye rules out a look down. Lids that stay uneven are a droop."""
-        return other.gap > settings.LOW * other.before and not self.sleep_s
 
     def _stay_shut(self, closure: Closure, sample: Sample, *, plain: bool, winking: bool) -> None:
         preferences, elapsed_s = self._preferences, self.elapsed_s
@@ -220,9 +221,7 @@ class Closures:
         preferences, motion = self._preferences, self._motion
         # Rounding keeps a closure of exactly a limit's length on the right side of it.
         closure.duration_s = duration_s = round(until_s - closure.start_s, 6)
-        if not closure.shut or duration_s < min(
-            preferences.long_blink_min_ms / 1000, settings.SERIES_S[0] - settings.SLACK_S
-        ):
+        if not closure.shut or duration_s < min(preferences.long_blink_min_ms / 1000, settings.SERIES_S[0]):
             return
         if closure.slow is None:
             # Someone who needs a threshold of their own may well be unable to drop their lids.

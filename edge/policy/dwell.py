@@ -45,6 +45,8 @@ class Dwells:
         """The last point was in a look that takes no dwell: it has selected, or came before its zone."""
         self.dwelt = False
         """That look selected by a dwell, so a long blink in it is the same wish again."""
+        self.may_finish = True
+        """False between the closures of what may be a call. A dwell then fills, and waits."""
         self._looks: list[_Look] = []
         self._old: _Look | None = None
         """The look that must be left."""
@@ -54,6 +56,10 @@ class Dwells:
     @property
     def under_way(self) -> bool:
         return any(look.step for look in self._looks)
+
+    @property
+    def overdue(self) -> bool:
+        return not self.may_finish and any(look.held_s >= self.dwell_s(look.zone) for look in self._looks)
 
     def dwell_s(self, zone: Zone | None) -> float:
         return ((zone and zone.dwell_ms) or self.preferences.dwell_ms) / 1000
@@ -142,7 +148,7 @@ class Dwells:
         look.held_s += elapsed_s if before_s >= least_s else look.glance_s
         look.lapse_s = 0.0
         look.spot += (point - look.spot) * elapsed_s / look.held_s
-        step = min(int(look.held_s / self.dwell_s(zone) * steps), steps)
+        step = min(int(look.held_s / self.dwell_s(zone) * steps), steps if self.may_finish else steps - 1)
         if step == look.step or look.held_s <= elapsed_s:  # One frame is no dwell.
             return []
         look.step = step

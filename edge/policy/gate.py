@@ -14,7 +14,6 @@ from edge.sample import Sample
 
 class Moment(NamedTuple):
     calibrating: bool
-    calling: bool
     face: Sample | None
     """The last sample that had one."""
     closures: Closures
@@ -37,13 +36,8 @@ VETOES = (
     Veto("eyes_hidden", lambda now: now.closures.one_lost),
     Veto("still_face", lambda now: now.face and not now.face.alive, dwell_only=True),
     Veto("asleep", lambda now: now.closures.sleep_s),
-    Veto("calling", lambda now: now.calling, dwell_only=True),
     Veto("out_of_place", lambda now: now.focus.guessed and now.focus.last.in_place is False, of_gaze=True),
-    Veto(
-        "uncalibrated",
-        lambda now: now.focus.guessed or (now.focus.last.point is None),
-        of_gaze=True,
-    ),
+    Veto("uncalibrated", lambda now: now.focus.guessed or now.focus.last.point is None, of_gaze=True),
     Veto("look_away", lambda now: now.dwells.must_leave, dwell_only=True, of_gaze=True),
     Veto(
         "check_due",
@@ -65,7 +59,7 @@ def veto(now: Moment) -> Veto | None:
     return None
 
 
-_AT_ONCE: tuple[Blocked, ...] = ("no_frames", "frozen", "too_dark", "slow_camera", "asleep", "calling")
+_AT_ONCE: tuple[Blocked, ...] = ("no_frames", "frozen", "too_dark", "slow_camera", "asleep")
 """These have waited already."""
 
 

@@ -10,11 +10,11 @@ class Series:
     """Counts deliberate closures of one length, until the eyes stay open for `PAUSE_S`."""
 
     def __init__(self, shortest_s: float, longest_s: float) -> None:
-        self.longest_s, self._shortest_s = longest_s + settings.SLACK_S, shortest_s - settings.SLACK_S
+        self._shortest_s, self._longest_s = shortest_s, longest_s
         self.clear()
 
     def clear(self) -> None:
-        self.count, self._open_s = 0, 0.0
+        self.count, self.shut_s, self._open_s = 0, 0.0, 0.0
 
     def wait(self, open_s: float) -> None:
         if self.count:
@@ -23,12 +23,13 @@ class Series:
                 self.clear()
 
     def add(self, closure: Closure) -> bool:
-        """Whether it counts. A blink or a flawed closure changes nothing, and sleep ends the row."""
-        if closure.duration_s > self.longest_s:
+        """Whether it counts. Sleep ends the row. A blink or a flawed closure only restarts `shut_s`."""
+        if closure.duration_s > self._longest_s:
             self.clear()
         elif closure.deliberate and closure.duration_s >= self._shortest_s:
-            self.count, self._open_s = self.count + 1, 0.0
+            self.count, self.shut_s, self._open_s = self.count + 1, self.shut_s + closure.duration_s, 0.0
             return True
+        self.shut_s = 0.0
         return False
 
 
@@ -43,7 +44,7 @@ class Call:
 
     @property
     def under_way(self) -> bool:
-        return self.closures.count > 1 or self.holds.count > 0
+        return self.closures.shut_s >= settings.CALLING_S or self.holds.count > 0
 
     @property
     def made(self) -> bool:

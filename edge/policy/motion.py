@@ -37,14 +37,11 @@ class Motion:
 
     @property
     def seen_open(self) -> bool:
-        return bool(self._open) and self._open[-1][0] >= settings.HEAD_LEAD_S
+        return len(self._open) > 1
 
     def head_deg(self, sample: Sample) -> float:
         """How far the head is from where it was before the lids moved."""
-        if not self._open:
-            return 0.0
-        lead_s = self._open[-1][0] - settings.HEAD_LEAD_S
-        return _apart_deg(next((it for at_s, it in reversed(self._open) if at_s <= lead_s), sample), sample)
+        return _apart_deg(self._open[-1][1], sample) if self._open else 0.0
 
     def restless_deg(self) -> float:
         """The allowance that the head has earned by never keeping still."""

@@ -267,8 +267,7 @@ class Selector:
                 step.call = "zone"
             case "call":
                 step.call = "closures"
-        if switch.call.closures.count and closure.duration_s >= settings.PLAIN_CLOSURE_S - settings.SLACK_S:
-            self._refuse_next(settings.PAUSE_S)
+                self._refuse_next()
 
     def _follow_gaze(self, aim: Aim | None, elapsed_s: float) -> None:
         closures, focus, dwells, face = self._closures, self._focus, self._dwells, self._face
@@ -283,11 +282,10 @@ class Selector:
         seen = aim is not None and aim.point is not None
         if aim and seen:
             dwells.watch(focus.under, aim, elapsed_s)
-        now = gate.Moment(
-            self._context.calibrating, self._switch.call.under_way, face, closures, focus, dwells
-        )
-        veto, by_dwell = gate.veto(now), self._preferences.select_by != "blink"
+        veto = gate.veto(gate.Moment(self._context.calibrating, face, closures, focus, dwells))
+        by_dwell = self._preferences.select_by != "blink"
         if elapsed_s and by_dwell:
+            dwells.may_finish = not self._switch.call.under_way
             progress = dwells.update(focus.under, aim, elapsed_s, counts=seen and not veto)
             self._tell_progress(progress, veto.word if veto and (seen or not veto.of_gaze) else None)
             if seen and veto and veto.word in ("check_due", "unsure"):
@@ -297,7 +295,9 @@ class Selector:
             and (by_dwell or not veto.dwell_only)
             and (not veto.of_gaze or (focus.near and not self.rest))
         )
-        self._telling.update(veto.word if veto and told else None, self._time_s)
+        self._telling.update(
+            veto.word if veto and told else "calling" if dwells.overdue else None, self._time_s
+        )
 
     def _tell_zone(self, left: Zone | None) -> None:
         zone, guessed, shown = self._focus.zone, self._focus.guessed, self._shown

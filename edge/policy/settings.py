@@ -32,11 +32,10 @@ LOW = 0.65
 FALLEN = 0.5
 MAYBE_SHUT = 0.05
 """A lid below `FALLEN` is down with this `closed_probability`. Real shut lids read 0.2 to 0.4."""
-SEALED = (0.8, 0.5), (0.3, 0.35)
-"""It is seen shut with either `closed_probability`, and no more than that gap. Real closures meet the first,
-and 2 of 27 real blinks in glasses only the second. A rendered squint meets neither."""
+SURELY_SHUT = 0.8
+"""A fallen lid is seen shut with this. Real closures read 0.97, and a rendered squint 0.65."""
 SEALED_GAP = 0.1
-"""Of the eye's width. With the first, this gap will do for a narrow eye: real shut lids read 0.085."""
+"""Of the eye's width. A narrow eye cannot fall by half, so this gap will do: real shut lids read 0.085."""
 
 # A closure
 
@@ -56,8 +55,6 @@ LEVEL_SHARE = 0.04
 """The fall began where the lids last sank by less than this share in this long, as on the bottom row."""
 HEAD_DEG = 5.0
 """The head moves less than this. Real closures reach 3°, and real looks down start at 8°."""
-HEAD_LEAD_S = 0.1
-"""A nod begins this long before the lids move."""
 DEG_PER_EYE_WIDTH = 15.0
 """A shift of the head counts as a turn: an eye is 26 mm wide, and 100 mm from the neck."""
 RESTLESS_MEMORIES_S = 3.0, 15.0
@@ -73,12 +70,10 @@ SERIES_S = 0.6, 2.5
 """A closure of a call or a claim. Even of slow blinks, with a median of 0.4 s, only 9% are as long."""
 HOLD_PAST_S = 0.5, 3.5
 """A hold is this much longer than the longest closure: 3 to 6 s, around a slow count of four."""
-SLACK_S = 0.02
-"""On those lengths, since frames measure them roughly."""
 PAUSE_S = 2.0
 """Closures are in a row if the eyes are open for less than this between them."""
-PLAIN_CLOSURE_S = 0.9
-"""The look after a closure this long may be a call's pause. Only 0.4% of those slow blinks are as long."""
+CALLING_S = 0.9
+"""No dwell finishes once a row's closures add up to this, which 0.4% of those slow blinks reach alone."""
 HOLDS = 3
 CLAIM_CLOSURES = 3
 CHECK_BLINKS = 3

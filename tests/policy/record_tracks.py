@@ -11,6 +11,9 @@ from bench.selection.rendered import track_of
 from bench.selection.tracks import save
 
 RECORDED = Path(__file__).parent / "tracks/acts.json.gz"
+_HARD = ("squint", "chin up"), ("closure", "low lids")
 
 if __name__ == "__main__":
-    save(RECORDED, {act: track_of(Path(sys.argv[1]), act) for act in ACTS})
+    data = Path(sys.argv[1])
+    hard = {f"{act}, {setting}": track_of(data, act, setting) for act, setting in _HARD}
+    save(RECORDED, {act: track_of(data, act) for act in ACTS} | hard)

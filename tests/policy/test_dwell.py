@@ -75,6 +75,14 @@ def test_a_point_that_slips_as_the_lids_fall_changes_neither(seat):
     assert stage.selected() == [("long_blink", "yes")]
 
 
+def test_nor_does_one_that_falling_lids_drag_for_longer():
+    stage = Stage()
+    stage.look(YES, 0.5)
+    stage.look(NO, 0.14, lids=(0.4, 0.4))
+    stage.closures(1, 1, 0.5, YES)
+    assert stage.selected() == [("long_blink", "yes")]
+
+
 def test_a_long_blink_names_a_zone_that_lowered_the_lids_just_before():
     stage = Stage()
     stage.look(YES, 0.5)

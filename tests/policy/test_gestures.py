@@ -109,17 +109,19 @@ def test_closures_with_a_nod_call_only_for_someone_who_has_shown_them(preference
     assert stage.outputs("call") == calls
 
 
-def test_dwells_wait_from_the_second_closure_until_two_seconds_after_the_last(seat):
+def test_a_dwell_that_follows_a_closure_is_late_but_not_lost(seat):
     stage = seat(named=True, select_by="dwell")
-    stage.closures(1, 1, 0.5)
-    stage.look(NO, 4 / 3)
-    assert stage.selected() == [("dwell", "no")]
-    for target in (YES, NO):
-        stage.closures(1, 1, 0.5)
-        stage.look(target, 4 / 3)
+    stage.closures(1, 1, 5 / 3, NO)
     assert (stage.selected(), stage.blocked) == ([], "calling")
-    stage.look(NO, 1.5)
+    stage.look(NO, 2 / 3)
     assert stage.selected() == [("dwell", "no")]
+
+
+def test_the_look_in_which_a_call_ends_selects_nothing():
+    stage = caller()
+    stage.closures(5, 0.7, 0.5, YES)
+    stage.look(YES, 5)
+    assert (stage.outputs("call"), stage.selected()) == (["closures"], [])
 
 
 @pytest.mark.parametrize(("shut_s", "open_s"), [(0.8, 0.6), (0.8, 1.4), (0.5, 0.3)])

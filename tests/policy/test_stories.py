@@ -57,6 +57,24 @@ def test_a_closure_straight_after_a_blink_selects(fps):
     assert clicks(thinned(joined([blink[:-7], closure[13:]], FPS), fps)) == 1
 
 
+@pytest.mark.parametrize(("act", "count"), [("squint, chin up", 0), ("closure, low lids", 1)])
+def test_narrow_eyes_select_only_when_their_lids_meet(act, count):
+    assert clicks(story(act)) == count
+
+
+def test_a_wink_with_a_turn_of_the_head_selects_for_someone_who_uses_that_eye():
+    assert [clicks(story("wink"), Preferences(select_by="blink", eye=eye)) for eye in ("left", "auto")] == [
+        1,
+        0,
+    ]
+
+
+@pytest.mark.parametrize(("act", "count"), [("blink", 1), ("half closure", 0)])
+def test_lids_that_fall_and_stay_low_have_not_blinked(act, count):
+    events = clips.player(Preferences(long_blink_min_ms=700)).play(story(act)).events
+    assert sum(event.event_type == "blink" for _, event in events) == count
+
+
 @rates
 @pytest.mark.parametrize("act", SHOWN)
 def test_an_unusual_closure_selects_and_calls_once_it_has_been_shown(act, fps):
