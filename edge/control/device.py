@@ -3,14 +3,15 @@
 import logging
 import math
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import msgspec
 
+from edge.control import closure_run
 from edge.control.calibrating import Calibrating
 from edge.control.call import Calling
 from edge.control.check_due import CheckDue
-from edge.control.closure_run import ClosureRun
 from edge.control.engine import Engine
 from edge.control.jobs import Done, Job, Tasks
 from edge.control.people import People
@@ -96,7 +97,6 @@ class Device:
             people, runs, due, self._tasks, lambda: self._engine.visits.present
         )
         self._recentring = recentring = Recentring(people, runs, due, self._tasks, self._engine)
-        self._closure_run = ClosureRun(people, runs, self._tasks)
         self._calling = Calling(settings, saved.call, boot_id)
         self._trace = Recorder(self._scene, enabled=settings.trace)
         self._saving.state = self._saved_state()
@@ -119,7 +119,7 @@ class Device:
             requests.Recentre: _Route(recentring.recentre, private=True),
             requests.RunRecentre: _Route(recentring.lead, private=True),
             requests.UndoRecentre: _Route(recentring.undo),
-            requests.RunClosures: _Route(self._run_closures, private=True),
+            requests.RunClosures: _Route(partial(closure_run.lead, people, runs, self._tasks), private=True),
             requests.SetZones: _Route(self._set_zones, queued=False),
             requests.GetZones: _Route(self._get_zones, queued=False),
             requests.SetMode: _Route(self._set_mode, queued=False),
@@ -160,10 +160,7 @@ class Device:
         elif sample:
             self._meet(sample)
         holding = runs.holding
-        if runs.guide:
-            self._closure_run.stop("another run was started")
-        practising = self._closure_run.under_way
-        holding |= practising
+        practising = runs.guide is not None and runs.guide.rules is closure_run.RULES
         engine.pointer.settled = due.settled
         self._trace.frame(sample, time_s, calibrating=holding, settled=due.settled, blinking=self._blinking)
         step = engine.step(sample, time_s, unix_s, Context(holding, self._seated.may_call and not practising))
@@ -184,7 +181,6 @@ class Device:
         runs.step(sample, time_s, elapsed_s, blinking=step.blinking)
         if step.recentre:
             self._recentring.wish(step.recentre)
-        self._closure_run.step(sample, elapsed_s)
         self._saving.flush(time_s)
         return self._output(sample, step.aim and _pointing(step.aim, self._engine.pointer.distance_mm))
 
@@ -268,16 +264,11 @@ class Device:
         self._engine.messages.append(Mark(request.label))
         return responses.Nothing()
 
-    async def _run_closures(self, request: requests.RunClosures) -> responses.RunStarted:
-        return await self._closure_run.lead(request, self._stop)
-
     async def _shown(self, request: requests.Shown) -> responses.Nothing:
-        self._closure_run.shown(request)
         self._runs.shown(request)
         return responses.Nothing()
 
     async def _skip(self, request: requests.Skip) -> responses.Nothing:
-        self._closure_run.skip(request.step)
         self._runs.skip(request.step)
         return responses.Nothing()
 
@@ -287,7 +278,6 @@ class Device:
 
     def _stop(self, reason: str) -> None:
         self._runs.stop(reason)
-        self._closure_run.stop(reason)
 
     def _meet(self, sample: Sample) -> None:
         people, frame_wh = self._people, (sample.width, sample.height)
@@ -388,7 +378,6 @@ class Device:
         (profile, fitted), (camera, detail), present = people.user, self._camera, engine.visits.present
         used, blocked = engine.pointer.calibration, selector.blocked
         calibration: CalibrationState = "calibrated" if used else "other_camera" if fitted else "none"
-        run = self._runs.state or self._closure_run.state
         return State(
             camera=camera,
             camera_detail=detail or None,
@@ -407,11 +396,11 @@ class Device:
             calibration_error=profile.error if used else None,
             grid=self._grid,
             check_due=self._due.due,
-            offer_check=self._due.offered and selector.mode == "active" and not (run or self._runs.guide),
+            offer_check=self._due.offered and selector.mode == "active" and not self._runs.guide,
             in_place=engine.pointer.in_place if present else None,
             zones_revision=selector.layout.revision,
             layer=selector.layout.layer,
-            run=run,
+            run=self._runs.state,
             candidate=calibrating.candidate,
             notice=self._runs.notice,
             undo=people.undoes,

@@ -29,7 +29,6 @@ Blocked: TypeAlias = Literal[
     "look_away",
     "uncalibrated",
     "out_of_place",
-    "poor_light",
     "check_due",
     "unsure",
 ]
