@@ -34,7 +34,8 @@ class Example:
     covered: NDArray[np.bool_]
     """That something solid is in front of it."""
     gaze: Floats | None = None
-    """Known only for a render."""
+    """Known for a render, and taught for a photograph."""
+    is_render: bool = False
 
     @classmethod
     def photographed(cls, image: Image, face: Face) -> Self:
@@ -51,7 +52,7 @@ class Example:
         shut = np.where(is_open, OPEN, np.where((closure > 0.9) & (opening < _SHUT_MM), SHUT, UNCLEAR))
         hidden = np.interp(view["hidden"], _HIDING_VEIL, (0, 1))
         covered = view["hand"] & (view["hidden"] > 0.9)
-        return cls(view["image"], view["points"], view["head_deg"], shut, hidden, covered, view["gaze"])
+        return cls(view["image"], view["points"], view["head_deg"], shut, hidden, covered, view["gaze"], True)
 
     @property
     def centres(self) -> Floats:
@@ -86,6 +87,7 @@ class Example:
             self.hidden[order],
             self.covered[order],
             None if self.gaze is None else self.gaze * sign,
+            self.is_render,
         )
 
     def dazzled(self, rng: Rng, glare: Callable[[Rng, Image, Wearer], Floats] = dazzle) -> Self:

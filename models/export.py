@@ -2,6 +2,7 @@
 
 import copy
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 import litert_torch
@@ -11,13 +12,12 @@ from ai_edge_litert.interpreter import Interpreter
 from ai_edge_quantizer import quantizer, recipe
 from torch import Tensor, nn
 
-from edge.arrays import Floats
 from edge.vision.detector import part_names
 from edge.vision.network import STEP, checksum
 from models.flat import parts
-from models.gaze.network import GazeNet
 from models.layers import Blocks
 from models.loop import Task
+from models.refiner.network import EyeNets, features, split
 
 _CALIBRATION_INPUTS = 100
 
@@ -29,11 +29,11 @@ class _Clamped(nn.Module):
         super().__init__()
         self.network = network
 
-    def forward(self, image: Tensor) -> tuple[Tensor, ...]:
-        return tuple(output.clamp(-1, 1) for output in self.network(image))
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        return tuple(output.clamp(-1, 1) for output in self.network(*inputs))
 
 
-def _calibration_inputs(task: Task, shape_nhw: tuple[int, int, int]) -> list[Floats]:
+def mosaics(task: Task, shape_nhw: tuple[int, int, int]) -> list[tuple[Tensor, ...]]:
     """Mosaics of training images, in the shape of the model's input."""
     count, height, width = shape_nhw
     rng = np.random.default_rng(0)
@@ -43,7 +43,7 @@ def _calibration_inputs(task: Task, shape_nhw: tuple[int, int, int]) -> list[Flo
         grid = count, -(-height // images.shape[1]), -(-width // images.shape[2])
         tiles = images[rng.integers(len(images), size=grid)].transpose(0, 1, 3, 2, 4)
         inputs.append(tiles.reshape(count, 1, grid[1] * images.shape[1], -1)[..., :height, :width].copy())
-    return inputs
+    return [(torch.from_numpy(images),) for images in inputs]
 
 
 def _take_out_blocks(network: nn.Module) -> nn.Module:
@@ -54,20 +54,20 @@ def _take_out_blocks(network: nn.Module) -> nn.Module:
     return nn.Identity()
 
 
-def export(network: nn.Module, task: Task, shape_nhw: tuple[int, int, int], path: Path) -> None:
-    """Write the int8 model to `path`, and its checksum beside it."""
-    network = copy.deepcopy(network.for_export() if isinstance(network, GazeNet) else network)
+def export(network: nn.Module, examples: Sequence[tuple[Tensor, ...]], path: Path) -> None:
+    """Write the int8 model to `path`, and its checksum beside it. The example inputs set int8's ranges."""
+    network = copy.deepcopy(network)
     blocks = _take_out_blocks(network)
     network = _Clamped(network.to(memory_format=torch.contiguous_format)).eval()  # type: ignore[call-overload]
-    examples = [blocks(torch.from_numpy(images)) for images in _calibration_inputs(task, shape_nhw)]
-    outputs = range(len(network(examples[0])))
-    examples = [example.permute(0, 2, 3, 1).contiguous() for example in examples]
-    channels_last = litert_torch.to_channel_last_io(network, args=[0], outputs=list(outputs)).eval()
+    examples = [(blocks(images), *rest) for images, *rest in examples]
+    args, outputs = (list(range(len(ends))) for ends in (examples[0], network(*examples[0])))
+    examples = [tuple(it.permute(0, 2, 3, 1).contiguous() for it in example) for example in examples]
+    channels_last = litert_torch.to_channel_last_io(network, args=args, outputs=outputs).eval()
     with tempfile.TemporaryDirectory() as folder:
         floating = str(Path(folder, "float.tflite"))
-        litert_torch.convert(channels_last, (examples[0],)).export(floating)
+        litert_torch.convert(channels_last, examples[0]).export(floating)
         converter = quantizer.Quantizer(floating, recipe.static_wi8_ai8())
-        inputs = [{"args_0": example.numpy()} for example in examples]
+        inputs = [{f"args_{at}": example[at].numpy() for at in args} for example in examples]
         ranges = converter.calibrate({"serving_default": inputs})
         model = Interpreter(floating)
         for end in model.get_input_details() + model.get_output_details():
@@ -76,11 +76,19 @@ def export(network: nn.Module, task: Task, shape_nhw: tuple[int, int, int], path
                 "max": np.full((1,) * 4, 127 * STEP),
             }
         content = bytes(converter.quantize(ranges).quantized_model)
-    write(content, path)
-
-
-def write(content: bytes, path: Path) -> None:
     names = part_names(path.stem)
     for name, part in zip(names, parts(content, len(names)), strict=True):
         path.with_stem(name).write_bytes(part)
         path.with_name(f"{name}.crc32").write_text(checksum(part) + "\n")
+        print(f"wrote {path.with_stem(name)}")
+
+
+@torch.no_grad()
+def export_eye_nets(network: EyeNets, task: Task, folder: Path) -> None:
+    """The refiner and the gaze network, each in its own file."""
+    rng = np.random.default_rng(0)
+    faces = [split(torch.from_numpy(rng.choice(task.batch(rng)[0], 1))) for _ in range(_CALIBRATION_INPUTS)]
+    refiner, gaze = network.refiner.eval(), copy.deepcopy(network.gaze)
+    gaze.stagger()
+    export(refiner, [(crops,) for crops, _ in faces], folder / "refiner.tflite")
+    export(gaze, [(strip, features(refiner(crops)[1])) for crops, strip in faces], folder / "gaze.tflite")

@@ -142,6 +142,7 @@ class FaceSet:
         chances = {
             "any": sure + 0.2,
             "sharp": sure * (0.1 + (sharpness.argsort().argsort() / len(sharpness)) ** 1.5),
+            "sharpest": sure * (sharpness.argsort().argsort() / len(sharpness)) ** 6 + 1e-9,
             "hard": 1.05 - sure,
             "shut": np.array([face.shut == (SHUT, SHUT) for face in self.faces]) + 1e-9,
             "narrow": np.array([OPEN in face.shut for face in self.faces]) * np.exp(-60 * gaps) + 1e-15,
@@ -158,10 +159,10 @@ class FaceSet:
     def pick_index(self, rng: np.random.Generator, **shares: float) -> int:
         """A random face, seldom one with doubtful labels.
 
-        `shares` sets aside draws for `sharp` faces, which teach precision best, for the `hard` ones
-        that the labeller was unsure of, and for the scarce kinds: `shut` eyes, `narrow` ones that are
-        open, heads `turned` far, faces fit to be a rendered head's `skin`, and pictures that reach the
-        `shoulders`.
+        `shares` sets aside draws for `sharp` and `sharpest` faces, which teach precision best, for the
+        `hard` ones that the labeller was unsure of, and for the scarce kinds: `shut` eyes, `narrow` ones
+        that are open, heads `turned` far, faces fit to be a rendered head's `skin`, and pictures that
+        reach the `shoulders`.
         """
         kind = [*shares, "any"][np.searchsorted(np.cumsum(list(shares.values())), rng.random())]
         return int(np.searchsorted(self._cumulative[kind][:-1], rng.random()))

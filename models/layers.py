@@ -26,14 +26,34 @@ class Blocks(nn.Module):
         self.side, self.border = side, border
 
     def forward(self, image: Tensor) -> Tensor:
-        blocks = functional.pixel_unshuffle(functional.pad(image, [self.border] * 4), self.side)
-        return blocks.contiguous(memory_format=torch.channels_last)
+        image = functional.pad(image[:, 0], [self.border] * 4) if self.border else image[:, 0]
+        blocks = image.unfold(1, self.side, self.side).unfold(2, self.side, self.side)
+        return blocks.flatten(3).permute(0, 3, 1, 2)
+
+
+class Lift(nn.ConvTranspose2d):
+    """A 3×3 transposed convolution at a stride of 2. It trains as two products, which is far quicker."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__(inputs, outputs, 3, 2)
+
+    def forward(self, features: Tensor, output_size: list[int] | None = None) -> Tensor:
+        if not self.training:
+            return super().forward(features)
+        count, _, rows, columns = features.shape
+        size, taps = (2 * rows + 1, 2 * columns + 1), 9 * rows * columns
+        with torch.autocast("cpu", enabled=False):
+            places = functional.fold(torch.eye(taps).view(taps, -1, 9).transpose(1, 2), size, 3, stride=2)
+        spread = features.permute(0, 2, 3, 1) @ self.weight.permute(0, 2, 3, 1).flatten(1)
+        lifted = places.flatten(1).T @ spread.view(count, taps, -1)
+        assert self.bias is not None
+        return (lifted + self.bias.to(lifted.dtype)).view(count, *size, -1).permute(0, 3, 1, 2)
 
 
 def conv(
     inputs: int, outputs: int, kernel: int | tuple[int, int] = 3, stride: int = 1, *, capped: bool = False
 ) -> nn.Sequential:
-    """Convolution, batch norm and ReLU, which export as one int8 operator. Only 3×3 is padded.
+    """Convolution, batch norm and ReLU, which export as one int8 operator. Only `kernel=3` is padded.
 
     A cap keeps rare large values from coarsening int8's steps.
     """

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from edge.arrays import Image
-from edge.vision.detector import Detector
+from edge.vision.detector import Detector, finished
 from edge.vision.orientation import Area
-from edge.vision.search import Scan, View
+from edge.vision.search import View, scan
 from models.paint.canvas import Rng, log_uniform
 
 _VIEWS_EACH = 12
@@ -24,9 +24,9 @@ class Lookalikes:
             leads = [
                 lead
                 for turn in rng.normal(0, 1, _VIEWS_EACH) * np.linspace(0, 2, _VIEWS_EACH)
-                for lead in Scan(
-                    detector, image, area, View(cmath.rect(1, turn), log_uniform(rng, 0.8, 2.2))
-                ).leads()
+                for lead in finished(
+                    scan(detector, image, area, View(cmath.rect(1, turn), log_uniform(rng, 0.8, 2.2)))
+                )
             ]
             self._found += [(image, lead.eyes) for lead in leads]
             # A background with very many leads may really hold a face, and must not dominate.

@@ -35,26 +35,16 @@ def _as_matrix(weight: Tensor) -> Tensor:
     return weight.permute(0, 2, 3, 1).reshape(len(weight), -1)
 
 
-def train(
-    network: nn.Module,
-    task: Task,
-    checkpoint: Path,
-    *,
-    steps: int,
-    rate: float,
-    seed: int,
-    part: nn.Module | None = None,
-) -> None:
-    """Train to `steps`, going on from the checkpoint if there is one. All but `part` is left as it is."""
-    network.to(memory_format=torch.channels_last).eval().requires_grad_(False)  # type: ignore[call-overload]
-    part = (part or network).train().requires_grad_(True)
+def train(network: nn.Module, task: Task, checkpoint: Path, *, steps: int, rate: float, seed: int) -> None:
+    """Train to `steps`, going on from the checkpoint if there is one."""
+    network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     kernels = [
         layer.weight
-        for layer in part.modules()
+        for layer in network.modules()
         if isinstance(layer, nn.Conv2d) and layer.bias is None and layer.weight.numel() <= _MUON_MAX_WEIGHTS
     ]
     matrices = [_as_matrix(kernel.data) for kernel in kernels]
-    others = [weight for weight in part.parameters() if not any(weight is kernel for kernel in kernels)]
+    others = [weight for weight in network.parameters() if not any(weight is kernel for kernel in kernels)]
     optimizers: list[torch.optim.Optimizer] = [
         torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
     ]
@@ -80,7 +70,7 @@ def train(
             torch.from_numpy(array) for array in task.batch(np.random.default_rng([seed, step]))
         )
         with fast_floats():
-            outputs = network(images.to(memory_format=torch.channels_last))
+            outputs = network(images)
         terms = task.loss(tuple(output.float() for output in outputs), targets)
         network.zero_grad()
         torch.stack(list(terms.values())).sum().backward()  # type: ignore[no-untyped-call]

@@ -15,7 +15,8 @@ from models.faces import FaceSet, background_patch, load_backgrounds
 from models.lookalikes import Lookalikes
 
 MANIFEST = Path(__file__).with_name("manifest.toml")
-_NOT_FACES = ("backgrounds", "mesh", "strips", "gaze-trial", "starts")
+_MADE_HERE = ("strips", "shots", "sharp-shots")
+_NOT_FACES = (*_MADE_HERE, "backgrounds", "mesh", "teachers", "starts")
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Material:
 
     def path(self, name: str) -> Path:
         path = self.folder / str(self._sets[name]["path"])
-        if not path.exists() and name != "strips":
+        if not path.exists() and name not in _MADE_HERE:
             raise PupildError(f"there is no {path}. It should hold: {self._sets[name]['origin']}")
         return path
 

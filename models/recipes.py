@@ -2,26 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from torch import nn
 
-from edge.vision import gaze, head, refiner
+from edge.vision import head
 from edge.vision.regions import Region
 from edge.vision.yolo import BOX_FIELDS
 from models.detector.network import TinyYolo
 from models.detector.task import DetectorTask, Head
-from models.gaze.task import GazeTask
-from models.gaze.trial import trial_network
 from models.head import HeadNet, HeadTask
 from models.loop import Task
 from models.material import Material
-from models.refiner.network import MiniUNet
+from models.refiner.network import EyeNets
 from models.refiner.paper import PaperUNet, PaperUNetTask
 from models.refiner.paper_crop import SIDE
-from models.refiner.states import StateTask
-from models.refiner.task import RefinerTask
+from models.refiner.task import FACE_HW, RefinerTask
 
 
 class Stage(NamedTuple):
@@ -31,16 +29,14 @@ class Stage(NamedTuple):
     rate: float
     task: Callable[[Material], Task] | None = None
     """In place of the recipe's."""
-    part: Callable[[Any], nn.Module] | None = None
-    """Gives the part of the network that alone is trained."""
 
 
 @dataclass(frozen=True)
 class Recipe:
-    network: Callable[[Material], nn.Module]
+    network: Callable[[], nn.Module]
     task: Callable[[Material], Task]
     input_nhw: tuple[int, int, int]
-    first: Stage | None
+    first: Stage
     """From random weights."""
     start: str | None = None
     """The model in the manifest's `starts` that has had the first stage, and stands in for it."""
@@ -80,9 +76,7 @@ def _paper_task(material: Material) -> Task:
 
 
 _DEFAULT = Recipe(
-    lambda _: TinyYolo(
-        (16, 16, 32, 32, 64, 96, 128), (64, 96, 32, 64), len(Region), BOX_FIELDS, strided=True
-    ),
+    lambda: TinyYolo((16, 16, 32, 32, 64, 96, 128), (64, 96, 32, 64), len(Region), BOX_FIELDS, strided=True),
     _default_task,
     (1, 256, 320),
     Stage(26000, 4e-3),
@@ -92,7 +86,7 @@ RECIPES = {
     "default": _DEFAULT,
     "glimpse": replace(_DEFAULT, input_nhw=(1, 128, 160)),
     "paper": Recipe(
-        lambda _: TinyYolo(
+        lambda: TinyYolo(
             (16, 32, 64, 128, 256, 512, 1024),
             (256, 512, 128, 256),
             3,
@@ -104,30 +98,22 @@ RECIPES = {
         Stage(4000, 2e-3),
     ),
     "refiner": Recipe(
-        lambda _: MiniUNet(),
+        EyeNets,
         RefinerTask,
-        (2, *refiner.CROP_WH[::-1]),
-        Stage(88000, 4e-3),
-        "refiner",
-        (Stage(16000, 1e-3), Stage(31000, 2e-3, StateTask, MiniUNet.branch_flags)),
+        (1, *FACE_HW),
+        Stage(15000, 4e-3),
+        later=(Stage(26000, 3e-3, partial(RefinerTask, sharp_pairs=17)),),
     ),
     "head": Recipe(
-        lambda _: HeadNet(),
+        HeadNet,
         HeadTask,
         (1, *head.CROP_WH[::-1]),
         Stage(27000, 4e-3),
         "head",
         (Stage(9000, 2e-3),),
     ),
-    "gaze": Recipe(
-        lambda material: trial_network(material.path("gaze-trial"), "tiny"),
-        GazeTask,
-        (1, *gaze.STRIP_WH[::-1]),
-        None,
-        later=(Stage(2500, 5e-4),),
-    ),
     "paper-unet": Recipe(
-        lambda _: PaperUNet(),
+        PaperUNet,
         lambda material: PaperUNetTask(material.faces),
         (1, SIDE, SIDE),
         Stage(1000, 3e-3),

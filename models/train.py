@@ -11,6 +11,7 @@ from edge.errors import PupildError
 from models.loop import train
 from models.material import MANIFEST, Material
 from models.recipes import RECIPES
+from models.refiner.network import EyeNets
 from models.starts import from_int8
 
 
@@ -18,28 +19,24 @@ def build(name: str, material: Material, out: Path, *, from_scratch: bool, seed:
     """Run each stage of the recipe that has not ended yet, and write the int8 model in `out`."""
     torch.manual_seed(seed)
     recipe = RECIPES[name]
-    network, task = recipe.network(material), recipe.task(material)
+    network, task = recipe.network(), recipe.task(material)
     stages = list(recipe.later)
     if recipe.start and not from_scratch:
         images = torch.from_numpy(task.batch(np.random.default_rng(0))[0])
         from_int8(network, material.path("starts") / f"{recipe.start}.tflite", images)
-    elif recipe.first:
+    else:
         stages.insert(0, recipe.first)
     out.mkdir(parents=True, exist_ok=True)
-    for index, (steps, rate, own_task, part) in enumerate(stages):
-        train(
-            network,
-            own_task(material) if own_task else task,
-            out / f"{name}-{steps}.pt",
-            steps=steps,
-            rate=rate,
-            seed=seed + index,
-            part=part(network) if part else None,
-        )
+    for index, (steps, rate, own_task) in enumerate(stages):
+        task = own_task(material) if own_task else task
+        train(network, task, out / f"{name}-{steps}.pt", steps=steps, rate=rate, seed=seed + index)
 
-    from models.export import export  # Its libraries take a while to load.
+    from models import export  # Its libraries take a while to load.
 
-    export(network, task, recipe.input_nhw, out / f"{name}.tflite")
+    if isinstance(network, EyeNets):
+        export.export_eye_nets(network, task, out)
+    else:
+        export.export(network, export.mosaics(task, recipe.input_nhw), out / f"{name}.tflite")
 
 
 def main() -> None:

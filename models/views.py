@@ -14,17 +14,17 @@ def as_points(xy: Floats) -> list[complex]:
     return [complex(x, y) for x, y in xy.tolist()]
 
 
-def photograph(
-    rng: Rng, patch: Image, window: Window, *, scale: float, harshness: float, judged: tuple[slice, ...] = ()
-) -> Floats:
-    """The window's crop as a network's input, had a camera taken the patch at `scale`."""
+def expose(rng: Rng, patch: Image, *, scale: float, harshness: float) -> Image:
+    """The patch, had a camera taken it at `scale`, which is at most 1."""
     if scale < 1:
         soft = cv2.GaussianBlur(patch, (0, 0), 0.25 / scale)
         patch = np.asarray(cv2.resize(soft, None, fx=scale, fy=scale), np.uint8)
-        window = window._replace(
-            centre=window.centre * scale + (scale - 1) * (0.5 + 0.5j), step=window.step * scale
-        )
     patch = relight(rng, patch, dimmest=0.6 - 0.4 * harshness)
-    patch = degrade(rng, patch, blur=0.5 + harshness, noise=2 + 7 * harshness)
-    crop = cut(patch, window)
-    return standardise(crop, judged=crop[judged]) * np.float32(STEP)
+    return degrade(rng, patch, blur=0.5 + harshness, noise=2 + 7 * harshness)
+
+
+def photograph(rng: Rng, patch: Image, window: Window, *, scale: float, harshness: float) -> Floats:
+    """The window's crop of the exposed patch, as a network's input."""
+    centre = window.centre * scale + (scale - 1) * (0.5 + 0.5j)
+    window = window._replace(centre=centre, step=window.step * scale)
+    return standardise(cut(expose(rng, patch, scale=scale, harshness=harshness), window)) * np.float32(STEP)

@@ -33,8 +33,8 @@ def whole_frame(tracker: Tracker) -> Method:
 def _using_only(model: str, regions: set[Region]) -> Method:
     """The detector and fusion, with the other classes' boxes withheld."""
     tracker = Tracker(model, refine=False)  # type: ignore[arg-type]
-    finish = tracker.detector.finish
-    tracker.detector.finish = lambda: [box for box in finish() if box.region in regions]  # type: ignore[method-assign]
+    pupils = tracker.detector.pupils
+    tracker.detector.pupils = lambda boxes: pupils([box for box in boxes if box.region in regions])  # type: ignore[method-assign]
     return whole_frame(tracker)
 
 

@@ -1,9 +1,10 @@
 """tinyYOLOv3: a grey picture to region boxes, and those to pupils."""
 
 import math
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from dataclasses import dataclass
 from statistics import fmean
+from typing import TypeVar, cast
 
 import cv2
 import numpy as np
@@ -13,6 +14,8 @@ from edge.vision.fusion import Pupil, consensus, fuse, group_eyes
 from edge.vision.network import STEP, Model, Network
 from edge.vision.regions import FACE_PER_PUPIL_BOX, Box, Region
 from edge.vision.yolo import BOX_FIELDS, LOGIT, LOGIT_GAIN, STRIDES, decode_boxes
+
+Result = TypeVar("Result")
 
 _REGIONS = tuple(Region)
 _MAX_GAIN = 4
@@ -45,6 +48,15 @@ def part_names(model: str) -> list[str]:
     return [model, *(f"{model}-{number + 1}" for number in range(1, _PARTS.get(model, 1)))]
 
 
+def finished(steps: Generator[None, None, Result]) -> Result:
+    """What a run gives when it is taken to its end with no pauses."""
+    try:
+        while True:
+            next(steps)
+    except StopIteration as end:
+        return cast(Result, end.value)
+
+
 def _vote(kept: Floats, rows: Floats) -> Floats:
     """Each kept box's edges as the mean, by confidence, of the boxes of its class that lie close by."""
     gaps = np.abs(kept[:, :1] - rows[:, 0]) + np.abs(kept[:, 1:2] - rows[:, 1])
@@ -74,27 +86,13 @@ class Detector:
         self._min_output = int(math.log(spec.min_objectness / (1 - spec.min_objectness)) / LOGIT_GAIN / STEP)
 
     def boxes(self, picture: Image) -> list[Box]:
-        """The boxes that survive NMS. The picture is no larger than the network's input."""
-        for _ in self._run_parts(picture):
-            pass
-        return self._decode()
+        return finished(self.run(picture))
 
     def run(self, picture: Image) -> Generator[None, None, list[Box]]:
-        """As `boxes`, with a pause between the parts. Beginning another run spoils this one."""
-        yield from self._run_parts(picture)
-        return self._decode()
+        """The boxes that survive NMS. The picture is no larger than the network's input.
 
-    def begin(self, picture: Image) -> None:
-        self._running = self._run_parts(picture)
-        for _ in zip(range(3), self._running, strict=False):
-            pass
-
-    def finish(self) -> list[Box]:
-        for _ in self._running:
-            pass
-        return self._decode()
-
-    def _run_parts(self, picture: Image) -> Iterator[None]:
+        It pauses between the network's parts. Beginning another run spoils this one.
+        """
         gain = min(_MAX_GAIN, 255 / max(1, int(picture.max())))
         self.network.input()[:] = 0
         self.network.input()[: picture.shape[0], : picture.shape[1]] = cv2.addWeighted(
@@ -106,6 +104,7 @@ class Detector:
             for name, view in part.inputs.items():
                 view()[:] = self._made[name]()
             part.run()
+        return self._decode()
 
     def _decode(self) -> list[Box]:
         grids = [grid() for grid in self._grids]

@@ -1,7 +1,6 @@
 """Confirm a face with the small networks, and follow it from its own eye corners."""
 
 import math
-from operator import sub
 from statistics import fmean
 from typing import NamedTuple
 
@@ -13,22 +12,18 @@ from edge.vision.refiner import Reading, Refiner
 # Log odds.
 _PLAIN_LOGIT = 3.0
 _CLEAR_LOGIT = 0.4
-_SEEN_LOGIT = _MAYBE_SHUT_LOGIT = -2.0
+SEEN_LOGIT = _MAYBE_SHUT_LOGIT = -2.0
 _WORTH_A_SECOND_LOOK = -4.0
 _CONFIRMING_EVIDENCE = 8.0
 _HOLD_FACE_WITH_CLEAR_EYES = -4.0
 _HOLD_FACE_OTHERWISE = 0.0
 # Moves of the eyes, in distances between them.
 _STEADY_MOVE = 0.01
-_SAME_POSE_MOVE = 0.015
 _SECOND_LOOK_MOVE = 0.1
-_HEAD_SHARE = 0.25
-"""A move of the whole head counts for this much beside one of the eyes in it."""
-_POSE_LASTS_S = 0.09
 _RETRIES = 2
 _EYE_WIDTHS = (0.15, 0.85)
-_TYPICAL_BUILD = 2.35 - 0.12j, -2.35 - 0.12j
-_BUILD_SHARE = 0.1
+_TYPICAL_RATIOS = 2.35 - 0.12j, -2.35 - 0.12j
+_RATIO_SHARE = 0.1
 _SMALL_FACES_A_FRAME = 400
 
 
@@ -41,10 +36,7 @@ class Face(NamedTuple):
     pose: GazeReading
     across: complex
     """From one eye's centre to the other's."""
-    posed_s: float
-    posed_at: list[complex]
-    """When `pose` was read, and where the head, and in it the pupils and lids, then were."""
-    build: tuple[complex, complex]
+    ratios: tuple[complex, complex]
     """`across` over each eye's own line, when both were last clear."""
 
     @property
@@ -102,54 +94,42 @@ class Follower:
         # A frame has fewer places for a large face than for a small one, and so fewer look-alikes.
         places = image.shape[0] * image.shape[1] / abs(found.across) ** 2
         enough = _CONFIRMING_EVIDENCE + math.log(min(1, places / _SMALL_FACES_A_FRAME))
-        return self._face(image, found, None, -math.inf) if evidence >= enough else None
+        return self._face(image, found, None) if evidence >= enough else None
 
-    def follow(self, image: Image, eyes: tuple[complex, complex], before: Face, time_s: float) -> Face | None:
+    def follow(self, image: Image, eyes: tuple[complex, complex], before: Face, _: float = 0) -> Face | None:
         """The face near `eyes`, or None if it has gone. `before` is how it was last seen."""
         found = self._find(image, eyes, known=True)
-        return found and self._face(image, found, before, time_s)
+        return found and self._face(image, found, before)
 
-    def _face(self, image: Image, found: _Eyes, before: Face | None, time_s: float) -> Face:
-        """While the eyes keep still in a head that moves little, a reading of the gaze lasts a few frames."""
-        crops, readings, across = found.crops, found.readings, found.across
-        marks, clear = [_HEAD_SHARE * crop for crop in crops], {}
-        for index, eye in enumerate(readings):
-            if eye:
-                marks += eye.pupil - crops[index], eye.upper - crops[index]
-                if eye.sureness >= _CLEAR_LOGIT:
-                    clear[index] = eye
-        build, strip = before.build if before else _TYPICAL_BUILD, crops
-        if len(clear) == 1:
+    def _face(self, image: Image, found: _Eyes, before: Face | None) -> Face:
+        crops, (first, second), across = found.crops, found.readings, found.across
+        first = first if first and first.sureness >= _CLEAR_LOGIT else None
+        second = second if second and second.sureness >= _CLEAR_LOGIT else None
+        ratios, strip = before.ratios if before else _TYPICAL_RATIOS, crops
+        if first and second:
+            a, b = across / (first.inner - first.outer), across / (second.inner - second.outer)
+            share = _RATIO_SHARE if before else 1
+            ratios = ratios[0] + share * (a - ratios[0]), ratios[1] + share * (b - ratios[1])
+        elif eye := first or second:
             # What covers an eye misleads every guess at its place, so the other gives the size and roll.
-            ((index, eye),) = clear.items()
+            index = int(eye is second)
             shut = eye.closed_logit > _MAYBE_SHUT_LOGIT  # Its corners then move.
-            across = before.across if before and shut else (eye.inner - eye.outer) * build[index]
+            across = before.across if before and shut else (eye.inner - eye.outer) * ratios[index]
             strip = eye.centre - index * across, eye.centre + (1 - index) * across
-        if (
-            before
-            and time_s - before.posed_s < _POSE_LASTS_S
-            and len(marks) == len(before.posed_at)
-            and max(map(abs, map(sub, marks, before.posed_at))) < _SAME_POSE_MOVE * abs(across)
-        ):
-            return Face(crops, readings, before.pose, across, before.posed_s, before.posed_at, build)
-        if len(clear) == 2:
-            build = across / (clear[0].inner - clear[0].outer), across / (clear[1].inner - clear[1].outer)
-            if before:
-                (a, b), (old_a, old_b) = build, before.build
-                build = old_a + _BUILD_SHARE * (a - old_a), old_b + _BUILD_SHARE * (b - old_b)
-        return Face(crops, readings, self.gaze.read(image, strip), across, time_s, marks, build)
+        return Face(crops, found.readings, self.gaze.read(image, strip, found.readings), across, ratios)
 
     def _find(self, image: Image, eyes: tuple[complex, complex], *, known: bool) -> _Eyes | None:
         """Two plain eyes where a `known` face just was need no word from the head network."""
         readings, centres = self._read(image, eyes)
-        if _move(eyes, centres) > _SECOND_LOOK_MOVE:
+        if (move := _move(eyes, centres)) > _SECOND_LOOK_MOVE:
             eyes, known = centres, False
             readings, centres = self._read(image, eyes)
+            move = _move(eyes, centres)
         first, second = readings
         if not (first or second):
             return None
         # The crops trail on a short lead: still with a still face, and with no jump when it moves.
-        pull = 1 - _STEADY_MOVE / max(_move(eyes, centres), _STEADY_MOVE)
+        pull = 1 - _STEADY_MOVE / max(move, _STEADY_MOVE)
         eyes = eyes[0] + pull * (centres[0] - eyes[0]), eyes[1] + pull * (centres[1] - eyes[1])
         weaker = min(first.eye_logit, second.eye_logit) if first and second else -math.inf
         if known and weaker > _PLAIN_LOGIT:
@@ -169,22 +149,24 @@ class Follower:
         self, image: Image, eyes: tuple[complex, complex]
     ) -> tuple[tuple[Reading | None, Reading | None], tuple[complex, complex]]:
         """The eyes that are seen, and both centres; an unseen eye moves with the other."""
-        height, width = image.shape[:2]
         across = eyes[1] - eyes[0]
-        a, b = (
-            eye
-            if eye.eye_logit > _SEEN_LOGIT
-            and 0 <= eye.pupil.real <= width - 1
-            and 0 <= eye.pupil.imag <= height - 1
-            and _EYE_WIDTHS[0] * abs(across) < abs(eye.outer - eye.inner) < _EYE_WIDTHS[1] * abs(across)
-            else None
-            for eye in self.refiner.read(image, eyes)
-        )
+        first, second = self.refiner.read(image, eyes)
+        a, b = _if_seen(first, image, across), _if_seen(second, image, across)
         if a and b:
             return (a, b), (a.centre, b.centre)
         if a:
             return (a, b), (a.centre, a.centre + across)
         return (a, b), (b.centre - across, b.centre) if b else eyes
+
+
+def _if_seen(eye: Reading, image: Image, across: complex) -> Reading | None:
+    seen = (
+        eye.eye_logit > SEEN_LOGIT
+        and 0 <= eye.pupil.real <= image.shape[1] - 1
+        and 0 <= eye.pupil.imag <= len(image) - 1
+        and _EYE_WIDTHS[0] < abs((eye.outer - eye.inner) / across) < _EYE_WIDTHS[1]
+    )
+    return eye if seen else None
 
 
 def _move(before: tuple[complex, complex], after: tuple[complex, complex]) -> float:

@@ -1,25 +1,30 @@
-"""Gaze and head pose from a strip that runs from the brows to the nose, so that a mask does not matter."""
+"""Gaze and head pose, from the refiner's features of each eye and a coarse strip of the face.
+
+The strip runs from the brows to the nose, so that a mask does not matter.
+"""
 
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from edge.arrays import Image, Point
 from edge.vision.crop import Window, cut, standardise
 from edge.vision.network import STEP, Network
+from edge.vision.refiner import FEATURES, Reading
 
-STRIP_WH = (128, 80)
-APART_PX = 68
-EYES_ABOVE_MIDDLE_PX = 9.5
-JUDGED = np.s_[12:56, 8:120]
+STRIP_WH = (64, 40)
+STRIP_SPAN = 1.88
+STRIP_DROP = 0.14
+"""The strip's width, and how far below the eyes its centre lies, in distances between the eyes."""
+JUDGED = np.s_[6:28, 4:60]
 """The part of the strip that sets its brightness and contrast. The rest may be background."""
 GAINS = np.array([1.2, 1.2, 80, 60], np.float32)
 """What an output of 1 stands for: the gaze's two tangents, and degrees of yaw and pitch."""
 COPIES = 8
 """Each output comes this many times, staggered, so that their mean has finer steps than int8's."""
+PER_STEP = np.tile(np.diag(GAINS * (STEP / COPIES)), COPIES)
 
-_PER_STEP = np.tile(np.diag(GAINS * (STEP / COPIES)), COPIES)
+_UNSEEN = bytes(FEATURES)
 
 
 class GazeReading(NamedTuple):
@@ -27,22 +32,24 @@ class GazeReading(NamedTuple):
     """As in `Sample`."""
     yaw_deg: float
     pitch_deg: float
-    level: float
-    """The mean grey level around the eyes."""
 
 
-def strip_window(eyes: tuple[complex, complex]) -> Window:
-    step = (eyes[1] - eyes[0]) / APART_PX
-    return Window((eyes[0] + eyes[1]) / 2 + step * (EYES_ABOVE_MIDDLE_PX * 1j), step, STRIP_WH)
+def strip_window(eyes: tuple[complex, complex], size_wh: tuple[int, int] = STRIP_WH) -> Window:
+    across = eyes[1] - eyes[0]
+    return Window(eyes[0] + across * (0.5 + STRIP_DROP * 1j), across * (STRIP_SPAN / size_wh[0]), size_wh)
 
 
 class GazeReader:
     def __init__(self) -> None:
         self.network = Network("gaze")
+        _, self._features = self.network.inputs.values()
 
-    def read(self, image: Image, eyes: tuple[complex, complex]) -> GazeReading:
-        strip = cut(image, strip_window(eyes))
-        eyes_part = strip[JUDGED]
-        standardise(strip, self.network.input(), judged=eyes_part)
-        x, y, yaw, pitch = (_PER_STEP @ self.network.run()[0].ravel()).tolist()
-        return GazeReading((x, y), yaw, pitch, cv2.mean(eyes_part)[0])
+    def read(
+        self, image: Image, eyes: tuple[complex, complex], readings: tuple[Reading | None, Reading | None]
+    ) -> GazeReading:
+        strip, (first, second) = cut(image, strip_window(eyes)), readings
+        standardise(strip, self.network.input(), judged=strip[JUDGED])
+        features = (first.features if first else _UNSEEN) + (second.features if second else _UNSEEN)
+        self._features()[:] = np.frombuffer(features, np.int8)
+        x, y, yaw, pitch = (PER_STEP @ self.network.run()[0].ravel()).tolist()
+        return GazeReading((x, y), yaw, pitch)

@@ -2,14 +2,16 @@
 
 For each landmark and each cell of a coarse grid, the network gives a logit and the offset from
 the cell to the landmark. The landmark is the mean of the cells' answers, weighted by softmax.
+It also sums up each eye, in three log odds and in features for the gaze network.
 """
 
-from collections.abc import Callable
+import struct
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from edge.arrays import Image
+from edge.arrays import Floats, Image
 from edge.vision.crop import Window, cut, standardise
 from edge.vision.network import STEP, Network
 
@@ -18,15 +20,15 @@ CROP_SPAN = 0.8
 """The crop's width over the distance between the eyes."""
 LANDMARKS = 5
 FLAGS = 3
-CELL_PX = 4
+FEATURES = 61
+CELL_PX = 8
 LOGIT_GAIN = 8.0
 OFFSET_GAIN_PX = 8.0
-CELLS = np.stack(
-    np.meshgrid(*(np.arange(0, side, CELL_PX) + (CELL_PX - side) / 2 for side in CROP_WH)), axis=-1
-).reshape(-1, 2)
-"""The cells' centres, in crop pixels from the crop's centre."""
 
 _MAPS = 3 * LANDMARKS
+_OFFSETS = range(0, 2 * LANDMARKS, 2)
+_LOGIT_STEP = STEP * LOGIT_GAIN
+_FLAGS = struct.Struct(f"{FLAGS}b")
 
 
 class Reading(NamedTuple):
@@ -42,6 +44,8 @@ class Reading(NamedTuple):
     closed_logit: float
     hidden_logit: float
     """That glare, blur or a dark lens leaves it unknown whether the eye is open or shut."""
+    features: bytes = bytes(FEATURES)
+    """What the gaze network is told of this eye."""
 
     @property
     def centre(self) -> complex:
@@ -65,41 +69,47 @@ def eye_window(eyes: tuple[complex, complex], index: int) -> Window:
 
 def logit(output: int) -> float:
     """The log odds that an int8 output stands for."""
-    return output * STEP * LOGIT_GAIN
+    return output * _LOGIT_STEP
+
+
+def cell_centres(rows: int, columns: int, cell_px: int) -> Floats:
+    """In crop pixels from the crop's centre, row by row."""
+    xs, ys = ((np.arange(count) - (count - 1) / 2) * cell_px for count in (columns, rows))
+    return np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
 
 
 class Refiner:
-    def __init__(self, name: str = "refiner", cut: Callable[[Image, Window], Image] = cut) -> None:
-        self.network, self._cut = Network(name), cut
+    def __init__(self, folder: Path | None = None, cell_px: int = CELL_PX) -> None:
+        self.network = Network("refiner", folder=folder)
+        self.runs = 0
+        _, rows, columns, _ = self.network.run()[0].shape
         # A row for each of the network's maps; then the cells' places, and ones.
-        planes = np.ones((2, _MAPS + 3, len(CELLS)), np.float32)
-        planes[:, _MAPS:-1] = CELLS.T / (STEP * OFFSET_GAIN_PX)
+        planes = np.ones((2, _MAPS + 3, rows * columns), np.float32)
+        planes[:, _MAPS:-1] = cell_centres(rows, columns, cell_px).T / (STEP * OFFSET_GAIN_PX)
         self._maps, self._logits = planes[:, :_MAPS], planes[:, :LANDMARKS]
         self._terms = planes[:, LANDMARKS:].swapaxes(1, 2)
 
     def read(self, image: Image, eyes: tuple[complex, complex]) -> tuple[Reading, Reading]:
         """Look for each eye around the given centre."""
-        first, second, states = self.landmarks(image, eyes)
-        return Reading._make([*first, *map(logit, states[0])]), Reading._make(
-            [*second, *map(logit, states[1])]
-        )
-
-    def landmarks(
-        self, image: Image, eyes: tuple[complex, complex]
-    ) -> tuple[list[complex], list[complex], list[list[int]]]:
-        """Each eye's points, and then the network's other outputs for both."""
         first, second = eye_window(eyes, 0), eye_window(eyes, 1)
-        standardise(self._cut(image, first), self.network.input(0))
-        standardise(self._cut(image, second), self.network.input(1))
-        maps, flags = self.network.run()
+        standardise(cut(image, first), self.network.input(0))
+        standardise(cut(image, second), self.network.input(1))
+        maps, summary = self.network.run()
         self._maps[:] = maps.reshape(2, -1, _MAPS).swapaxes(1, 2)
-        sums = (np.exp(self._logits * (STEP * LOGIT_GAIN)) @ self._terms).tolist()
-        return _points(first, sums[0]), _points(second, sums[1]), flags.reshape(2, -1).tolist()
+        sums = (np.exp(self._logits * _LOGIT_STEP) @ self._terms).tolist()
+        both, half = summary.tobytes(), summary.shape[3]
+        self.runs += 1
+        return _reading(first, sums[0], both[:half]), _reading(second, sums[1], both[half:])
 
 
-def _points(window: Window, sums: list[list[float]]) -> list[complex]:
+def _reading(window: Window, sums: list[list[float]], summary: bytes) -> Reading:
     """`sums` has, by each landmark's weights, the sum of every offset, of the cells' places, and of ones."""
-    return [
-        window.to_frame(complex(row[x] + row[-3], row[x + 1] + row[-2]) * (STEP * OFFSET_GAIN_PX / row[-1]))
-        for x, row in zip(range(0, 2 * LANDMARKS, 2), sums, strict=True)
+    centre, down = window.centre, window.step * (1j * STEP * OFFSET_GAIN_PX)
+    right = down * (1j if window.flipped else -1j)
+    pupil, outer, inner, upper, lower = [
+        centre + (right * (row[x] + row[-3]) + down * (row[x + 1] + row[-2])) / row[-1]
+        for x, row in zip(_OFFSETS, sums, strict=True)
     ]
+    seen, closed, hidden = _FLAGS.unpack_from(summary)
+    logits = seen * _LOGIT_STEP, closed * _LOGIT_STEP, hidden * _LOGIT_STEP
+    return Reading(pupil, outer, inner, upper, lower, *logits, summary[FLAGS:])

@@ -37,12 +37,26 @@ def degrade(rng: Rng, image: Image, *, blur: float, noise: float) -> Image:
         image = np.asarray(cv2.blur(image, (length + 2, 1) if draw < 0.41 else (1, length + 2)), np.uint8)
     if rng.random() < 0.2:
         image = np.asarray(cv2.addWeighted(image, 2, cv2.blur(image, (3, 3)), -1, 0), np.uint8)
-    start = rng.integers(len(_NOISE) - image.size)
-    grain = _NOISE[start : start + image.size].reshape(image.shape) * np.float32(noise * rng.random() ** 2)
-    image = np.asarray(cv2.add(image, grain, dtype=cv2.CV_8U), np.uint8)
+    image = with_grain(rng, image, noise)
     if rng.random() < 0.2:
         _, packed = cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(30, 90))))
         image = np.asarray(cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE), np.uint8)
+    return image
+
+
+def with_grain(rng: Rng, image: Image, most_levels: float) -> Image:
+    start = rng.integers(len(_NOISE) - image.size)
+    grain = _NOISE[start : start + image.size].reshape(image.shape)
+    return np.asarray(
+        cv2.add(image, grain * np.float32(most_levels * rng.random() ** 2), dtype=cv2.CV_8U), np.uint8
+    )
+
+
+def sharpen(rng: Rng, image: Image) -> Image:
+    """Crisp edges and strong local contrast, as a phone gives a large face."""
+    for sigma, most in ((rng.uniform(0.7, 1.6), 2.2), (rng.uniform(3, 8), 0.8)):
+        gain, soft = most * rng.random(), cv2.GaussianBlur(image, (0, 0), sigma)
+        image = np.asarray(cv2.addWeighted(image, 1 + gain, soft, -gain, 0), np.uint8)
     return image
 
 

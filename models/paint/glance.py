@@ -1,4 +1,4 @@
-"""Make a photographed eye look a little elsewhere, with its corners held still.
+"""Make photographed eyes look a little elsewhere, with their corners held still.
 
 The labeller's corners follow the iris, and renders alone do not cure a network of that on real faces.
 """
@@ -15,22 +15,22 @@ _IRIS_RADIUS_WIDTHS = 0.21
 
 
 def glance(rng: Rng, face: Example) -> Example:
-    """Slide eye 0's iris and lids, in a level face. However wrong the labels, their change is exact."""
-    pupil, (left, _), (right, _), upper, lower = face.points[0]
-    width = right - left
-    sideways, down = rng.normal(0, (0.07, 0.045)).clip((-0.13, -0.09), (0.13, 0.09)) * width
+    """Slide both irises and the lids, in a level face. However wrong the labels, their change is exact."""
+    sideways, down = rng.normal(0, (0.07, 0.045)).clip((-0.13, -0.09), (0.13, 0.09))
     upper_down, lower_down = down * rng.uniform((0.7, 0.2), (1.5, 1))
     ys, xs = (np.arange(side, dtype=np.float32) for side in face.image.shape)
-
-    radius = _IRIS_RADIUS_WIDTHS * width
-    iris = np.clip((pupil[0] - radius, pupil[0] + radius), left + 0.2 * width, right - 0.2 * width)
-    across = np.interp(xs, (left + 0.05 * width, *iris, right - 0.05 * width), (0, 1, 1, 0))
-    heights = np.maximum.accumulate(
-        (upper[1] - 0.45 * width, upper[1] - 0.05 * width, pupil[1], lower[1], lower[1] + 0.35 * width)
-    )
-    move_x = np.outer(np.interp(ys, heights, (0, sideways, sideways, sideways, 0)), across)
-    move_y = np.outer(np.interp(ys, heights, (0, upper_down, down, lower_down, 0)), across)
-    moves = np.dstack([move_x, move_y]).astype(np.float32)
+    moves = np.zeros((*face.image.shape, 2), np.float32)
+    for pupil, outer, inner, upper, lower in face.points:
+        left, right = sorted((outer[0], inner[0]))
+        width = right - left
+        radius = _IRIS_RADIUS_WIDTHS * width
+        iris = np.clip((pupil[0] - radius, pupil[0] + radius), left + 0.2 * width, right - 0.2 * width)
+        across = np.interp(xs, (left + 0.05 * width, *iris, right - 0.05 * width), (0, width, width, 0))
+        heights = np.maximum.accumulate(
+            (upper[1] - 0.45 * width, upper[1] - 0.05 * width, pupil[1], lower[1], lower[1] + 0.35 * width)
+        )
+        moves[..., 0] += np.outer(np.interp(ys, heights, (0, sideways, sideways, sideways, 0)), across)
+        moves[..., 1] += np.outer(np.interp(ys, heights, (0, upper_down, down, lower_down, 0)), across)
 
     # Each label goes to the place that now takes its pixels from where the label was.
     before = after = face.points.astype(np.float32)

@@ -1,57 +1,110 @@
-"""The Mini U-Net: three encoder blocks, a bottleneck and a decoder with skips."""
+"""The Mini U-Net, and the gaze network that reads its features. They learn together."""
 
-import copy
+from functools import partial
 
 import torch
 from torch import Tensor, nn
 
-from edge.vision.refiner import CELLS, CROP_WH, FLAGS, LANDMARKS, LOGIT_GAIN, OFFSET_GAIN_PX
-from models.layers import conv, stem
+from edge.vision.follower import SEEN_LOGIT
+from edge.vision.gaze import COPIES, GAINS
+from edge.vision.network import STEP
+from edge.vision.refiner import (
+    CELL_PX,
+    CROP_WH,
+    FEATURES,
+    FLAGS,
+    LANDMARKS,
+    LOGIT_GAIN,
+    OFFSET_GAIN_PX,
+    cell_centres,
+)
+from models.layers import Blocks, Lift, conv
 
-CELL_CENTRES = torch.from_numpy(CELLS).float()
+CELL_CENTRES = torch.from_numpy(cell_centres(5, 7, CELL_PX)).float()
+
+_conv = partial(conv, capped=True)
+
+
+def _front(quarter: int, eighth: int) -> tuple[nn.Module, ...]:
+    """Down to an eighth of the size with no padding, which leaves an odd number of cells each way."""
+    return Blocks(4), _conv(16, quarter, 2), _conv(quarter, eighth, (3, 3), 2), _conv(eighth, eighth)
 
 
 class MiniUNet(nn.Module):
-    """The decoder stops at a quarter of the crop's resolution, where offsets take over."""
+    """The decoder stops at an eighth of the crop's resolution, where offsets take over.
 
-    def __init__(
-        self, widths: tuple[int, int, int, int] = (16, 32, 48, 64), landmarks: int = LANDMARKS
-    ) -> None:
+    Its widths are multiples of 16, which the Cortex-A72's int8 kernel takes in the fewest instructions.
+    """
+
+    def __init__(self) -> None:
         super().__init__()
-        a, b, c, d = widths
-        self.down_quarter = nn.Sequential(*stem(a), conv(a, a), conv(a, b, 3, 2), conv(b, b))
-        self.down_eighth = nn.Sequential(conv(b, c, 3, 2), conv(c, c))
-        self.bottleneck = nn.Sequential(conv(c, d, 3, 2), conv(d, d))
-        self.lift_eighth, self.up_eighth = nn.ConvTranspose2d(d, c, 2, 2), conv(c, c)
-        self.lift_quarter, self.up_quarter = nn.ConvTranspose2d(c, b, 2, 2), conv(b, b)
-        self.maps = nn.Conv2d(b, 3 * landmarks, 1)
-        self.flags = nn.Sequential(
-            conv(d, d),
-            nn.Conv2d(d, d, (CROP_WH[1] // 16, CROP_WH[0] // 16)),
-            nn.ReLU(),
-            nn.Conv2d(d, FLAGS, 1),
-        )
+        self.down = nn.Sequential(*_front(32, 48))
+        self.bottleneck = nn.Sequential(_conv(48, 64, (3, 3), 2), _conv(64, 96))
+        self.lift, self.up = Lift(96, 48), _conv(48, 48)
+        self.maps = nn.Conv2d(48, 3 * LANDMARKS, 1)
         self.maps.weight.data *= 0.2
-        self._branched = False
-
-    def branch_flags(self) -> nn.Module:
-        """Give the flags a bottleneck of their own, and return all that is then theirs alone."""
-        self.flags, self._branched = nn.Sequential(copy.deepcopy(self.bottleneck), self.flags), True
-        return self.flags
+        # A mean over the cells hardly depends on where the eye lies in the crop.
+        self.mean = nn.Sequential(_conv(48, 96, 1), nn.AvgPool2d((5, 7)), _conv(96, 96, 1))
+        self.whole = _conv(96, 96, (2, 3))
+        self.summary = nn.Sequential(_conv(96, 96, 1), nn.Conv2d(96, FLAGS + FEATURES, 1))
 
     def forward(self, crop: Tensor) -> tuple[Tensor, Tensor]:
-        quarter = self.down_quarter(crop)
-        eighth = self.down_eighth(quarter)
+        eighth = self.down(crop)
         bottom = self.bottleneck(eighth)
-        lifted = self.up_eighth(eighth + self.lift_eighth(bottom))
-        maps = self.maps(self.up_quarter(quarter + self.lift_quarter(lifted)))
-        return maps, self.flags(eighth if self._branched else bottom)
+        up = self.up(eighth + self.lift(bottom))
+        return self.maps(up), self.summary(self.mean(up) + self.whole(bottom))
+
+
+class GazeNet(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.strip = nn.Sequential(*_front(32, 48), _conv(48, 24, 1), _conv(24, 128, (4, 7)))
+        self.eyes = nn.Conv2d(2 * FEATURES, 128, 1)
+        self.both = nn.Sequential(nn.ReLU6(), _conv(128, 128, 1))
+        self.answers = nn.Conv2d(128, len(GAINS), 1)
+        self.answers.weight.data *= 0.2
+
+    def forward(self, strip: Tensor, features: Tensor) -> tuple[Tensor]:
+        both = self.both(self.strip(strip) + self.eyes(features))
+        with torch.autocast("cpu", enabled=False):  # bfloat16 has coarser steps than the gaze needs.
+            return (self.answers(both.float()),)
+
+    def stagger(self) -> None:
+        """Give each answer its `COPIES`, for the export."""
+        assert self.answers.bias is not None
+        stagger = (torch.arange(COPIES) - (COPIES - 1) / 2) * (STEP / COPIES)
+        self.answers.weight = nn.Parameter(self.answers.weight.repeat(COPIES, 1, 1, 1))
+        self.answers.bias = nn.Parameter((self.answers.bias + stagger[:, None]).flatten())
+
+
+class EyeNets(nn.Module):
+    """Its input has a face's two crops and its strip, one above the other."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.refiner, self.gaze = MiniUNet(), GazeNet()
+
+    def forward(self, faces: Tensor) -> tuple[Tensor, ...]:
+        crops, strips = split(faces)
+        maps, summary = self.refiner(crops)
+        return maps, summary, *self.gaze(strips, features(summary))
+
+
+def split(faces: Tensor) -> tuple[Tensor, Tensor]:
+    width, height = CROP_WH
+    return faces[:, :, : 2 * height].reshape(-1, 1, height, width), faces[:, :, 2 * height :]
+
+
+def features(summary: Tensor) -> Tensor:
+    """As the gaze network is given them: in int8's steps, and zeros for an eye that is not seen."""
+    exact = summary[:, FLAGS:].float().clamp(-1, 1)
+    rounded = exact + ((exact / STEP).round() * STEP - exact).detach()
+    return (rounded * (summary[:, :1] * LOGIT_GAIN > SEEN_LOGIT)).reshape(-1, 2 * FEATURES, 1, 1)
 
 
 def landmarks(maps: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """What `Refiner` makes of the maps; then each cell's log weight, and its vote."""
-    maps = maps.flatten(2).clamp(-1, 1)
+    """What `Refiner` makes of the maps; then each cell's log weight, and its vote. x and y precede cells."""
+    maps = maps.flatten(2).clamp(-1, 1).contiguous()
     log_weights = (maps[:, :LANDMARKS] * LOGIT_GAIN).log_softmax(2)
-    offsets = maps[:, LANDMARKS:].reshape(len(maps), LANDMARKS, 2, -1).transpose(2, 3)
-    votes = offsets * OFFSET_GAIN_PX + CELL_CENTRES
-    return (log_weights.exp()[..., None] * votes).sum(2), log_weights, votes
+    votes = maps[:, LANDMARKS:].reshape(len(maps), LANDMARKS, 2, -1) * OFFSET_GAIN_PX + CELL_CENTRES.T
+    return (log_weights.exp()[:, :, None] * votes).sum(3), log_weights, votes

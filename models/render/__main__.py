@@ -15,10 +15,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="the folder of the manifest's sets")
     material = Material(parser.parse_args().data)
     cv2.setNumThreads(0)
-    mesh, skins = (
-        Mesh.load(material.path("mesh"), whole=False),
-        material.face_set("fairface", "fairface-more"),
-    )
+    mesh, skins = Mesh.load(material.path("mesh"), whole=False), material.face_set("fairface")
     write_strips(material.path("strips"), mesh, skins, material.backgrounds, material.count("strips"), seed=0)
 
 

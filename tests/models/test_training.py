@@ -5,20 +5,21 @@ import pytest
 
 from edge.demo.face import LEFT_PUPIL, RIGHT_PUPIL, photograph
 from edge.errors import PupildError
-from edge.vision.gaze import COPIES
+from edge.vision.gaze import GAINS, GazeReader
 from edge.vision.network import STEP, WEIGHTS, Network
+from edge.vision.refiner import Refiner, eye_window
 
 torch = pytest.importorskip("torch")
 pytest.importorskip("litert_torch")
 
 import cv2  # noqa: E402
 
-from models.export import export  # noqa: E402
-from models.gaze.network import GazeNet  # noqa: E402
-from models.gaze.trial import WIDTHS  # noqa: E402
+from models.export import export_eye_nets  # noqa: E402
+from models.layers import Lift  # noqa: E402
 from models.loop import train  # noqa: E402
 from models.material import Material  # noqa: E402
 from models.recipes import RECIPES  # noqa: E402
+from models.refiner.network import EyeNets, landmarks  # noqa: E402
 from models.render.strips import STRIP_WH, VIEW, VIEWS_EACH  # noqa: E402
 from models.starts import from_int8  # noqa: E402
 
@@ -26,8 +27,9 @@ MANIFEST = """
 faces = {path = ".", count = 1}
 backgrounds = {path = ".", count = 1}
 strips = {path = "strips.npy", count = 2}
-gaze-trial = {path = "."}
-starts = {path = "starts"}
+shots = {path = "shots", count = 60}
+sharp-shots = {path = "sharp-shots", count = 20}
+teachers = {path = "teachers"}
 """
 
 
@@ -53,11 +55,7 @@ def material(tmp_path_factory):
     strips["points"] = np.concatenate([pupils[:, None], lids[:, [0, 8, 4, 12]]], axis=1) - corner
     strips["opening_mm"][:, 1:], strips["closure"][:, 0] = 5, 1
     np.save(folder / "strips.npy", strips)
-    for name, widths in WIDTHS.items():
-        layers = GazeNet(widths).layers.state_dict()
-        outputs = {"out.weight": torch.randn(52, widths[-1]) / 50, "out.bias": torch.randn(52) / 5}
-        torch.save(layers | outputs, folder / f"{name}.pt")
-    (folder / "starts").symlink_to(WEIGHTS)
+    (folder / "teachers").symlink_to(WEIGHTS)
     (folder / "manifest.toml").write_text(MANIFEST)
     return Material(folder, folder / "manifest.toml")
 
@@ -70,12 +68,13 @@ def test_data_that_is_not_what_the_manifest_lists_is_refused(material, tmp_path)
 
 @pytest.mark.parametrize("name", RECIPES)
 def test_each_recipe_gives_seeded_batches_and_a_finite_loss(name, material):
-    task = RECIPES[name].task(material)
+    recipe = RECIPES[name]
+    task = ((recipe.later and recipe.later[-1].task) or recipe.task)(material)
     batch, again = (task.batch(np.random.default_rng(1)) for _ in range(2))
     assert all(map(np.array_equal, batch, again))
     images, *targets = map(torch.from_numpy, batch)
     with torch.no_grad():
-        terms = task.loss(RECIPES[name].network(material)(images), targets)
+        terms = task.loss(RECIPES[name].network()(images), targets)
     assert 0 < sum(terms.values()) < np.inf
 
 
@@ -89,7 +88,7 @@ def test_a_resumed_run_ends_with_the_same_weights(material, tmp_path, monkeypatc
 
     def run(task, name):
         torch.manual_seed(0)
-        network = RECIPES["head"].network(material)
+        network = RECIPES["head"].network()
         train(network, task, tmp_path / name, steps=4, rate=1e-2, seed=0)
         return network.state_dict()
 
@@ -100,47 +99,35 @@ def test_a_resumed_run_ends_with_the_same_weights(material, tmp_path, monkeypatc
     torch.testing.assert_close(run(task, "resumed.pt"), run(task, "whole.pt"), rtol=0, atol=0)
 
 
-def test_the_refiner_s_last_stage_changes_the_eye_s_state_and_not_its_landmarks(material, tmp_path):
-    recipe = RECIPES["refiner"]
-    network, stage = recipe.network(material).eval(), recipe.later[-1]
-    task = stage.task(material)
-    images = torch.from_numpy(task.batch(np.random.default_rng(0))[0])
-    maps, flags = network(images)
-    train(network, task, tmp_path / "refiner.pt", steps=2, rate=0.1, seed=0, part=stage.part(network))
-    after = network.eval()(images)
-    torch.testing.assert_close(after[0], maps)
-    assert (after[1] - flags).abs().mean() > 1e-3
+def test_the_quick_form_of_a_transposed_convolution_is_the_same_as_the_exported_one():
+    lift, features = Lift(8, 4), torch.randn(3, 8, 2, 3)
+    torch.testing.assert_close(lift(features), lift.eval()(features))
 
 
-def run_int8(network, images, at_once):
-    results = []
-    for group in images.split(at_once):
-        for index, image in enumerate(group):
-            network.input(index)[:] = np.rint(image[0].numpy() / STEP)
-        results.append([output * STEP for output in network.run()])
-    return list(map(np.concatenate, zip(*results, strict=True)))
+def test_a_start_is_read_back_from_its_int8_file(material):
+    network, shipped = RECIPES["head"].network(), Network("head")
+    images = torch.from_numpy(RECIPES["head"].task(material).batch(np.random.default_rng(0))[0])
+    from_int8(network, WEIGHTS / "head.tflite", images)
+    shipped.input()[:] = np.rint(images[0, 0].numpy() / STEP)
+    floating = network(images[:1])[0].detach().clamp(-1, 1).ravel().numpy()
+    assert shipped.run()[0].ravel() * STEP == pytest.approx(floating, abs=5 * STEP)
 
 
-def test_the_shipped_refiner_survives_being_read_back_and_exported(material, tmp_path):
-    recipe = RECIPES["refiner"]
-    network, task = recipe.network(material), recipe.task(material)
-    images = torch.from_numpy(task.batch(np.random.default_rng(0))[0])
-    network.branch_flags()
-    from_int8(network, WEIGHTS / "refiner.tflite", images)
-    export(network, task, recipe.input_nhw, tmp_path / "refiner.tflite")
-    shipped, again = (run_int8(Network("refiner", folder=at), images[:60], 2) for at in (WEIGHTS, tmp_path))
-    for before, after, floating in zip(shipped, again, network(images[:60]), strict=True):
-        assert np.abs(after - before).mean() < 3 * STEP
-        assert np.abs(after - floating.detach().clamp(-1, 1).permute(0, 2, 3, 1).numpy()).mean() < 3 * STEP
-
-
-def test_the_exported_gaze_network_has_finer_steps_than_int8(material, tmp_path):
+def test_the_tracker_reads_the_exported_networks_as_training_does(material, tmp_path, monkeypatch):
     torch.manual_seed(0)
-    recipe = RECIPES["gaze"]
-    network, task = recipe.network(material), recipe.task(material)
-    torch.optim.swa_utils.update_bn([torch.from_numpy(task.batch(np.random.default_rng(0))[0])], network)
-    network.answers.weight.data *= 1e-4
-    export(network.eval(), task, recipe.input_nhw, tmp_path / "gaze.tflite")
-    (copies,) = run_int8(Network("gaze", folder=tmp_path), torch.zeros(1, 1, 80, 128), 1)
-    wanted = network.answers.bias.detach().numpy()
-    assert copies.reshape(COPIES, -1).mean(axis=0) == pytest.approx(wanted, abs=0.7 * STEP / COPIES)
+    network, task = EyeNets(), RECIPES["refiner"].task(material)
+    train(network, task, tmp_path / "refiner.pt", steps=25, rate=1e-2, seed=0)
+    export_eye_nets(network.eval(), task, tmp_path)
+    monkeypatch.setattr("edge.vision.network.WEIGHTS", tmp_path)
+    image, eyes = photograph(), (complex(*RIGHT_PUPIL), complex(*LEFT_PUPIL))
+    refiner, gaze = Refiner(), GazeReader()
+    readings = refiner.read(image, eyes)
+    pose = gaze.read(image, eyes, readings)
+
+    face = np.vstack([refiner.network.input(0), refiner.network.input(1), gaze.network.input()])
+    with torch.no_grad():
+        maps, _, answers = network(torch.from_numpy(face * np.float32(STEP))[None, None])
+    for index, points in enumerate(landmarks(maps)[0].tolist()):
+        wanted = [eye_window(eyes, index).to_frame(complex(*point)) for point in points]
+        assert list(readings[index][:5]) == pytest.approx(wanted, abs=0.5)
+    assert [*pose.gaze, pose.yaw_deg, pose.pitch_deg] / GAINS == pytest.approx(answers.ravel(), abs=STEP)

@@ -26,18 +26,14 @@ def test_a_shipped_model_is_int8_throughout_at_the_scale_that_the_code_assumes(n
 def test_a_run_in_parts_gives_the_same_boxes_after_one_that_was_abandoned():
     detector, picture = Detector("default", 1), shrink(photograph(), (200, 250))
     boxes = detector.boxes(picture)
-    abandoned, run = detector.run(picture[::-1]), detector.run(picture)
-    next(abandoned)
-    for _ in detector.models[1:]:
-        next(run)
-    with pytest.raises(StopIteration) as end:
-        next(run)
-    assert end.value.value == boxes != []
+    next(detector.run(picture[::-1]))
+    assert detector.boxes(picture) == boxes != []
 
 
-def test_the_detectors_cost_what_they_should():
+def test_the_networks_cost_what_they_should():
     parts = [macs(part) for part in part_names("default")]
     assert sum(parts) <= 100e6 and max(parts) <= 25e6
+    assert macs("refiner") <= 23e6 / 3 and macs("gaze") <= 12e6 / 3
     assert macs("paper") == pytest.approx(2.7e9, rel=0.03)
 
 

@@ -1,1 +1,0 @@
-"""The gaze network, and how it is trained."""
