@@ -115,10 +115,10 @@ import msgspec
 from edge import __version__, config
 from edge.storage.records import Profile, SavedState
 folder = config.load(pathlib.Path(sys.argv[1])).state_dir
-kinds = dict.fromkeys(folder.glob("state.json"), SavedState) | dict.fromkeys(folder.glob("profiles/[!.]*.json"), Profile)
 refused = False
-for path, kind in kinds.items():
+for path in (*folder.glob("state.json"), *folder.glob("profiles/[!.]*.json")):
     try:
+        kind = SavedState if path.parent == folder else Profile
         msgspec.json.decode(path.read_text("utf-8-sig"), type=kind)
     except ValueError as error:
         refused = True
@@ -187,9 +187,10 @@ switch_release() {
 
 # Installing the same code again, as for a new config, keeps the release before it.
 keep_one_earlier_release() {
+    local code=({"$leaving","$release"}/lib/python3*/site-packages/edge)
     if [[ $rollback ]]; then
         rm $ROOT/previous
-    elif [[ $leaving ]] && ! diff -rq -x __pycache__ {"$leaving","$release"}/lib/python3*/site-packages/edge &>/dev/null; then
+    elif [[ $leaving ]] && ! diff -rq -x __pycache__ "${code[@]}" &>/dev/null; then
         ln -sfn "$leaving" $ROOT/previous
     fi
     find $ROOT -maxdepth 1 -name 'release-*' ! -path "$release" ! -path "$(readlink $ROOT/previous)" -exec rm -rf {} +

@@ -52,6 +52,7 @@ def a_backup_a_purge_an_install_and_a_restore_give_the_same_device():
     print(sh("pupild backup /root/saved.zip"))
     sh(f"{CHECKOUT}/deploy/uninstall.sh --purge")
 
+    sh("modprobe -r vivid && modprobe vivid num_inputs=1 input_types=0 node_types=0x1 && udevadm settle")
     sh(f"v4l2-ctl -d {WEBCAM} -c percentage_of_dropped_buffers=100")
     Path("/tmp/new.toml").write_text('device_id = "another-pi"\ncamera.timeout_s = 0.2\n')
     assert "see to the points above" in sh(f"{INSTALL} --config /tmp/new.toml")
