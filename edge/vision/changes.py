@@ -31,10 +31,8 @@ class Changes:
         self.share = 1.0
         """How much of the picture had changed at the last `watch`, faces included."""
 
-    def watch(
-        self, image: Image, time_s: float, known: Sequence[Place], *, bodies: bool, still_s: float
-    ) -> Cells | None:
-        """The cells that have changed, if any have, but for those on the `known` heads or their `bodies`.
+    def watch(self, image: Image, time_s: float, known: Sequence[Place], still_s: float) -> Cells | None:
+        """The cells that have changed, if any have, but for the `known` heads and the nearest body.
 
         Of these, the ones that had been still for `still_s` wait for `take_largest`. So a curtain or a
         television is soon passed over, and someone who walks in is not.
@@ -52,11 +50,13 @@ class Changes:
         fresh = changed & (self._changed_s <= time_s - still_s)
         self._changed_s[changed] = time_s
         self._unseen |= fresh
-        for place in known:
-            for part in (_HEAD_SIZES, _BODY_SIZES) if bodies else (_HEAD_SIZES,):
-                left, top, width, height = (side * place.size for side in part)
-                cells = self._window(place.centre.real + left, place.centre.imag + top, width, height)
-                changed[cells] = self._unseen[cells] = False
+        parts = [(place, _HEAD_SIZES) for place in known]
+        if known:  # Nobody is likely to come in front of the nearest person.
+            parts.append((max(known, key=lambda place: place.size), _BODY_SIZES))
+        for place, part in parts:
+            left, top, width, height = (side * place.size for side in part)
+            cells = self._window(place.centre.real + left, place.centre.imag + top, width, height)
+            changed[cells] = self._unseen[cells] = False
         return changed if changed.any() else None
 
     def take_largest(self) -> Area | None:

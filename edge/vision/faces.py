@@ -47,7 +47,7 @@ class Faces:
     def follow(self, one: History, image: Image, time_s: float, *, closely: bool) -> None:
         """Look for a face where it last was. `closely` says that the next frame will do so again."""
         one.tried_s, follower = time_s, self._follower
-        shift = one.patch.shift(image) if one.patch else 0
+        shift = one.patch.shift(image) if one.patch else one.expected_shift(time_s)
         eyes = one.face.eyes[0] + shift, one.face.eyes[1] + shift
         if one.in_view:
             face = follower.follow(image, eyes, one.face, time_s)

@@ -84,7 +84,7 @@ class Finder:
             look = schedule.urgent_look(time_s, alone=not known)
         if look and self.cost:
             self._paused = self._work, self.cost
-        if look := look or (None if self.cost else schedule.planned_look(time_s)):
+        if look := look or (None if self.cost else schedule.planned_look(time_s, searching=searching)):
             self._begin(look, thorough=searching)
 
     def step(self, image: Image, time_s: float, known: Sequence[Place]) -> Face | None:
@@ -95,8 +95,8 @@ class Finder:
         self.cost = 1 if cost is None else cost
         if not self.cost and self._paused:
             (self._work, self.cost), self._paused, self._may_pause = self._paused, None, True
-        if self._found and known and self.schedule:  # Where there is one more face there may be others.
-            self.schedule.steps = max(self.schedule.steps, limits.RESERVE_STEPS)
+        if self._found and self.schedule:
+            self.schedule.found(alone=not known)
         return self._found
 
     def is_cut(self, image: Image, time_s: float) -> bool:
@@ -105,9 +105,9 @@ class Finder:
         schedule.watch(image, time_s, (), searching=True)
         return schedule.changes.share >= limits.CUT_SHARE
 
-    def lost(self, face: Face, time_s: float) -> None:
+    def lost(self, face: Face, time_s: float, *, alone: bool) -> None:
         """A face has slipped away from the follower: look for it before anything else."""
-        self._schedule_at(time_s).lost(self._around(face, 2 * limits.CLOSE_LOOK_SIZES))
+        self._schedule_at(time_s).lost(self._around(face, 2 * limits.CLOSE_LOOK_SIZES), alone=alone)
 
     def _schedule_at(self, time_s: float) -> Schedule:
         if self.schedule is None:

@@ -40,6 +40,12 @@ class History:
         """The middle of the screen that shows it."""
         self._studied_s = self._bezel_s = -math.inf
         self._odd = False
+        self._velocity = 0j
+
+    def expected_shift(self, time_s: float) -> complex:
+        """How far a head on the move will have gone by now. A slow one is not led, lest that add jitter."""
+        shift = self._velocity * min(time_s - self.seen_s, limits.OTHERS_EVERY_S)
+        return shift if self.in_view and abs(shift) > limits.MOVED_SIZES * self.place.size else 0j
 
     def see(self, face: Face, image: Image, time_s: float) -> bool:
         """Take in a new sight of the face. False if it has turned out to be someone else's."""
@@ -48,7 +54,9 @@ class History:
             return False
         # A long gap, as over a pause, shows no more stillness than a short one.
         elapsed_s = min(time_s - self._motion_s, limits.FORGET_S) if self.in_view else 0.0
-        self.face, self.place, self.track = face, Place.of(face), None
+        place, gap_s = Place.of(face), time_s - self.seen_s
+        self._velocity = (place.centre - self.place.centre) / gap_s if self.in_view and gap_s else 0j
+        self.face, self.place, self.track = face, place, None
         self.in_view, self.seen_s = True, time_s
         # Until the face has moved, every frame is watched, so as to miss no blink.
         if due or not self.motion.has_moved or elapsed_s >= limits.OTHERS_EVERY_S:
@@ -68,6 +76,7 @@ class History:
     def resume(self, found: "History") -> None:
         """Go on from a face that was taken for someone new."""
         self.motion.uncovered(found.seen_s)
+        self._velocity = 0j
         self.face, self.place, self.track_id, self.track = found.face, found.place, found.track_id, None
         self.patch, self.light, self._motion_s = found.patch, found.light, found.seen_s
         self.in_view, self.seen_s, self.steady, self._odd = True, found.seen_s, False, False

@@ -131,7 +131,7 @@ class Vision:
         was_in_view = one.in_view
         self._faces.follow(one, frame, self._time_s, closely=one is self._close)
         if was_in_view and not one.in_view and self._finder:
-            self._finder.lost(one.face, self._time_s)
+            self._finder.lost(one.face, self._time_s, alone=one is self._close)
 
     def _search_now(self, frame: Image, most_looks: int | None) -> None:
         assert self._faces is not None and self._finder is not None

@@ -35,7 +35,7 @@ class Schedule:
     def __init__(self, looks: Iterable[Look], shape: tuple[int, ...], time_s: float) -> None:
         self.changes = changes = Changes(shape)
         self._turns = [_Turn(look, _bits(changes.cells_of(look.area)), time_s) for look in looks]
-        self._whole = self._turns[0].look
+        self._whole = next(turn for turn in self._turns if not turn.look.glimpse)
         self._most_steps = limits.RESERVE_STEPS + _STEPS_A_LOOK * len(self._turns)
         self.steps: float = self._most_steps
         """What the search may still spend."""
@@ -43,13 +43,19 @@ class Schedule:
         """When a change last earned a glimpse."""
         self._turn_s = self._time_s = time_s
         self._watched_s = -math.inf
-        self._roll = self._whole.view.roll
+        self._roll = self._whole.look.view.roll
         self._urgent: Look | None = None
 
-    def lost(self, look: Look) -> None:
+    def lost(self, look: Look, *, alone: bool) -> None:
         """A face has gone: take this look before any other, and expect it back as it last lay."""
         self._urgent, self._roll = look, look.view.roll
-        self.steps = max(self.steps, limits.RESERVE_STEPS + 3 * _STEPS_A_LOOK)
+        self.steps = max(self.steps, self._most_steps if alone else 2 * limits.RESERVE_STEPS)
+
+    def found(self, *, alone: bool) -> None:
+        """Where there is a second face there may be a third, so the whole frame is looked at again."""
+        self._urgent, self._watched_s, self._turn_s = None, -math.inf, -math.inf
+        if not alone:
+            self.steps, self._whole.changed = max(self.steps, limits.RESERVE_STEPS), True
 
     def watch(self, image: Image, time_s: float, known: Sequence[Place], *, searching: bool) -> None:
         """Earn steps, and note what has changed. `searching` says that someone may be missing."""
@@ -59,7 +65,7 @@ class Schedule:
         self._watched_s = time_s
         # While there are steps to spare, any change earns a glimpse.
         still_s = 0 if self.steps > 2 * limits.RESERVE_STEPS else limits.STILL_S
-        cells = self.changes.watch(image, time_s, known, bodies=not searching, still_s=still_s)
+        cells = self.changes.watch(image, time_s, known, still_s=still_s)
         if cells is not None:
             self._turn_s, bits = time_s, _bits(cells)
             for turn in self._turns:
@@ -72,12 +78,13 @@ class Schedule:
     def urgent_look(self, time_s: float, *, alone: bool) -> Look | None:
         """A glimpse of a face that was just lost, or of a change. `alone` says that no face is in view."""
         look, self._urgent = self._urgent, None
-        if look is None and self.steps > 0 and (area := self.changes.take_largest()):
+        rested = time_s - self.changed_s >= 3 * limits.WATCH_EVERY_S  # Or nothing else would have a turn.
+        if look is None and rested and self.steps > 0 and (area := self.changes.take_largest()):
             self.changed_s = time_s
-            return top_of(area, self._whole.area, self._roll if alone else self._whole.view.roll)
+            return top_of(area, self._whole.look.area, self._roll if alone else self._whole.look.view.roll)
         return look
 
-    def planned_look(self, time_s: float) -> Look | None:
+    def planned_look(self, time_s: float, *, searching: bool) -> Look | None:
         """The most overdue, if any is due and there are steps for it."""
         if self.steps < limits.RESERVE_STEPS or time_s < self._turn_s:
             return None
@@ -86,7 +93,8 @@ class Schedule:
             return turn.since_s + limits.UNCHANGED_EVERY_S * turn.look.rarity**2
 
         if changed := [turn for turn in self._turns if turn.changed]:
-            turn = max(changed, key=lambda it: (time_s - it.since_s + limits.STEP_S) / it.look.rarity**2)
+            power = 1 if searching else 2  # Beside the user, the rare looks are rarer still.
+            turn = max(changed, key=lambda it: (time_s - it.since_s + limits.STEP_S) / it.look.rarity**power)
         elif time_s < due_s(turn := min(self._turns, key=due_s)):
             self._turn_s = due_s(turn)
             return None
