@@ -35,10 +35,8 @@ class Faces:
                 other.face, other.place, other.patch, other.track = face, place, None, None
                 return
         new = History(face, image, time_s, next(self._track_ids))
-        if any(not other.in_view for other in self.all):
-            new.appearance = Appearance.of(image, face)
         if self.all:
-            new.patch = Patch.of(image, place)
+            new.appearance, new.patch = Appearance.of(image, face), Patch.of(image, place)
             new.motion.update(face, time_s, 0)
         self.all.append(new)
         if len(in_view := self.in_view) > limits.MOST_FACES:
@@ -58,10 +56,10 @@ class Faces:
             )
         if face is None or face.size < limits.HELD_SIZE_PX or self._is_anothers(face, one):
             one.in_view = False
-        elif (one.in_view or time_s - one.seen_s < limits.COAST_S) and one.see(face, image, time_s):
+        elif one.in_view or time_s - one.seen_s < limits.COAST_S:
+            one.see(face, image, time_s)
             one.patch = None if closely else Patch.of(image, one.place)
         else:
-            one.in_view = False
             self.add(face, image, time_s)
 
     def next_to_follow(self, time_s: float) -> History | None:
@@ -88,11 +86,12 @@ class Faces:
         for found in self.in_view:
             if found.seen_s == time_s:
                 # A remembered person may be known again even in a face that has a number of its own by now.
+                # It was even in view with them, if their track slid onto someone who passed in front.
                 missing = [
                     one
                     for one in self.all
                     if not one.in_view
-                    and one.seen_s < found.first_s
+                    and (one.seen_s < found.first_s or one.usual_place.is_same(found.place))
                     and (
                         found.person is None or (one.person in remembered and found.person not in remembered)
                     )
@@ -103,7 +102,7 @@ class Faces:
         waited = time_s - found.first_s >= limits.IDENTIFY_S
         undecided = False
         for lost in sorted(missing, key=lambda one: _remoteness(one, found)):
-            gap_s = found.first_s - lost.seen_s
+            gap_s = abs(found.first_s - lost.seen_s)
             recent, short = gap_s < limits.FORGET_S, gap_s < limits.SHORT_GAP_S
             reach = limits.WALKED_SIZES + limits.WALK_SIZES_PER_S * gap_s
             undecided |= recent and not waited
@@ -113,12 +112,13 @@ class Faces:
             verdict = lost.likeness.compare(found.appearance) if found.appearance else Verdict.UNSURE
             found.verdict = max(verdict, found.verdict)
             # The shorter the gap and the way, the less likeness it takes.
-            near = any(place.sizes_to(found.place) < limits.WALKED_SIZES for place in places)
+            away = min(place.sizes_to(found.place) for place in places)
+            near = away < limits.WALKED_SIZES
             # A face elsewhere must move, since it may be their photograph.
             same = verdict is Verdict.SAME and (near or short or found.motion.moves is True)
             if recent and found.person is None and near:
-                same |= short and not (lost.steady and verdict is Verdict.UNLIKE)
-                same |= not lost.likeness or (waited and found.verdict is Verdict.UNSURE)
+                same |= not lost.likeness or (short and away < limits.FACE_SIZES)
+                same |= waited and found.verdict is Verdict.UNSURE
             if same:
                 lost.resume(found)
                 self.all.remove(found)

@@ -30,8 +30,6 @@ class History:
         self.patch: Patch | None = None
         self.appearance: Appearance | None = None
         """The latest that could be taken."""
-        self.steady = False
-        """Whether it had been looking the same for a while, so that a sudden change would be telling."""
         self.verdict = Verdict.UNSURE
         """The best match that it has made with someone who is missing."""
         self.track: Track | None = None
@@ -39,7 +37,6 @@ class History:
         self.bezel: complex | None = None
         """The middle of the screen that shows it."""
         self._studied_s = self._bezel_s = -math.inf
-        self._odd = False
         self._velocity = 0j
 
     def expected_shift(self, time_s: float) -> complex:
@@ -47,11 +44,8 @@ class History:
         shift = self._velocity * min(time_s - self.seen_s, limits.OTHERS_EVERY_S)
         return shift if self.in_view and abs(shift) > limits.MOVED_SIZES * self.place.size else 0j
 
-    def see(self, face: Face, image: Image, time_s: float) -> bool:
-        """Take in a new sight of the face. False if it has turned out to be someone else's."""
-        due = not self.in_view or time_s - self._studied_s >= limits.LIKENESS_EVERY_S / (1 + self._odd)
-        if due and not self._recognise(face, image):
-            return False
+    def see(self, face: Face, image: Image, time_s: float) -> None:
+        due = not self.in_view or time_s - self._studied_s >= limits.LIKENESS_EVERY_S
         # A long gap, as over a pause, shows no more stillness than a short one.
         elapsed_s = min(time_s - self._motion_s, limits.FORGET_S) if self.in_view else 0.0
         place, gap_s = Place.of(face), time_s - self.seen_s
@@ -65,13 +59,15 @@ class History:
             self.usual_place = self.usual_place.toward(self.place, elapsed_s / limits.FORGET_S)
         if due:
             self._studied_s, self.light = time_s, light_on(face, image)
+            if seen := Appearance.of(image, face):
+                self.appearance = seen
+                self.likeness.learn(seen)
             self.walked |= not self._first_place.holds(self.place, limits.WALKED_SIZES, limits.RETURN_RATIO)
             # A long move shows life even if the eyes are too poorly seen to measure a short one.
             if not self.motion.has_moved and self._first_place.sizes_to(self.place) > limits.FACE_SIZES:
                 self.motion.note_move()
             if time_s - self._bezel_s >= limits.SHORT_GAP_S:
                 self._look_for_bezel(image, time_s)
-        return True
 
     def resume(self, found: "History") -> None:
         """Go on from a face that was taken for someone new."""
@@ -79,7 +75,7 @@ class History:
         self._velocity = 0j
         self.face, self.place, self.track_id, self.track = found.face, found.place, found.track_id, None
         self.patch, self.light, self._motion_s = found.patch, found.light, found.seen_s
-        self.in_view, self.seen_s, self.steady, self._odd = True, found.seen_s, False, False
+        self.in_view, self.seen_s = True, found.seen_s
 
     def move(self, to_new_frame: Callable[[Place], Place]) -> None:
         """The frames have another size, so the face must be found again."""
@@ -89,21 +85,6 @@ class History:
         first, second = (to_new_frame(Place(eye, 1)).centre for eye in self.face.eyes)
         self.face, self.patch, self.in_view = self.face._replace(eyes=(first, second)), None, False
         self.bezel = self.bezel and to_new_frame(Place(self.bezel, 1)).centre
-
-    def _recognise(self, face: Face, image: Image) -> bool:
-        """Learn the face, unless it has changed at a stroke and stayed so: then another has replaced it."""
-        before, seen = self.appearance, Appearance.of(image, face)
-        if seen is None:
-            return True
-        self.appearance = seen
-        unchanged = before is not None and seen.match(before) >= limits.NEW_VIEW
-        if self._odd and unchanged:
-            return False
-        self._odd = self.steady and not self._odd and self.likeness.compare(seen) is Verdict.UNLIKE
-        if not self._odd:
-            self.steady = unchanged and face.size >= limits.STEADY_LEAST_PX
-            self.likeness.learn(seen)
-        return True
 
     def _look_for_bezel(self, image: Image, time_s: float) -> None:
         """A screen is there from the first, and stays where it is. Any other face is cleared for good."""

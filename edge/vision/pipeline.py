@@ -95,8 +95,9 @@ class Vision:
 
     def focus_on(self, focus: Focus) -> None:
         assert self._faces is not None
-        self._focus = focus
-        self._close = next((it for it in self._faces.in_view if it.track_id == focus.track_id), self._close)
+        self._focus, known = focus, self._faces.all
+        before = self._close if self._close in known else None
+        self._close = next((it for it in known if it.in_view and it.track_id == focus.track_id), before)
 
     def measure(self, frame: Image) -> Track | None:
         """The face that has just come into focus, afresh in the frame that `see` was last given."""

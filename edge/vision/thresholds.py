@@ -66,8 +66,6 @@ HALF_MARGIN = 0.11
 """Half of a face must match by this much more than the whole."""
 SAME_POSE_DEG = 5.0
 LIKE_POSE_DEG = 16.0
-STEADY_LEAST_PX = 40
-"""In a smaller face, a slip of the eye points can look like a change of person."""
 
 # Signs of life.
 MOVED_SIZES = 0.03

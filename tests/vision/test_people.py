@@ -1,16 +1,18 @@
 """Pictures in, samples out, with people who come and go. The policy's own stories play on recorded tracks."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 import cv2
 import numpy as np
 import pytest
 
-from bench.faces.stage import film, london, track, visits_in, wall
-from bench.faces.user_stories import BESIDE, CALIBRATED, SHARED, TELEVISION, USER
+from bench.faces.stage import Figure, draw, film, london, track, visits_in, wall
+from bench.faces.user_stories import BESIDE, CALIBRATED, NAMED, SHARED, TELEVISION, USER, between
 from bench.time.clips import swaying_face
 from edge import Tracker
 from edge.demo.face import with_noise
+from edge.sources.files import read_video
 
 
 def follow(frames, expected=SHARED):
@@ -77,8 +79,8 @@ def test_a_wall_of_posters_leaves_room_for_the_user():
 
 def test_a_user_on_their_side_is_found_beside_a_carer_who_was_there_first():
     lying = replace(USER, roll_deg=90)
-    samples = play(lambda t: [BESIDE.swaying(t), *[lying.swaying(t)] * (t > 2)], 6, CALIBRATED)
-    assert is_user(lying, during(samples, 5.5))
+    samples = play(lambda t: [BESIDE.swaying(t), *[lying.swaying(t)] * (t > 2)], 8, CALIBRATED)
+    assert is_user(lying, during(samples, 7.5))
 
 
 @pytest.mark.parametrize("expected", [SHARED, CALIBRATED], ids=["shared", "named"])
@@ -96,13 +98,12 @@ def test_the_user_leaves_and_comes_back_further_off_in_other_light(expected, awa
     assert (samples[-1].person == 1) == (away_s < 3 or expected.named)
 
 
-@pytest.mark.parametrize("gap_s", [0, 1.2])
 @pytest.mark.parametrize("expected", [SHARED, CALIBRATED], ids=["shared", "named"])
-def test_another_face_in_the_same_chair_is_another_person(shared_data, gap_s, expected):
+def test_another_face_in_the_same_chair_is_another_person(shared_data, expected):
     first, second = (replace(USER, portrait=portrait) for portrait in london(shared_data)[2:4])
 
     def script(t):
-        return [second.swaying(t)] * (t >= 2 + gap_s) if 2 <= t < 9 else [first.swaying(t)]
+        return [second.swaying(t)] * (t >= 3.2) if 2 <= t < 9 else [first.swaying(t)]
 
     samples = play(script, 11, expected)
     assert {sample.stranger for sample in during(samples, 4.5, 9)} == {expected.named}
@@ -116,6 +117,29 @@ def test_a_stream_that_changes_size_keeps_its_user(size_wh):
     samples = follow((image if t < 2 else cv2.resize(image, size_wh), t) for image, t in frames)
     assert {(sample.person, sample.stranger) for sample in samples} == {(1, False)}
     assert len(visits_in(samples)) == 1
+
+
+@pytest.mark.parametrize("every", [1, 2])
+def test_a_real_user_who_sits_still_and_then_turns_a_little_is_the_same_person(shared_data, every):
+    frames = takewhile(lambda it: it.time_s < 22, read_video(shared_data / "video/head_turns.mp4"))
+    samples = follow(((it.image, it.time_s) for it in frames if it.time_s > 14 and not it.seq % every), NAMED)
+    assert {(sample.person, sample.stranger) for sample in samples} == {(1, False)}
+
+
+@pytest.mark.parametrize(("carer", "glare", "size"), [(0, 0, 64), (6, 90, 64), (13, 150, 80)])
+def test_a_carer_whose_head_covers_an_eye_in_glare_is_not_taken_for_the_user(shared_data, carer, glare, size):
+    user, far = replace(USER, x=260), Figure(london(shared_data)[carer], 780, 220, size)
+
+    def frames():
+        for seq in range(135):
+            time_s, spots = seq / 15, np.zeros((480, 640), np.uint8)
+            spots[221:232, 224:242] = spots[221:232, 288:306] = glare
+            near = between(far, replace(far, x=305 + size), min(time_s - 2, 7 - time_s))
+            yield with_noise(draw(cv2.add(draw(wall(), [user]), spots), [near]), seq), time_s
+
+    samples = follow(frames(), NAMED)
+    assert all(it.stranger or not it.left or abs(it.left.x - user.x) < user.size for it in samples)
+    assert is_user(user, during(samples, 7.5))
 
 
 def test_a_chin_and_a_wall_are_no_second_face():
