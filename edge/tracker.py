@@ -7,7 +7,8 @@ import msgspec
 import numpy as np
 
 from edge.arrays import Image
-from edge.policy.user import Expected, Rank, UserChoice
+from edge.policy.user import Expected, Rank
+from edge.policy.user_choice import UserChoice
 from edge.protocol.preferences import Preferences
 from edge.sample import EyeChoice, Sample
 from edge.sources.screening import is_repeat

@@ -13,7 +13,7 @@ from bench.faces.stage import film, london, wall
 from bench.faces.user_stories import STORIES, USER, Story
 from bench.markdown import table
 from bench.rig.daemon import ROOT
-from edge.policy.user import UserChoice
+from edge.policy.user_choice import UserChoice
 from edge.sample import Handover, Sample
 from edge.vision.pipeline import Vision
 from edge.vision.settings import TrackerSettings

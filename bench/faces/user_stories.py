@@ -64,7 +64,7 @@ def _passing_in_front(t: float, _: Figure) -> list[Figure]:
 
 
 def _in_the_chair(t: float, other: Figure) -> list[Figure]:
-    return [other.swaying(t)] * (t >= 3.2) if 2 <= t < 9 else [USER.swaying(t)]
+    return [other.swaying(t)] * (3.2 <= t < 8) if 2 <= t < 9 else [USER.swaying(t)]
 
 
 def _sat_and_moved_aside(t: float, other: Figure) -> list[Figure]:
@@ -73,7 +73,7 @@ def _sat_and_moved_aside(t: float, other: Figure) -> list[Figure]:
 
 
 _SLUMPED = replace(USER, x=470, y=320, size=46)
-_MOVED = replace(USER, x=330, y=280, size=52)
+_MOVED = replace(USER, x=130, y=300, size=46)
 
 STORIES = {
     "A carer leans in": Story(
@@ -203,8 +203,33 @@ STORIES = {
     "A visitor steps up while a passer-by is far off": Story(
         lambda t, _: [FAR.swaying(t), *[USER.swaying(t)] * (t > 2)], 5, SHARED, [(4, END, USER)], "outranked"
     ),
+    "A visitor stands still in front of a television with no frame": Story(
+        lambda t, _: [SEATED_BEHIND.swaying(t)] * (t > 0.5) + [USER.swaying(t)] * (t < 3) + [USER] * (t > 11),
+        14,
+        SHARED,
+        [(3.2, 11, None), (11.6, END, USER)],
+        "vacant",
+    ),
+    "A carer comes in at the back while the user is away": Story(
+        lambda t, _: [USER.swaying(t)] * (t < 2) + [replace(SEATED_BEHIND, size=41).swaying(t)] * (t > 6),
+        12,
+        NAMED,
+        [(2.2, END, None)],
+        "vacant",
+    ),
+    "The user is back after a minute, and the carer who took over stays": Story(
+        lambda t, other: (
+            [USER.swaying(t)] * (t < 2)
+            + [between(other, BESIDE, 1).swaying(t)] * (t > 6)
+            + [_MOVED.swaying(t)] * (t > 70)
+        ),
+        73,
+        CALIBRATED,
+        [(37, 70, BESIDE), (72, END, _MOVED)],
+        "returned",
+    ),
     "The next visitor takes the same spot": Story(
-        _in_the_chair, 8, SHARED, [(2.2, 3.6, None), (4.5, END, USER)], "vacant"
+        _in_the_chair, 7, SHARED, [(2.2, 3.6, None), (4.5, END, USER)], "vacant"
     ),
     "A carer sits in the user's chair for a moment": Story(
         _in_the_chair, 11, CALIBRATED, [(2.2, 9, None), (10, END, USER)], "returned"

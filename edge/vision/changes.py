@@ -28,8 +28,15 @@ class Changes:
         self._changed_s = np.full(_CELLS_WH[::-1], -np.inf)
         self._unseen = np.zeros(_CELLS_WH[::-1], bool)
         """The changes that `take_largest` has yet to give."""
-        self.share = 1.0
-        """How much of the picture had changed at the last `watch`, faces included."""
+
+    def is_cut(self, image: Image) -> bool:
+        """Whether this is another picture altogether than the one that was last watched."""
+        now, before = shrink(image, _CELLS_WH), self._thumbnail
+        return bool(
+            before is None
+            or _changed(now, before).mean() > limits.CUT_SHARE
+            or cv2.matchTemplate(now, before, cv2.TM_CCOEFF_NORMED).item() < limits.CUT_MATCH
+        )
 
     def watch(self, image: Image, time_s: float, known: Sequence[Place], still_s: float) -> Cells | None:
         """The cells that have changed, if any have, but for the `known` heads and the nearest body.
@@ -41,10 +48,8 @@ class Changes:
         if before is None:
             self._thumbnail = now
             return None
-        least = min(limits.CHANGE_LEVELS, 2 + cv2.mean(now)[0] / 4)  # Less in the dark.
-        changed: Cells = cv2.absdiff(now, before) > least
-        self.share = np.count_nonzero(changed) / changed.size
-        if not self.share:
+        changed = _changed(now, before)
+        if not changed.any():
             return None
         np.copyto(before, now, where=changed)
         fresh = changed & (self._changed_s <= time_s - still_s)
@@ -84,3 +89,8 @@ class Changes:
             slice(max(0, int(top / down)), max(0, math.ceil((top + height) / down))),
             slice(max(0, int(left / across)), max(0, math.ceil((left + width) / across))),
         )
+
+
+def _changed(now: Image, before: Image) -> Cells:
+    least = min(limits.CHANGE_LEVELS, 2 + cv2.mean(now)[0] / 4)  # Less in the dark.
+    return np.greater(cv2.absdiff(now, before), int(least))

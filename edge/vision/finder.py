@@ -100,10 +100,11 @@ class Finder:
         return self._found
 
     def is_cut(self, image: Image, time_s: float) -> bool:
-        """Whether so much of the picture has just changed that it is a new one."""
+        """Whether the frame is a new photograph, and no part of a video."""
         schedule = self._schedule_at(time_s)
+        cut = schedule.changes.is_cut(image)
         schedule.watch(image, time_s, (), searching=True)
-        return schedule.changes.share >= limits.CUT_SHARE
+        return cut
 
     def lost(self, face: Face, time_s: float, *, alone: bool) -> None:
         """A face has slipped away from the follower: look for it before anything else."""

@@ -28,8 +28,9 @@ RESERVE_STEPS = 14
 STILL_S = 5.0
 CHANGE_LEVELS = 12
 LEAST_CHANGED_CELLS = 6
-CUT_SHARE = 0.25
-"""When a face is lost as this much of the picture changes, the frame is a new photograph."""
+CUT_SHARE = 0.5
+CUT_MATCH = 0.4
+"""A frame is a new photograph if this share of it has changed, or it correlates less with the last."""
 WATCH_EVERY_S = 0.06
 UNCHANGED_EVERY_S = 20.0
 """The wait between looks at the whole frame while nothing changes. Rarer looks wait longer."""

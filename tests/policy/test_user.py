@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from bench.faces.user import faults, load, replay
 from bench.faces.user_stories import STORIES
-from edge.policy import user
-from edge.policy.user import Expected, UserChoice
+from edge.policy import user, user_choice
+from edge.policy.user import Expected
+from edge.policy.user_choice import UserChoice
 from edge.sample import Sample
 from edge.vision.place import Place
 from edge.vision.track import Track
@@ -27,7 +28,7 @@ def test_story(name):
 
 @pytest.mark.parametrize("rule", user.RULES, ids=lambda rule: rule.reason)
 def test_each_rule_is_needed_by_a_story(rule, monkeypatch):
-    monkeypatch.setattr(user, "RULES", [other for other in user.RULES if other is not rule])
+    monkeypatch.setattr(user_choice, "RULES", [other for other in user.RULES if other is not rule])
     assert any("wrong user" in fault for name in STORIES for fault in faults_in(name))
 
 

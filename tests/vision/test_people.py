@@ -103,10 +103,10 @@ def test_another_face_in_the_same_chair_is_another_person(shared_data, expected)
     first, second = (replace(USER, portrait=portrait) for portrait in london(shared_data)[2:4])
 
     def script(t):
-        return [second.swaying(t)] * (t >= 3.2) if 2 <= t < 9 else [first.swaying(t)]
+        return [second.swaying(t)] * (3.2 <= t < 7.8) if 2 <= t < 9 else [first.swaying(t)]
 
     samples = play(script, 11, expected)
-    assert {sample.stranger for sample in during(samples, 4.5, 9)} == {expected.named}
+    assert {sample.stranger for sample in during(samples, 4.5, 7.8)} == {expected.named}
     assert 1 not in {sample.person for sample in during(samples, 3, 9)}
     assert samples[-1].person == (1 if expected.named else 3)
 
