@@ -95,7 +95,7 @@ class Sample:
 
     @property
     def poor_light(self) -> PoorLight | None:
-        """Eyes that are washed out, or hardly stand out from the dark, do not show where their corners are."""
+        """Eyes that are washed out, or hardly stand out from the dark, are placed less well."""
         if self.level is not None and self.level >= _MOST_LEVEL:
             return "bright"
         return "dim" if self.contrast is not None and self.contrast < _LEAST_CONTRAST else None

@@ -36,7 +36,7 @@ def _choose(choice: UserChoice, story: Story, tracks: list[Track], time_s: float
     if time_s >= story.request_s > time_s - 1 / _FPS:
         choice.expect(story.expected._replace(claims=1), time_s)
     chosen, user = choice.choose(tracks, time_s), choice.user
-    return Moment(time_s, chosen.sample if user and chosen is user.track else None, user and user.reason)
+    return Moment(time_s, chosen.sample if user and chosen is user.track else None, user.reason if user else None)
 
 
 def record(story: Story, data: Path) -> Recording:
@@ -60,7 +60,7 @@ def faults(story: Story, moments: list[Moment]) -> Iterator[str]:
         if wrong := [
             time_s
             for time_s, user, _ in during
-            if not (holder.is_in(user) if holder and user else holder is user)
+            if not (holder.is_in(user) if holder and user else not (holder or user))
         ]:
             yield f"the wrong user from {wrong[0]:.1f} to {wrong[-1]:.1f} s"
     if moments[-1].reason != story.reason:

@@ -48,7 +48,7 @@ class Faces:
         shift = one.patch.shift(image) if one.patch else one.expected_shift(time_s)
         eyes = one.face.eyes[0] + shift, one.face.eyes[1] + shift
         if one.in_view:
-            face = follower.follow(image, eyes, one.face, time_s)
+            face = follower.follow(image, eyes, one.face)
         else:  # It takes more to get a face back than to hold on to one.
             centred = follower.centred(image, eyes, ())
             face = (

@@ -74,20 +74,23 @@ class Vision:
     def see(self, frame: Image, time_s: float) -> list[Track]:
         """Every face in view. Only the one in focus is sure to have been measured in this frame."""
         faces, close, before = self._faces, self._close, self._finder
-        assert faces is not None
+        assert faces is not None and self.follower is not None
         finder = self._finder_for(frame)
         gap_s, self._time_s = time_s - self._time_s, time_s
         steps = max(1, int(min(gap_s / limits.STEP_S + 0.25, limits.MOST_STEPS)))
         was_in_view = close is not None and close.in_view
         if close and (was_in_view or time_s - close.seen_s < limits.COAST_S):
+            runs = self.follower.refiner.runs
             self._follow(close, frame)
+            # A face that took a second look has used up the frame's step.
+            steps -= self.follower.refiner.runs - runs > 1 and close.in_view
         else:
             steps += 1
         if finder is not before and not self._live and not faces.in_view:
             self._search_now(frame, None)
         elif was_in_view and not faces.in_view and finder.is_cut(frame, time_s):
             # A live frame at full rate has time for the glimpse alone.
-            self._search_now(frame, 1 if self._live and steps == 1 else 2)
+            self._search_now(frame, 1 if self._live and steps <= 1 else 2)
         else:
             self._take_turns(frame, steps)
         faces.identify(time_s, self._focus.remembered)

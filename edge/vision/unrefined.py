@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from edge.arrays import Image
 from edge.vision import thresholds as limits
+from edge.vision.detector import finished
 from edge.vision.finder import Finder
 from edge.vision.place import Place
 from edge.vision.search import Lead
@@ -23,12 +24,7 @@ class Unrefined:
         return time_s - self._seen_s < limits.FORGET_S
 
     def find(self, finder: Finder, image: Image, time_s: float) -> Lead | None:
-        scanning = finder.leads(image, next(look for look in finder.looks() if not look.glimpse))
-        try:
-            while True:
-                next(scanning)
-        except StopIteration as end:
-            leads: list[Lead] = end.value
+        leads = finished(finder.leads(image, next(look for look in finder.looks() if not look.glimpse)))
         sure = [lead for lead in leads if lead.is_sure(finder.needed, limits.SURE_CONFIDENCE)]
         if not sure:
             return None
