@@ -15,6 +15,7 @@ from edge.gaze.calibration import Calibration
 
 _TOP_LEFT, _BOTTOM_RIGHT, _MIDDLE = CHECK = ((0.0, 0.0), (1.0, 1.0), (0.45, 0.45))
 """Each stands for the nearest dot. The middle is a little off, so that an even grid has one nearest."""
+_OTHER_CORNERS = (1.0, 0.0), (0.0, 1.0), _MIDDLE
 _WRONG_LOOKS = (
     (_MIDDLE, _MIDDLE, _MIDDLE),
     (_TOP_LEFT, _TOP_LEFT, _TOP_LEFT),
@@ -24,7 +25,7 @@ _WRONG_LOOKS = (
     (_TOP_LEFT, _MIDDLE, _MIDDLE),
     (_TOP_LEFT, _BOTTOM_RIGHT, _BOTTOM_RIGHT),
     (_TOP_LEFT, _BOTTOM_RIGHT, (0.0, 1.0)),
-    ((1.0, 0.0), (0.0, 1.0), _MIDDLE),
+    _OTHER_CORNERS,
     ((0.0, 1.0), (1.0, 0.0), _MIDDLE),
     ((0.0, 0.45), (1.0, 0.45), _MIDDLE),
     ((0.45, 0.0), (0.45, 1.0), _MIDDLE),
@@ -57,9 +58,15 @@ def only(sitting: Sitting, dots: Sequence[Point], *, keep: bool = True) -> Sitti
     )
 
 
-def checked(calibration: Calibration, sitting: Sitting, looks: Sequence[Point] = CHECK) -> Calibration | None:
-    """After a check in which the eyes were on `looks`. None if it is refused, or the sitting lacks a dot."""
-    shown, seen = dots_near(sitting), dots_near(sitting, looks)
+def checked(
+    calibration: Calibration, sitting: Sitting, looks: Sequence[Point] | None = None
+) -> Calibration | None:
+    """After a check, in which the eyes were on `looks` if not on its dots. None if it is refused.
+
+    A sitting that lacks a corner gives the other two.
+    """
+    shown = dots_near(sitting) or dots_near(sitting, _OTHER_CORNERS)
+    seen = dots_near(sitting, looks) if looks else shown
     if not (shown and seen):
         return None
     pairs = [
@@ -76,7 +83,7 @@ def recentred(calibration: Calibration, sitting: Sitting, dot: Point) -> Calibra
 
 
 def later_pairs(sittings: Sequence[Sitting]) -> Iterator[tuple[int, Sitting, list[Point]]]:
-    """The index of each sitting, with each other one of that person's that has the check's dots, and those."""
+    """Each sitting's index, with each other of that person's that has the check's dots, and those dots."""
     for (index, first), (_, second) in permutations(enumerate(sittings), 2):
         if first.person == second.person and (dots := dots_near(second)):
             yield index, second, dots

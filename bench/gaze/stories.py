@@ -56,7 +56,7 @@ def real_days(sets: Sets) -> str:
 def days(
     sittings: list[Sitting], zones: tuple[Zone, ...], *, check: bool = True, learn: bool = True
 ) -> Counter[str]:
-    """A sitting whose check is refused, or lacks a dot, has the wider margins until a few selections.
+    """A sitting whose check is refused has the wider margins until a few selections.
 
     The pictures of the check are also among the looks, as a button there has no others.
     """

@@ -79,10 +79,9 @@ class Steps:
                 return True
             if self._from_aside or not self.has_moved(point, noise):
                 return self.has_moved(point, noise)
-        asked, moved = self._step(target, point, noise)
-        scale = 1 if self.gauge.calibrated else self._moved / self._asked if self._asked else 0
-        off, to_middle = abs(moved - scale * asked), scale * self._step(MIDDLE, point, noise)[0]
-        if abs(moved - to_middle) < off and abs(to_middle - scale * asked) > 1 / 2:
+        (asked, moved), scale = self._step(target, point, noise), self._scale
+        off, rest = abs(moved - scale * asked), self.rest_apart_from(target, noise)
+        if rest is not None and abs(self._scaled(point - rest, noise)) < off:
             return False
         if off < 1 and (scale or not asked):
             return True
@@ -91,12 +90,23 @@ class Steps:
             return abs(share.imag) < share.real < 4
         return 0.7 * scale < share.real < 2 * max(scale, 1) and abs(share.imag) < share.real / 2
 
+    def rest_apart_from(self, target: ScreenPoint, noise: PerAxis) -> ScreenPoint | None:
+        """Where the point would be with the eyes on the middle, if that can be told from the target."""
+        if self._target is None or self._scale * abs(self._scaled(target - MIDDLE, noise)) < 1 / 2:
+            return None
+        return self.points[-1] + self._scale * (MIDDLE - self._target)
+
     def take(self, target: ScreenPoint, point: ScreenPoint, noise: PerAxis) -> None:
         asked, moved = self._step(target, point, noise)
         if asked and (self._target is not None or abs(moved) > 1):
             self._moved, self._asked = self._moved + abs(moved), self._asked + abs(asked)
         self._target, self.last, self._noise = target, point, noise
         self.points.append(point)
+
+    @property
+    def _scale(self) -> float:
+        """How far the point moves for a step of the targets; 0 until that is known."""
+        return 1 if self.gauge.calibrated else self._moved / self._asked if self._asked else 0
 
     def _step(self, target: ScreenPoint, point: ScreenPoint, noise: PerAxis) -> tuple[complex, complex]:
         start = MIDDLE if self._target is None else self._target
@@ -195,13 +205,18 @@ class Collector:
     def _glances(self, centre: ScreenPoint, noise: PerAxis) -> list[list[_Frame]]:
         """Each time that the point has rested here.
 
-        On a small screen a look may wander as far as the last target, so frames nearer to that are left out.
+        On a small screen a look may wander as far as the last target or the middle, so frames that are nearer
+        to one of those are left out.
         """
-        near = [it for it in self._frames if within(it.point - centre, _WANDER * noise)]
-        if (last := self._steps.last) is not None and self._steps.has_moved(centre, noise):
-            near = [
-                it for it in near if abs(over(it.point - centre, noise)) < abs(over(it.point - last, noise))
-            ]
+        steps, near = self._steps, [it for it in self._frames if within(it.point - centre, _WANDER * noise)]
+        last = steps.last if steps.has_moved(centre, noise) else None
+        for other in (last, steps.rest_apart_from(self._target, noise)):
+            if other is not None and abs(over(other - centre, noise)) > 1 / 2:
+                near = [
+                    it
+                    for it in near
+                    if abs(over(it.point - centre, noise)) < abs(over(it.point - other, noise))
+                ]
         return [run for run in _runs(near) if _length_s(run) >= THRESHOLDS.glance_s]
 
     def _look(self, frames: list[_Frame], most: int) -> Look:

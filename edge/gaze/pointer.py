@@ -121,8 +121,13 @@ class Pointer:
         self.first_pose.final = self.first_pose.turn is not None
 
     def _follow_place(self, own: Calibrated, pose: Pose, *, stranger: bool) -> None:
+        last = self._pose
+        if last and self.in_place and not stranger:
+            moved = abs(pose.centre - last.centre) + abs(pose.across - last.across)
+            if moved < (1 - _PLACE_RETURN) * abs(last.across):
+                return
         reach = _PLACE_RETURN if self.in_place is False else 1
-        if self.in_place and self._pose and places_apart(pose, self._pose) < 1 / 2:
+        if self.in_place and last and places_apart(pose, last) < 1 / 2:
             reach = THRESHOLDS.place_followed
         at_home = any(places_apart(pose, home) < reach for home in reversed(self._homes))
         near = not stranger and (at_home or own.has_selected_from(pose))

@@ -316,6 +316,7 @@ def test_a_profile_of_the_first_release_opens_whole_and_only_a_check_settles_it(
     desk.boot().ok("mode/set", mode="active")
     desk.ok("zones/set", zones=ZONES)
     assert all(desk.dwells() for _ in range(4))
+    desk.look(MIDDLE, 1)
     desk.look(BORDER, 2)
     assert (desk.state.calibration, desk.state.blocked, due(desk)) == (
         "calibrated",

@@ -147,7 +147,8 @@ def test_samples_with_and_without_the_network_may_be_mixed(calibrated_with):
 def test_the_network_steadies_noisy_eye_points():
     rng = np.random.default_rng(0)
     people = [Person(noise_px=0.3, network=it, rng=rng) for it in (False, True)]
-    alone, both = (np.mean([error(Calibration.fit(*measurements(it)), it) for _ in range(8)]) for it in people)
+    errors = [[error(Calibration.fit(*measurements(it)), it) for it in people] for _ in range(8)]
+    alone, both = np.mean(errors, axis=0)
     assert both < 0.8 * alone
 
 
