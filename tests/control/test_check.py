@@ -316,8 +316,8 @@ def test_a_profile_of_the_first_release_opens_whole_and_only_a_check_settles_it(
     desk.boot().ok("mode/set", mode="active")
     desk.ok("zones/set", zones=ZONES)
     assert all(desk.dwells() for _ in range(4))
-    desk.look(MIDDLE, 1)
-    desk.look(BORDER, 2)
+    seen_x = desk.look((0.4, 0.5), 1).x
+    desk.look((0.4 + BORDER[0] - seen_x, 0.5), 2)
     assert (desk.state.calibration, desk.state.blocked, due(desk)) == (
         "calibrated",
         "check_due",

@@ -130,13 +130,13 @@ def test_a_missed_target_gets_a_second_chance_before_the_check(desk):
 def test_a_run_has_the_named_persons_settings_or_the_defaults(anna):
     anna.ok("profile/set", eye="left", dwell_ms=4000, labels=["tea"])
     anna.ok("calibration/run", profile="ben", targets=5)
-    assert anna.device.expected.eye == "auto"
+    assert anna.device.expected.preferences.eye == "auto"
     anna.follow()
     state = anna.state
     assert (state.profile, state.preferences.eye, state.preferences.dwell_ms) == ("ben", "auto", 1000)
     assert state.labels is None
     anna.ok("calibration/run", profile="anna")
-    assert anna.device.expected.eye == "left"
+    assert anna.device.expected.preferences.eye == "left"
 
 
 @pytest.mark.parametrize("stares", [True, False])
@@ -164,7 +164,7 @@ def test_a_run_in_which_the_eyes_do_not_follow_says_so(anna):
 def test_a_result_that_fails_its_check_is_not_called_good_or_accepted_unasked(desk):
     desk.ok("calibration/run", profile="eve", targets=5)
     desk.follow(gaze=lambda run: (1 - run.x, 1 - run.y) if run.phase == "check" else (run.x, run.y))
-    assert (desk.state.candidate.report.quality, desk.state.profiles) == ("poor", ())
+    assert (desk.state.notice.code, desk.state.profiles) == ("failed", ())
 
 
 @pytest.mark.parametrize("targets", [2, 5])
