@@ -5,7 +5,7 @@ const ASK = "Please ask a member of staff.";
 export const WORDS = {
   welcome: "Step up to begin",
   ready: "Follow the dot with your eyes",
-  dot: "Follow the dot with your eyes",
+  dot: "", // Words would draw the eyes away from it.
   again: "Let's try that again. Face the screen, and follow the dot.",
   choose: "Hold your gaze on your choice",
   chosen: (choice) => `You chose ${choice}`,

@@ -102,6 +102,7 @@ def test_a_visitor_who_ignores_the_dot_is_asked_again_and_a_stall_costs_them_not
     assert visitor.state["calibration"] == "none"
     follow(page, "#dot", actor.look)
     expect(page.get_by_role("main")).to_be_visible()
+    visitor.app.wait("state", layer="kiosk")
     runs = {it["run"]["id"] for it in visitor.app.values("state") if it["run"]}
 
     visitor.network.stall()

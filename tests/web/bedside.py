@@ -48,9 +48,16 @@ class Bedside(ExitStack):
         self.callback(self.network.close)
         self.url = f"http://127.0.0.1:{self.network.port}/"
 
-    def start(self, **options):
+    def start(self, prelude="", **options):
+        """`prelude` is Python that the daemon runs first."""
         self.app.clear()
-        program = self.actor.program
+        python, _, module, script = self.actor.program
+        program = (
+            python,
+            "-c",
+            f"{prelude}\nimport runpy; runpy.run_module('{module}', None, '__main__')",
+            script,
+        )
         started = Daemon(self.folder, self.broker.url, "unused", config=QUIET, program=program, **options)
         self.daemon = self.enter_context(started)
         self.callback(lambda: print(started.log))
@@ -95,9 +102,9 @@ class Bedside(ExitStack):
         self.ask("profile/set", profile=name, create=True, **settings)
         self.ask("profile/select", profile=name)
 
-    def restart(self, checked=True):
+    def restart(self, checked=True, prelude=""):
         self.daemon.stop()
-        self.start(web_port=self.daemon.web_port)
+        self.start(prelude, web_port=self.daemon.web_port)
         self.sit_down(checked)
 
     def fill_disk(self, full=True):

@@ -18,6 +18,9 @@ from tests.web.bedside import (
     wait,
 )
 
+# The device waits two minutes for a face, which is too long for a test.
+IMPATIENT = "from edge.control import run; run.CALIBRATION = run.CALIBRATION._replace(stuck_s=4)"
+
 
 def in_phase(bedside, phase):
     return lambda: (bedside.state["run"] or {}).get("phase") == phase
@@ -64,7 +67,7 @@ def test_a_run_outlasts_a_lost_face_and_link_and_a_worse_redo_does_not_displace_
     assert (anna.state["preferences"]["eye"], anna.state["preferences"]["dwell_ms"]) == ("auto", 1000)
 
     before = wait(page, lambda: anna.state["calibration_error"])
-    anna.gaze = lambda x, y: anna.actor.look(0.5, 0.5)
+    anna.gaze = lambda x, y: anna.actor.look(1 - x, 1 - y)
     page.get_by_role("button", name=re.compile(r"Redo \d+ target")).click()
     expect(page.locator("#notice")).to_contain_text("kept")
     assert anna.state["calibration_error"] == before
@@ -112,7 +115,7 @@ def test_undo_names_whose_calibration_it_is_touches_only_that_and_can_be_redone(
     anna.add("Ben")
     page = anna.open("calibrate")
     start_run(page, "", 1)
-    button(page, "Use without saving").click()
+    page.get_by_role("button", name="Use without saving").click()
     expect(page.locator("#standing")).to_contain_text("In use until the person leaves")
     expect(page.get_by_role("button", name="Undo")).to_have_count(0)
 
@@ -152,7 +155,7 @@ def test_a_carer_steps_a_child_through_lively_targets_by_key(anna):
     page = anna.open("calibrate")
     anna.follow_targets(page)
     show_more(page)
-    for option in ("A lively star", "I press a key", "head movement"):
+    for option in ("A lively star", "I press a key", "Add a step"):
         page.get_by_label(option).check()
     start_run(page, "", 9)
     expect(page.locator("#prompt")).to_contain_text("look at the star")
@@ -188,10 +191,16 @@ def test_a_carer_steps_a_child_through_lively_targets_by_key(anna):
     expect(page.locator("#standing")).to_have_text("Saved as Smith, John, and in use.")
 
 
-def test_a_result_that_a_restart_loses_is_told(anna):
-    page = anna.open("calibrate")
-    start_run(page, "Anna", 1)
+def test_a_result_lost_to_a_restart_and_a_run_lost_to_an_absence_are_told_truly(bedside):
+    page = bedside.open("calibrate")
+    start_run(page, "", 1)
     expect(page.locator("#standing")).to_have_text("Not in use yet.")
     go_to(page, "Try")
-    anna.restart()
-    expect(page.locator("#notice")).to_contain_text("restarted before Anna's result was saved")
+    bedside.restart(prelude=IMPATIENT)
+    expect(page.locator("#notice")).to_contain_text("restarted before the result was saved")
+
+    go_to(page, "Calibrate")
+    bedside.hide_face()
+    start_run(page, "Eve", 5)
+    expect(page.locator("#notice")).to_contain_text(re.compile("Eve.* face"))
+    expect(page.locator("#targets")).to_be_hidden()

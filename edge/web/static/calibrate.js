@@ -5,8 +5,9 @@ import { link } from "./link.js";
 import { reporting } from "./notice.js";
 import { startRun } from "./run.js";
 
-// As the device does, it takes "anna" for "Anna".
+// Capitals do not make another person: "anna" is "Anna".
 export const personNamed = (name) => link.state.people.find((it) => it.name.toLowerCase() === name?.toLowerCase());
+export const storedName = (name) => personNamed(name)?.name ?? name;
 export const hasCalibration = (person) => Boolean(person) && person.calibration !== "none";
 
 function nameHint() {
@@ -36,7 +37,7 @@ function show() {
 
 $("start-form").onsubmit = reporting(() =>
   startRun("calibration/run", {
-    profile: typedName($("name")),
+    profile: storedName(typedName($("name"))),
     targets: Number($("count").value),
     head_step: $("head-step").checked,
     lively: $("lively").checked,

@@ -10,7 +10,7 @@ function shape(tag, attributes) {
   return made;
 }
 
-// Each mark has `x` and `y`, and may have a measured `point`, `bad` and `fresh`.
+// Each mark has `x` and `y`, and may have a measured `point`, and `bad`.
 export function drawChart(svg, marks, { columns, rows }) {
   const height = Math.round((WIDTH * screenSize().height) / screenSize().width);
   const unit = Math.max(WIDTH, height) / 100;
@@ -22,11 +22,10 @@ export function drawChart(svg, marks, { columns, rows }) {
       const [x, y] = [(index % columns) * across + unit / 2, Math.floor(index / columns) * down + unit / 2];
       return shape("rect", { class: "button-size", x, y, width: across - unit, height: down - unit, rx: unit });
     }),
-    ...marks.map(({ x, y, point, bad, fresh }) => {
+    ...marks.map(({ x, y, point, bad }) => {
       const group = shape("g", { class: bad ? "bad" : point ? "good" : "", "stroke-width": unit / 4 });
       const [cx, cy, r] = [x * WIDTH, y * height, 1.4 * unit];
-      if (fresh) group.append(shape("rect", { x: cx - r, y: cy - r, width: 2 * r, height: 2 * r }));
-      else group.append(shape("circle", { cx, cy, r }));
+      group.append(shape("circle", { cx, cy, r }));
       if (bad) group.append(shape("circle", { cx, cy, r: 2 * r, "stroke-dasharray": unit / 2 }));
       if (point) {
         const [x2, y2] = [point[0] * WIDTH, point[1] * height];

@@ -8,7 +8,7 @@ import { reporting } from "./notice.js";
 const SAVE_AFTER_MS = 600;
 const [MOST_LABELS, LONGEST_LABEL] = [500, 200];
 // These serve a profile until it has its own. The browser may hold a list from release 0.1.
-const FIRST_LABELS = (localStorage.getItem("pupild.labels") ?? "Yes\nNo\nThank you")
+const FIRST_LABELS = (localStorage.getItem("pupild.labels") ?? "Yes\nNo\nThank you\nSomething to drink")
   .split("\n")
   .map((line) => [...line.trim()].slice(0, LONGEST_LABEL).join(""))
   .filter(Boolean);

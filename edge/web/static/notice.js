@@ -38,6 +38,7 @@ const showRunsEnd = onChange((notice) => {
   if (notice) notify(sentence(notice.text), RUN_LEVELS[notice.code] ?? "warn", stands);
 });
 
+$("notice").onclick = () => notify("");
 link.on("state", ({ notice }) => showRunsEnd(notice));
 link.on("change", () => isTrue() || notify(""));
 for (const act of ["input", "hashchange"]) window.addEventListener(act, () => notify(""), { capture: true });

@@ -18,7 +18,7 @@ export function prompt(run) {
   if (waiting) return WAITING[waiting];
   if (phase === "fitting") return "Working out the result";
   if (kind === "closures") return closuresPrompt(run);
-  if (kind === "recentre") return step === 0 ? "A quick check: follow the dot" : "";
+  if (kind === "recentre") return step === 0 ? "Follow the dot" : "";
   if (phase === "head") return `Keep looking at the ${target}, and slowly move the head about`;
   if (step > 0 || measuring) return "";
   return stepped

@@ -1,6 +1,6 @@
 // `state.candidate`: how good it is, and the choice of what to do with it.
 
-import { hasCalibration, personNamed } from "./calibrate.js";
+import { hasCalibration, personNamed, storedName } from "./calibrate.js";
 import { drawChart } from "./chart.js";
 import { $, offer, onChange, setText, typedName } from "./dom.js";
 import { link } from "./link.js";
@@ -12,13 +12,9 @@ import { count, percent } from "./words.js";
 const QUALITY = { good: ["good", "Good"], usable: ["warn", "Usable"], poor: ["bad", "Poor"] };
 
 const candidate = () => link.state.candidate;
+const name = () => candidate().profile ?? storedName(typedName($("save-as")));
 
-function name() {
-  const given = candidate().profile ?? typedName($("save-as"));
-  return personNamed(given)?.name ?? given;
-}
-
-const showReport = onChange((id, report, checks, checkError, redo) => {
+const showReport = onChange((id, report, checks, redo) => {
   const { quality, grid, error, accuracy_deg: degrees } = report;
   $("result").dataset.level = QUALITY[quality][0];
   const buttons =
@@ -26,12 +22,8 @@ const showReport = onChange((id, report, checks, checkError, redo) => {
   setText($("supports"), `It supports ${buttons}.`);
   offer($("improve"), report.advice_text && `To improve it: ${report.advice_text}`);
   const about = degrees === null ? "" : `, or about ${degrees.toFixed(1)}°`;
-  const fresh = checkError === null ? "" : ` On fresh targets, drawn as squares, it was ${percent(checkError)}.`;
-  setText(
-    $("legend"),
-    `Each line ends where a look fell. The usual miss is ${percent(error)} of the screen${about}.${fresh}`,
-  );
-  const marks = [...report.targets, ...checks.map((check) => ({ ...check, fresh: true }))];
+  setText($("legend"), `Each line ends where a look fell. The usual miss is ${percent(error)} of the screen${about}.`);
+  const marks = [...report.targets, ...checks];
   const isBad = (mark) => redo.some(([x, y]) => x === mark.x && y === mark.y);
   drawChart(
     $("errors"),
@@ -53,8 +45,8 @@ function show() {
   $("how-to").hidden = !$("result").hidden;
   $("start").classList.toggle("primary", $("result").hidden);
   if (!state?.candidate) return;
-  const { id, report, checks, check_error: checkError, redo, profile, accepted } = candidate();
-  showReport(id, report, checks, checkError, redo);
+  const { id, report, checks, redo, profile, accepted } = candidate();
+  showReport(id, report, checks, redo);
   setText($("result-title"), (profile ? `${profile}: ` : "") + QUALITY[report.quality][1]);
   setText($("standing"), standing(state));
   const open = !(accepted && profile);
