@@ -1,10 +1,4 @@
-"""The only closure detector: when the eyes shut, for how long, and whether that was deliberate.
-
-closures = Closures(Preferences())
-for sample in samples:
-    if (closure := closures.update(sample)) and closure.deliberate:
-        print(closure.duration_s)
-"""
+"""The only closure detector: when the eyes shut, for how long, and whether that was deliberate."""
 
 import math
 from dataclasses import dataclass
@@ -38,8 +32,10 @@ class Closure:
     shut_s: float = 0.0
     hidden_s: float = 0.0
     wink_s: float = 0.0
+    """How long it was seen shut, had an eye hidden, and had the other eye open."""
     slow: bool | None = None
     allowed_deg: float | None = None
+    """These two are costly, so each is worked out once, when it is needed."""
 
     @property
     def deliberate(self) -> bool:
@@ -86,6 +82,9 @@ class _Lid:
         low = self.gap < max(settings.SEALED_GAP, settings.FALLEN * self.before)
         return low and (self.eye.closed_probability or 0) > settings.SURELY_SHUT
 
+    def stays_open(self, threshold: float | None) -> bool:
+        return self.eye is not None and self.gap > settings.LOW * self.before and not self.is_shut(threshold)
+
     def has_fallen(self) -> bool:
         """Glare or shadow can hide that an eye is shut, but cannot raise its lid."""
         assert self.eye
@@ -96,7 +95,11 @@ class _Lid:
 
 
 class Closures:
-    """Follows one face. Give `update` each of its samples once."""
+    """Follows one face. Give `update` each of its samples once.
+
+    >>> closures = Closures(Preferences())
+    >>> [it.duration_s for it in map(closures.update, samples) if it and it.deliberate]
+    """
 
     def __init__(self, preferences: Preferences) -> None:
         self.pace = Pace()
@@ -158,7 +161,7 @@ class Closures:
             self.lose(reason)
 
     def _follow(self, sample: Sample, seen: list[_Lid]) -> Closure | None:
-        closure, threshold, other = self.closure, self._preferences.closure_threshold, self._other
+        closure, threshold = self.closure, self._preferences.closure_threshold
         first, last = seen[0], seen[-1]
         one, two = first.is_shut(threshold), last.is_shut(threshold)
         down = (one or first.has_fallen()) and (two or last.has_fallen())
@@ -173,17 +176,8 @@ class Closures:
                 )
             closure.end_s = None
             if down:
-                if not closure.shut:
-                    closure.shut, closure.start_s = True, self._now_s - edge_s
-                # An open other eye rules out a look down.
-                winking = bool(
-                    other
-                    and other.eye
-                    and other.gap > settings.LOW * other.before
-                    and not other.is_shut(threshold)
-                )
-                plain = (first.is_sealed() or last.is_sealed()) if threshold is None else one or two
-                self._stay_shut(closure, sample, plain=plain or winking, winking=winking)
+                sealed = (first.is_sealed() or last.is_sealed()) if threshold is None else one or two
+                self._stay_shut(closure, sample, edge_s, sealed=sealed)
         elif closure:
             ended = self._reopen(closure, edge_s, seen)
         else:
@@ -193,10 +187,14 @@ class Closures:
         self.blinking = self.shut or level < settings.LOW
         return ended
 
-    def _stay_shut(self, closure: Closure, sample: Sample, *, plain: bool, winking: bool) -> None:
+    def _stay_shut(self, closure: Closure, sample: Sample, edge_s: float, *, sealed: bool) -> None:
         preferences, elapsed_s = self._preferences, self.elapsed_s
+        if not closure.shut:
+            closure.shut, closure.start_s = True, self._now_s - edge_s
+        # An open other eye rules out a look down.
+        winking = self._other is not None and self._other.stays_open(preferences.closure_threshold)
         closure.hidden_s += elapsed_s * self.one_lost
-        closure.shut_s += elapsed_s * plain
+        closure.shut_s += elapsed_s * (sealed or winking)
         closure.wink_s += elapsed_s * winking
         closure.head_deg = max(closure.head_deg, self._motion.head_deg(sample))
         self._judge(closure, self._now_s)

@@ -97,11 +97,7 @@ class Dwells:
             stays = self.must_leave or (old.zone.role != "anywhere" and is_within(old.zone, point, margin))
             old.away_s = 0.0 if stays else old.away_s + elapsed_s
             self._stare_s -= elapsed_s
-            slow = self.preferences.cumulative_dwell
-            if (
-                old.away_s > (settings.GLANCE_EXCURSION_S if slow else settings.EXCURSION_S)
-                or self._stare_s <= 0
-            ):
+            if old.away_s > settings.EXCURSION_S or self._stare_s <= 0:
                 self.refuse(None, None)
 
     def update(self, zone: Zone | None, aim: Aim | None, elapsed_s: float, *, counts: bool) -> Progress:
@@ -149,7 +145,7 @@ class Dwells:
         look.lapse_s = 0.0
         look.spot += (point - look.spot) * elapsed_s / look.held_s
         step = min(int(look.held_s / self.dwell_s(zone) * steps), steps if self.may_finish else steps - 1)
-        if step == look.step or look.held_s <= elapsed_s:  # One frame is no dwell.
+        if step == look.step:
             return []
         look.step = step
         if step < steps:

@@ -237,12 +237,8 @@ class Selector:
                 self._step.events.append(events.SwitchArmed())
 
     def _on_closure(self, closure: Closure) -> None:
-        step, switch, now, duration_ms = (
-            self._step,
-            self._switch,
-            self._situation(),
-            round(closure.duration_s * 1000),
-        )
+        step, switch, now = self._step, self._switch, self._situation()
+        duration_ms = round(closure.duration_s * 1000)
         if not switch.is_long(closure):
             if not (now.resting or (self._face and self._face.stranger)):
                 step.events.append(events.Blink(duration_ms))
@@ -290,14 +286,11 @@ class Selector:
             self._tell_progress(progress, veto.word if veto and (seen or not veto.of_gaze) else None)
             if seen and veto and veto.word in ("check_due", "unsure"):
                 self._step.near_miss = 0 <= focus.marginal_s - dwells.dwell_s(focus.under) < elapsed_s
-        told = (
-            veto
-            and (by_dwell or not veto.dwell_only)
-            and (not veto.of_gaze or (focus.near and not self.rest))
-        )
-        self._telling.update(
-            veto.word if veto and told else "calling" if dwells.overdue else None, self._time_s
-        )
+        near = focus.near and not self.rest
+        if veto and (by_dwell or not veto.dwell_only) and (near or not veto.of_gaze):
+            self._telling.update(veto.word, self._time_s)
+        else:
+            self._telling.update("calling" if dwells.overdue else None, self._time_s)
 
     def _tell_zone(self, left: Zone | None) -> None:
         zone, guessed, shown = self._focus.zone, self._focus.guessed, self._shown

@@ -103,8 +103,7 @@ EXCURSION_S = 0.4
 MOST_AWAY = 0.6
 """A dwell starts again once its excursions add up to this share of its time, as in comparing two buttons."""
 GLANCE_MEMORY_S = 4.0
-GLANCE_EXCURSION_S = 1.0
-"""`GRACE_S` and `EXCURSION_S` with `cumulative_dwell`."""
+"""With `cumulative_dwell`, glances add up while they are this close."""
 LEAST_GLANCE_S = 0.3
 SWING_S = 0.55
 """A glance lasts a fixation's time, in pieces no further apart than half the swing of a 1 Hz tremor."""
@@ -131,8 +130,8 @@ LONG_DOUBT_S = 4.0
 INSETS = 0.005, 0.03, 0.06, 0.1
 """A point past the screen's edge is tried this far inside it, since buttons stop short of the edge."""
 REACH_ERRORS = 2.0
-REACH = 0.1, 0.25
-"""It counts from this many errors past the edge, within these bounds."""
+REACH = 0.14, 0.25
+"""It counts from this many errors past the edge, within these bounds. Many real looks land there."""
 GUESS_REACH = 0.25 + 0.6j
 """The same for a guess, which on real faces is far worse up and down."""
 NEAR_MISS = 0.3 + 0.3j

@@ -298,6 +298,12 @@ def test_natural_blinks_do_not_change_what_is_told(seat):
             assert set(stage.look(target, 1 / 3, lids=lids) + stage.look(target, 1)) == {expected}
 
 
+def test_one_clear_frame_in_glare_does_not_change_what_is_told():
+    stage = Stage()
+    stage.look(MIDDLE, 1, change=doubted)
+    assert set(stage.look(MIDDLE, 1 / 30) + stage.look(MIDDLE, 1, change=doubted)) == {"eyes_hidden"}
+
+
 def test_a_head_that_goes_back_in_a_yawn_selects_nothing(seat):
     stage = seat()
     told = [it for pitch_deg in (4, 8, 12, 8, 4) for it in stage.shut(0.3, head={"pitch_deg": pitch_deg})]

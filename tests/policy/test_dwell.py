@@ -110,10 +110,18 @@ def test_nor_does_it_select_on_the_page_that_the_dwell_opened(seat):
     assert stage.selected() == [("dwell", "yes")]
 
 
-def test_a_gaze_that_flits_between_two_zones_selects_neither(seat):
+@pytest.mark.parametrize("look_s", [1 / 3, 1 / 2])
+def test_a_gaze_that_flits_between_two_zones_selects_neither(seat, look_s):
     stage = seat()
     for target in [YES, NO] * 10:
-        stage.look(target, 1 / 3)
+        stage.look(target, look_s)
+    assert stage.selected() == []
+
+
+def test_a_look_back_at_a_button_after_reading_another_starts_afresh():
+    stage = Stage()
+    for target, seconds in ((YES, 0.7), (NO, 0.5), (YES, 0.7)):
+        stage.look(target, seconds)
     assert stage.selected() == []
 
 
@@ -134,6 +142,40 @@ def test_glances_add_up_for_someone_who_cannot_hold_a_look(seat, cumulative, apa
         stage.look(YES, 0.55)
         stage.look(MIDDLE, apart_s)
     assert stage.selected() == [("dwell", "yes")] * count
+
+
+@pytest.mark.parametrize(("away_s", "count"), [(0.4, 1), (1, 0)], ids=["a tremor's swing", "passing over"])
+def test_very_short_glances_add_up_only_if_the_gaze_comes_straight_back(away_s, count):
+    stage = Stage(cumulative_dwell=True)
+    for _ in range(8):
+        stage.look(YES, 0.2)
+        stage.look(MIDDLE, away_s - 0.05)
+    assert stage.selected() == [("dwell", "yes")] * count
+
+
+def test_a_spot_is_where_the_gaze_settled_and_not_where_it_first_landed():
+    stage = Stage(zones=(Zone("click", 0, 0, 1, 1, "anywhere"),))
+    stage.look((0.26, 0.2), 1 / 30)
+    for x in (0.29, 0.33) * 5:
+        stage.look((x, 0.2), 0.5 if x > 0.3 else 0.25)
+    assert stage.selected() == [("dwell", "click")]
+
+
+def test_eyes_that_open_from_sleep_and_come_to_rest_on_a_button_wait():
+    stage = Stage()
+    stage.shut(5)
+    stage.look(MIDDLE, 0.25)
+    stage.look(YES, 3.5)
+    assert stage.selected() == []
+
+
+def test_eyes_that_were_long_unclear_select_only_in_a_new_look():
+    """As those of a sleeper whose lids stay parted."""
+    stage = Stage()
+    stage.look(YES, 6, aim={"sure": False})
+    stage.look(YES, 6)
+    stage.look(NO, 1.5)
+    assert stage.selected() == [("dwell", "no")]
 
 
 @pytest.mark.parametrize(

@@ -173,6 +173,14 @@ def test_what_is_no_call(seating, shut_s, open_s):
     assert (stage.outputs("call"), stage.take("switch_armed", "long_blink")) == ([], [])
 
 
+@pytest.mark.parametrize("between_s", [1.5, 8], ids=["a click", "sleep"])
+def test_closures_on_either_side_of_a_click_or_of_sleep_are_not_in_a_row(between_s):
+    stage = caller(select_by="blink", long_blink_min_ms=1200)
+    for shut_s in (0.8, 0.8, 0.8, between_s, 0.8, 0.8, 0.8):
+        stage.closures(1, shut_s, 0.7)
+    assert stage.outputs("call") == []
+
+
 def test_a_profile_sets_how_many_closures_call_and_none_does_while_paused():
     stage = caller(call_closures=3)
     stage.set_mode("paused")
