@@ -87,9 +87,9 @@ class Sample:
     others: tuple["Sample", ...] = ()
     """The other faces in view, each as it was last measured, at its own `time_s`."""
     level: int | None = None
-    """The mean grey level of the eyes."""
+    """The mean grey level of the eye that is better seen."""
     contrast: int | None = None
-    """The grey levels from the darkest to the lightest part of an eye."""
+    """The grey levels from the darkest to the lightest part of that eye."""
     reason: Handover | None = None
     """The rule that made this face the user's. None for any other face."""
 

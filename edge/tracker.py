@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from edge.arrays import Image
-from edge.policy.user import Expected, Rank
+from edge.policy.user import Expected, Rank, User
 from edge.policy.user_choice import UserChoice
 from edge.protocol.preferences import Preferences
 from edge.sample import EyeChoice, Sample
@@ -15,6 +15,7 @@ from edge.sources.screening import is_repeat
 from edge.vision.network import Model
 from edge.vision.pipeline import Vision
 from edge.vision.settings import ModelName, Region, Rotation, TrackerSettings
+from edge.vision.track import Track
 
 MAX_SIDE_PX = 32_000
 _COMPARED_ROWS = 64
@@ -100,27 +101,30 @@ class Tracker:
     def _track(self, frame: Image, time_s: float) -> Sample:
         vision, choice = self._vision, self._choice
         tracks = vision.see(frame, time_s)
-        user = choice.user
-        if (
-            time_s == self._time_s
-            and user
-            and all(it.sample.person != user.track.sample.person for it in tracks)
-        ):
+        user = choice.user if time_s == self._time_s else None
+        if user and all(it.sample.person != user.track.sample.person for it in tracks):
             self.reset()  # Two stills, and no video.
             return self._track(frame, time_s)
-        chosen = choice.choose(tracks, time_s)
+        track = chosen = choice.choose(tracks, time_s)
         vision.focus_on(choice.focus)
-        others = tuple(it.sample for it in tracks if it is not chosen and it.sample.person)
-        user, track = (
-            choice.user,
-            vision.measure(frame) if chosen and chosen.sample.time_s < time_s else chosen,
-        )
-        if track and user and user.track is chosen:
-            # Someone at their own place is never a picture, however still they are.
-            alive = user.rank is Rank.IN_PLACE or track.moves
-            return replace(track.sample, stranger=False, alive=alive, others=others, reason=user.reason)
+        others = tuple([it.sample for it in tracks if it is not chosen and it.sample.person])
+        if chosen and chosen.sample.time_s < time_s:  # It was one of the others until now.
+            track = vision.measure(frame)
+        if track and (user := choice.user) and user.track is chosen:
+            return _as_user(track, user, others)
         sample = track.sample if track else vision.without_face(frame)
         return replace(sample, others=others) if others else sample
+
+
+def _as_user(track: Track, user: User, others: tuple[Sample, ...]) -> Sample:
+    """`dataclasses.replace` would cost a fiftieth of the whole frame."""
+    it = track.sample
+    # Someone at their own place is never a picture, however still they are.
+    alive = user.rank is Rank.IN_PLACE or track.moves
+    measured = it.time_s, it.width, it.height, it.status, it.left, it.right, it.head, it.track_id, it.mirrored
+    return Sample(
+        *measured, it.gaze, False, it.person, False, alive, others, it.level, it.contrast, user.reason
+    )
 
 
 def _check(frame: Image, time_s: float) -> None:

@@ -36,7 +36,9 @@ def _choose(choice: UserChoice, story: Story, tracks: list[Track], time_s: float
     if time_s >= story.request_s > time_s - 1 / _FPS:
         choice.expect(story.expected._replace(claims=1), time_s)
     chosen, user = choice.choose(tracks, time_s), choice.user
-    return Moment(time_s, chosen.sample if user and chosen is user.track else None, user.reason if user else None)
+    return Moment(
+        time_s, chosen.sample if user and chosen is user.track else None, user.reason if user else None
+    )
 
 
 def record(story: Story, data: Path) -> Recording:

@@ -211,7 +211,9 @@ STORIES = {
         "vacant",
     ),
     "A carer comes in at the back while the user is away": Story(
-        lambda t, other: [USER.swaying(t)] * (t < 2) + [between(other, SEATED_BEHIND, 1).swaying(t)] * (t > 6),
+        lambda t, other: (
+            [USER.swaying(t)] * (t < 2) + [between(other, SEATED_BEHIND, 1).swaying(t)] * (t > 6)
+        ),
         12,
         NAMED,
         [(2.2, END, None)],

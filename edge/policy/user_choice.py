@@ -97,11 +97,13 @@ class UserChoice:
             self._expected.named,
             rank_of(track, self._places),
         )
+        if user is None and rank > Rank.PICTURE:
+            return "vacant"
         claim, seen_s = self._claims.get(sample.person) or (Claim(self._expected.preferences), -math.inf)
         self._claims[sample.person] = claim, sample.time_s
         claims = sample.time_s > seen_s and claim.update(sample)
         if user is None:
-            return "claim" if claims else "vacant" if rank > Rank.PICTURE else None
+            return "claim" if claims else None
         face = rival(track, rank, user, self._previous, named=named)
         at_place = own is not None and rank_of(own, self._places) is Rank.IN_PLACE
         face = face._replace(claims=claims and not at_place, may_follow=face.may_follow and own is None)

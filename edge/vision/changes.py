@@ -28,6 +28,7 @@ class Changes:
         self._changed_s = np.full(_CELLS_WH[::-1], -np.inf)
         self._unseen = np.zeros(_CELLS_WH[::-1], bool)
         """The changes that `take_largest` has yet to give."""
+        self._count = 0
 
     def is_cut(self, image: Image) -> bool:
         """Whether this is another picture altogether than the one that was last watched."""
@@ -62,17 +63,19 @@ class Changes:
             left, top, width, height = (side * place.size for side in part)
             cells = self._window(place.centre.real + left, place.centre.imag + top, width, height)
             changed[cells] = self._unseen[cells] = False
+        self._count = np.count_nonzero(self._unseen)
         return changed if changed.any() else None
 
     def take_largest(self) -> Area | None:
         """The bounds of the largest patch of changes that has not been taken yet."""
-        if np.count_nonzero(self._unseen) < limits.LEAST_CHANGED_CELLS:
+        if self._count < limits.LEAST_CHANGED_CELLS:
             return None
         joined = cv2.dilate(self._unseen.view(np.uint8), np.ones((3, 3), np.uint8))
         outlines = cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
         left, top, width, height = cv2.boundingRect(max(outlines, key=cv2.contourArea))
         patch = self._unseen[top : top + height, left : left + width]
         enough, patch[:] = np.count_nonzero(patch) >= limits.LEAST_CHANGED_CELLS, False
+        self._count = np.count_nonzero(self._unseen)
         across, down = self._cell_px
         area = Area(int(left * across), int(top * down), int(width * across), int(height * down))
         return area if enough else None

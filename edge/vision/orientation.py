@@ -35,6 +35,7 @@ class Orientation:
         self._shift = (
             complex(self.width - 1, self.height - 1) - complex(width - 1, height - 1) * self.turn
         ) / 2
+        self._corner = Place(self._shift, 1).in_shares(self.width, self.height)
 
     def to_upright(self, point: complex) -> complex:
         return point * self.turn + self._shift
@@ -44,7 +45,8 @@ class Orientation:
 
     def to_shares(self, place: Place) -> Place:
         """A place in the source's pixels, in shares of the upright frame."""
-        return Place(self.to_upright(place.centre), place.size).in_shares(self.width, self.height)
+        corner, pixel = self._corner
+        return Place(corner + place.centre * self.turn * pixel, place.size * pixel)
 
     def from_shares(self, place: Place) -> Place:
         centre, size = place.in_pixels(self.width, self.height)

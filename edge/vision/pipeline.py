@@ -148,7 +148,7 @@ class Vision:
         assert faces is not None and finder is not None
         while spent < steps:
             known = [one.place for one in faces.all if one.in_view]
-            missing = any(one.motion.moves for one in faces.just_lost(time_s))
+            missing = len(known) < len(faces.all) and any(it.motion.moves for it in faces.just_lost(time_s))
             finder.plan_step(frame, time_s, known, searching=self._focus.searching or missing)
             # Never two frames running at full rate, however many they are.
             rested = time_s - self._others_s > 1.5 * limits.STEP_S or spent

@@ -28,19 +28,20 @@ def _probability(logit: float) -> float:
     return 1 / (1 + math.exp(-logit))
 
 
-def _closed_probability(reading: Reading, other: Reading | None) -> float:
-    """Eyes mostly close together, so the other one settles a near thing; a wink outweighs its hint."""
-    hint = (other if other and other.clear else reading).closed_logit / 2
-    return _probability(
-        reading.closed_logit + max(-_MOST_HINT_LOGIT, min(_MOST_HINT_LOGIT, hint)) - _CLOSED_LOGIT
-    )
-
-
 def refined_eye(reading: Reading, other: Reading | None, orientation: Orientation) -> Eye:
     """An eye that is not clearly seen has a confidence under a half, and is never closed."""
-    pupil, outer, inner, upper, lower = map(orientation.to_upright, reading[:5])
+    points = reading[:5]
+    pupil, outer, inner, upper, lower = (
+        points if orientation.turn == 1 else map(orientation.to_upright, points)
+    )
     confidence = _probability(reading.sureness)
-    closed = min(_closed_probability(reading, other), 1 if reading.clear else confidence)
+    # Eyes mostly close together, so the other one settles a near thing; a wink outweighs its hint.
+    hint = (other if other and other.clear else reading).closed_logit / 2
+    if abs(hint) > _MOST_HINT_LOGIT:
+        hint = math.copysign(_MOST_HINT_LOGIT, hint)
+    closed = _probability(reading.closed_logit + hint - _CLOSED_LOGIT)
+    if confidence <= 0.5:
+        closed = min(closed, confidence)
     # The lids of a shut eye are never found exactly together, so the gap alone would not reach 0.
     openness = min(1.0, abs(upper - lower) / abs(outer - inner) / _OPEN_GAP) * (1 - closed)
     return Eye(
@@ -67,11 +68,8 @@ def head_of(face: Face, orientation: Orientation) -> Head:
 
 
 def light_on(face: Face, image: Image) -> tuple[int, int]:
-    """A `Sample`'s `level` and `contrast`, each from the eye that is better off."""
-    crops = [
-        cut(image, Window(eye.centre, (eye.inner - eye.outer) / _EYE_WH[0], _EYE_WH))
-        for eye in face.readings
-        if eye
-    ]
-    ranges = (cv2.minMaxLoc(crop)[:2] for crop in crops)
-    return round(min(cv2.mean(crop)[0] for crop in crops)), round(max(high - low for low, high in ranges))
+    """A `Sample`'s `level` and `contrast`, from the eye that is better seen."""
+    eye = max(filter(None, face.readings), key=lambda it: it.sureness)
+    crop = cut(image, Window(eye.centre, (eye.inner - eye.outer) / _EYE_WH[0], _EYE_WH))
+    low, high, *_ = cv2.minMaxLoc(crop)
+    return round(cv2.mean(crop)[0]), round(high - low)

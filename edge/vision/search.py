@@ -1,6 +1,6 @@
 """Run the detector on a turned and zoomed view of a frame, and say where faces may be."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
 import cv2
@@ -56,7 +56,7 @@ def render(image: Image, area: Area, view: View, size_wh: tuple[int, int]) -> tu
 
 
 def scan(
-    detector: Detector, image: Image, area: Area, view: View, known: Iterable[Place] = ()
+    detector: Detector, image: Image, area: Area, view: View, known: Sequence[Place] = ()
 ) -> Generator[None, None, list[Lead]]:
     """Run the detector, with a pause between its parts. The `known` faces are painted out first.
 
@@ -68,6 +68,8 @@ def scan(
         centre = window.to_crop(place.centre) + middle
         radius = round(_PAINTED_SIZES * place.size / abs(window.step))
         cv2.circle(picture, (round(centre.real), round(centre.imag)), radius, cv2.mean(picture), -1)
+    if known:  # Beside a face, drawing the picture is work enough for one frame.
+        yield
     pupils = detector.pupils((yield from detector.run(picture)))
     placed = {
         pupil: pupil._replace(
