@@ -13,6 +13,7 @@ from bench.arm.machine import Machine
 from bench.markdown import table
 from edge.errors import ConfigError
 from edge.sources.files import is_video
+from edge.sources.video import stated_frames
 
 ROWS = {
     "tracker": "The tracker",
@@ -47,6 +48,8 @@ def run(args: argparse.Namespace) -> int:
     for path in args.inputs:
         if not (path.is_file() and (path.suffix == ".tflite" or is_video(path))):
             raise ConfigError(f"{path} is not a video or a .tflite file")
+        if is_video(path) and 0 < (count := stated_frames(path)) < args.warm_up + args.frames:
+            raise ConfigError(f"{path} has only {count} frames; lower --frames or --warm-up")
     passed = True
     for path in args.inputs:
         with tempfile.TemporaryDirectory() as scratch:

@@ -30,6 +30,10 @@ OUTSIDE_NETWORKS = {
 }
 _MEDIAPIPE_FRAMES = 30
 """MediaPipe does the same work in each frame, and is slow to emulate."""
+_EMPTY_FRAMES = 150, 300
+"""An empty room's warm-up and length. The first seconds go to a search at every scale."""
+_SPARE_FRAMES = 10
+"""The daemon reads ahead, and must not reach a video's end and open it again."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +74,7 @@ class Clip:
         return cv2.VideoCapture(str(self.video)).get(cv2.CAP_PROP_FPS)
 
     def images(self) -> Iterable[Image]:
-        return islice(clips.from_source(str(self.video)), self.warm_up + self.length)
+        return clips.from_source(str(self.video))
 
 
 class Counter:
@@ -105,14 +109,14 @@ class Counter:
         )
 
     def camera(self) -> Count:
-        return self._daemon(self.as_pi_camera(self._clip.images()))
+        return self._daemon(self._at_camera_size)
 
     def empty(self) -> Count:
-        return self._daemon(self.as_pi_camera(clips.still_room()))
+        return self._daemon(self._as_pi_camera("empty", clips.still_room(), *_EMPTY_FRAMES))
 
     def memory_mb(self) -> float:
         """The daemon's peak at a Pi camera's size. It runs natively, to leave out the emulator's memory."""
-        clip, folder = self.as_pi_camera(self._clip.images()), self._machine.scratch / "native"
+        clip, folder = self._at_camera_size, self._machine.scratch / "native"
         with (
             Broker(folder) as broker,
             Subscriber(broker.port) as subscriber,
@@ -129,18 +133,22 @@ class Counter:
             clips.save(self._clip.images(), count, folder)
         return folder
 
-    def as_pi_camera(self, images: Iterable[Image]) -> Clip:
+    @cached_property
+    def _at_camera_size(self) -> Clip:
+        return self._as_pi_camera("camera", self._clip.images(), self._clip.warm_up, self._clip.length)
+
+    def _as_pi_camera(self, name: str, images: Iterable[Image], warm_up: int, length: int) -> Clip:
         """The images enlarged to a Pi camera's frame, as a video that is not compressed."""
-        video, (width, height) = self._machine.scratch / "camera.y4m", PI_CAMERA_WH
+        video, (width, height) = self._machine.scratch / f"{name}.y4m", PI_CAMERA_WH
         with video.open("wb") as file:
             file.write(f"YUV4MPEG2 W{width} H{height} F{PI_CAMERA_FPS}:1 Cmono XCOLORRANGE=FULL\n".encode())
-            for image in islice(images, self._clip.warm_up + self._clip.length):
+            for image in islice(images, warm_up + length + _SPARE_FRAMES):
                 scale = min(width / image.shape[1], height / image.shape[0])
                 large = cv2.resize(image, None, fx=scale, fy=scale)
                 below, beside = height - large.shape[0], width - large.shape[1]
                 sides = below // 2, below - below // 2, beside // 2, beside - beside // 2
                 file.write(b"FRAME\n" + cv2.copyMakeBorder(large, *sides, cv2.BORDER_CONSTANT).tobytes())
-        return Clip(video, self._clip.warm_up, self._clip.length)
+        return Clip(video, warm_up, length)
 
     def _daemon(self, clip: Clip) -> Count:
         config = self._machine.scratch / "config.toml"
@@ -161,12 +169,11 @@ class Counter:
             frames = self._machine.run(
                 stack, "program", module=module, arguments=arguments, fps=clip.fps, frames=length
             )
-            heard = [
-                message.value for message in subscriber.on("pupils") if message.value["seq"] >= clip.warm_up
-            ]
+            heard = subscriber.values("pupils")
         if not heard:
             raise PupildError(f"{module} published no pupils")
-        found = sum(bool(each.get("pupils")) or each.get("status") == "tracking" for each in heard)
+        counted = (each for each in heard if each["seq"] >= clip.warm_up)
+        found = sum(bool(each.get("pupils")) or each.get("status") == "tracking" for each in counted)
         return Count(frames[clip.warm_up :], min(100, 100 * found / clip.length))
 
 

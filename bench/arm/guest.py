@@ -19,6 +19,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
+from unittest.mock import patch
 
 import cv2
 import numpy as np
@@ -164,24 +165,48 @@ def mediapipe(folder: str) -> object:
     return meter.frames
 
 
-def program(module: str, arguments: list[str], fps: float, frames: int) -> None:
-    """Run a whole program that plays a video, as `python -m` would, until it has played `frames`.
+class FrameClock:
+    """Emulation is too slow for real time, so this clock stands still while any thread has work to do.
 
-    Emulation is too slow for real time, so the program's clock stands still but for `time.sleep`, which is
-    where it waits for the next frame. That moves the clock on, once every other thread has finished its work.
+    It moves on when the thread that plays the video waits for a frame's time. It ends the meter's frames.
     """
-    meter, now_s = Meter(), time.monotonic()
-    start_s, open_video = now_s, cv2.VideoCapture
 
-    def sleep(seconds: float) -> None:
-        nonlocal now_s
-        meter.wait_for_other_threads()
-        now_s += seconds
-        while len(meter.frames) < round((now_s - start_s) * fps):
+    def __init__(self, meter: Meter, fps: float, frames: int) -> None:
+        self._meter, self._fps, self._frames = meter, fps, frames
+        self._start_s = self._now_s = time.monotonic()
+        self._player: int | None = None
+
+    def install(self) -> None:
+        real_wait = threading.Event.wait
+
+        def wait(event: threading.Event, timeout: float | None = None) -> bool:
+            if timeout is None or threading.get_ident() != self._player:
+                return real_wait(event, timeout)
+            self._meter.wait_for_other_threads()
+            if not event.is_set():
+                self._advance(timeout)
+            return event.is_set()
+
+        patch.object(threading.Event, "wait", wait).start()
+        patch.multiple(time, monotonic=lambda: self._now_s, sleep=self._sleep).start()
+
+    def _sleep(self, seconds: float) -> None:
+        self._player = threading.get_ident()
+        self._meter.wait_for_other_threads()
+        self._advance(seconds)
+
+    def _advance(self, seconds: float) -> None:
+        meter = self._meter
+        self._now_s += seconds
+        while len(meter.frames) < round((self._now_s - self._start_s) * self._fps):
             meter.end_frame()
             meter.begin_frame()
-        if len(meter.frames) >= frames:
-            _answer(meter.frames[:frames])
+        if len(meter.frames) >= self._frames:
+            _answer(meter.frames[: self._frames])
+
+
+def _watch_decoding(meter: Meter) -> None:
+    open_video = cv2.VideoCapture
 
     class Video:
         def __init__(self, *args: Any) -> None:
@@ -193,7 +218,14 @@ def program(module: str, arguments: list[str], fps: float, frames: int) -> None:
     for method in ("grab", "retrieve", "read"):
         setattr(Video, method, lambda video, *args, method=method: getattr(video._capture, method)(*args))
         meter.watch(Video, method, "decoding")
-    time.monotonic, time.sleep, cv2.VideoCapture = lambda: now_s, sleep, Video  # type: ignore[assignment,misc]
+    patch.object(cv2, "VideoCapture", Video).start()
+
+
+def program(module: str, arguments: list[str], fps: float, frames: int) -> None:
+    """Run a whole program that plays a video, as `python -m` would, until it has played `frames`."""
+    meter = Meter()
+    FrameClock(meter, fps, frames).install()
+    _watch_decoding(meter)
     if module == "edge":
         from edge.control.device import Device
 
