@@ -20,6 +20,8 @@ from models.loop import Task
 from models.refiner.network import EyeNets, features, split
 
 _CALIBRATION_INPUTS = 100
+_EYES_UNCLIPPED = 0.97
+"""Their last layers have few values, and the largest say that the eyes look far to one side."""
 
 
 class _Clamped(nn.Module):
@@ -54,8 +56,13 @@ def _take_out_blocks(network: nn.Module) -> nn.Module:
     return nn.Identity()
 
 
-def export(network: nn.Module, examples: Sequence[tuple[Tensor, ...]], path: Path) -> None:
-    """Write the int8 model to `path`, and its checksum beside it. The example inputs set int8's ranges."""
+def export(
+    network: nn.Module, examples: Sequence[tuple[Tensor, ...]], path: Path, unclipped: float = 0.5
+) -> None:
+    """Write the int8 model to `path`, and its checksum beside it.
+
+    Each layer's range holds all its values for the `unclipped` share of the example inputs.
+    """
     network = copy.deepcopy(network)
     blocks = _take_out_blocks(network)
     network = _Clamped(network.to(memory_format=torch.contiguous_format)).eval()  # type: ignore[call-overload]
@@ -68,7 +75,15 @@ def export(network: nn.Module, examples: Sequence[tuple[Tensor, ...]], path: Pat
         litert_torch.convert(channels_last, examples[0]).export(floating)
         converter = quantizer.Quantizer(floating, recipe.static_wi8_ai8())
         inputs = [{f"args_{at}": example[at].numpy() for at in args} for example in examples]
-        ranges = converter.calibrate({"serving_default": inputs})
+        seen = [converter.calibrate({"serving_default": [it]}, num_threads=1) for it in inputs]
+        ranges = {
+            name: {
+                end: np.quantile([it[name][end] for it in seen], share, axis=0).astype(np.float32)
+                for end, share in (("min", 1 - unclipped), ("max", unclipped))
+            }
+            for name, ends in seen[0].items()
+            if ends
+        }
         model = Interpreter(floating)
         for end in model.get_input_details() + model.get_output_details():
             ranges[end["name"]] = {
@@ -86,9 +101,13 @@ def export(network: nn.Module, examples: Sequence[tuple[Tensor, ...]], path: Pat
 @torch.no_grad()
 def export_eye_nets(network: EyeNets, task: Task, folder: Path) -> None:
     """The refiner and the gaze network, each in its own file."""
-    rng = np.random.default_rng(0)
-    faces = [split(torch.from_numpy(rng.choice(task.batch(rng)[0], 1))) for _ in range(_CALIBRATION_INPUTS)]
+    faces = list(map(split, torch.from_numpy(task.batch(np.random.default_rng(0))[0]).split(1)))
     refiner, gaze = network.refiner.eval(), copy.deepcopy(network.gaze)
     gaze.stagger()
-    export(refiner, [(crops,) for crops, _ in faces], folder / "refiner.tflite")
-    export(gaze, [(strip, features(refiner(crops)[1])) for crops, strip in faces], folder / "gaze.tflite")
+    export(refiner, [(crops,) for crops, _ in faces], folder / "refiner.tflite", _EYES_UNCLIPPED)
+    export(
+        gaze,
+        [(strip, features(refiner(crops)[1])) for crops, strip in faces],
+        folder / "gaze.tflite",
+        _EYES_UNCLIPPED,
+    )

@@ -50,6 +50,19 @@ class Lift(nn.ConvTranspose2d):
         return (lifted + self.bias.to(lifted.dtype)).view(count, *size, -1).permute(0, 3, 1, 2)
 
 
+class Mean(nn.Module):
+    """Over all the cells. It exports as convolutions, as a pooling would keep its input's coarse steps."""
+
+    def forward(self, features: Tensor) -> Tensor:
+        if self.training:
+            return features.mean((2, 3), keepdim=True)
+        _, channels, rows, columns = features.shape
+        for shape in ((rows, 1), (1, columns)):
+            weight = torch.full((channels, 1, *shape), 1 / max(shape))
+            features = functional.conv2d(features, weight, groups=channels)
+        return features
+
+
 def conv(
     inputs: int, outputs: int, kernel: int | tuple[int, int] = 3, stride: int = 1, *, capped: bool = False
 ) -> nn.Sequential:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Generator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import TypeVar, cast
 
@@ -32,12 +32,16 @@ class Spec:
     pupil_box_follows_face: bool
     votes: bool
     """Whether boxes are averaged: those that NMS removes into the one it keeps, and the cells into P."""
+    rough: bool = False
+    """Whether it gives only the P boxes, with no NMS, which is enough to show the refiner where to look."""
 
 
 _DEFAULT = Spec(len(Region), 0.5, 0.5, 0.3, pupil_box_follows_face=True, votes=True)
 SPECS = {
     "default": _DEFAULT,
-    "glimpse": _DEFAULT,  # The same weights, on a picture of half the width.
+    "glimpse": replace(
+        _DEFAULT, votes=False, rough=True
+    ),  # The same weights, on a picture of half the width.
     "paper": Spec(3, 0.25, 0.625, 0.875, pupil_box_follows_face=False, votes=False),
 }
 _PARTS = {"default": 7, "glimpse": 2}
@@ -110,6 +114,8 @@ class Detector:
         grids = [grid() for grid in self._grids]
         slots = np.concatenate([grid.reshape(-1, grid.shape[3] // self._spec.slots) for grid in grids])
         hits = np.flatnonzero(slots[:, LOGIT] >= self._min_output)
+        if self._spec.rough:
+            hits = hits[hits % self._spec.slots == Region.P]
         if not len(hits):
             return []
         outputs, places = slots[hits] * STEP, self._places[hits]
@@ -118,6 +124,10 @@ class Detector:
             regions = scores[:, 1:].argmax(axis=1)
             scores[:, 0] *= scores[:, 1:].max(axis=1)
         rows = np.column_stack([decode_boxes(outputs, places[:, :2], places[:, 2:3]), scores[:, 0], regions])
+        best = rows if self._spec.rough else self._suppressed(rows)
+        return [Box(_REGIONS[int(row[5])], *row[:5]) for row in best.tolist()]
+
+    def _suppressed(self, rows: Floats) -> Floats:
         xywh = np.column_stack([rows[:, :2], rows[:, 2:4] - rows[:, :2]])
         kept = cv2.dnn.NMSBoxesBatched(
             xywh.tolist(),
@@ -130,7 +140,7 @@ class Detector:
         best = rows[list(kept)]
         if self._spec.votes:
             best[:, :4] = _vote(best, rows)
-        return [Box(_REGIONS[int(row[5])], *row[:5]) for row in best.tolist()]
+        return best
 
     def pupils(self, boxes: list[Box]) -> list[Pupil]:
         pupils = []

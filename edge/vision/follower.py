@@ -96,7 +96,7 @@ class Follower:
         enough = _CONFIRMING_EVIDENCE + math.log(min(1, places / _SMALL_FACES_A_FRAME))
         return self._face(image, found, None) if evidence >= enough else None
 
-    def follow(self, image: Image, eyes: tuple[complex, complex], before: Face, _: float = 0) -> Face | None:
+    def follow(self, image: Image, eyes: tuple[complex, complex], before: Face) -> Face | None:
         """The face near `eyes`, or None if it has gone. `before` is how it was last seen."""
         found = self._find(image, eyes, known=True)
         return found and self._face(image, found, before)

@@ -18,7 +18,7 @@ from edge.vision.refiner import (
     OFFSET_GAIN_PX,
     cell_centres,
 )
-from models.layers import Blocks, Lift, conv
+from models.layers import Blocks, Lift, Mean, conv
 
 CELL_CENTRES = torch.from_numpy(cell_centres(5, 7, CELL_PX)).float()
 
@@ -44,7 +44,7 @@ class MiniUNet(nn.Module):
         self.maps = nn.Conv2d(48, 3 * LANDMARKS, 1)
         self.maps.weight.data *= 0.2
         # A mean over the cells hardly depends on where the eye lies in the crop.
-        self.mean = nn.Sequential(_conv(48, 96, 1), nn.AvgPool2d((5, 7)), _conv(96, 96, 1))
+        self.mean = nn.Sequential(_conv(48, 96, 1), Mean(), _conv(96, 96, 1))
         self.whole = _conv(96, 96, (2, 3))
         self.summary = nn.Sequential(_conv(96, 96, 1), nn.Conv2d(96, FLAGS + FEATURES, 1))
 
