@@ -56,8 +56,11 @@ class HttpCamera:
                     if not (is_stream or response.peek(2).lstrip().startswith((b"--", mjpeg.START))):
                         raise NotJpegError(f"{self._name}: no video; check the address and the path")
                     self.mode = "MJPEG" if is_stream else "JPEG snapshots"
-                    if (yield from self._newest(response, pace, seqs)) > 1 or is_stream:
-                        return
+                    jpegs = yield from self._newest(response, pace, seqs)
+                if not jpegs:
+                    raise PupildError(f"{self._name}: its answer holds no whole JPEG")
+                if is_stream or jpegs > 1:
+                    return
                 time.sleep(max(0.0, asked_s + self._step_s - time.monotonic()))
                 pace.wait()
         except HTTPError as error:

@@ -168,8 +168,10 @@ def test_a_digest_login_is_answered(camera, password):
     ("reply", "cause"),
     [
         ((b"", "text/html", 404), "no video (HTTP 404); check the path"),
+        ((face(0)[:2000],), "its answer holds no whole JPEG"),
         ((b"<html>Log in</html>", "text/html"), "no video; check the address, the path and the login"),
     ],
+    ids=["absent", "cut short", "a page"],
 )
 def test_a_url_with_no_pictures_is_a_state_with_a_cause(camera, reply, cause):
     assert fault(camera(lambda it: it.reply(*reply))) == ("missing", cause)
