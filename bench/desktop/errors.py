@@ -2,14 +2,13 @@
 
 import math
 import random
-from contextlib import suppress
-from itertools import permutations
 from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 
-from bench.gaze.error import held_out
+from bench.gaze.checks import checked, later_pairs, only
+from bench.gaze.error import held_out, misses_in
 from bench.gaze.sets import Sitting
 from edge.arrays import Floats, Point
 from edge.gaze.calibration import Calibration
@@ -18,7 +17,6 @@ from edge.protocol.state import Grid
 
 SCREEN_MM, DISTANCE_MM = (530, 300), 600
 _PUPILS_APART_MM = 63
-_CHECK = (0.1, 0.1), (0.9, 0.9), (0.5, 0.5)
 
 
 class Setup(NamedTuple):
@@ -88,13 +86,8 @@ def after_check(sittings: list[Sitting], setup: Setup) -> list[Errors]:
     A check that is refused leaves the calibration as it was.
     """
     found, fits = [], [Calibration.fit(it.samples, it.targets) for it in sittings]
-    for (first, made), (later, _) in permutations(zip(sittings, fits, strict=True), 2):
-        if first.person == later.person:
-            looks, used = list(zip(later.samples, later.targets, strict=True)), made
-            check = [look for dot in _CHECK for look in looks if look[1] == dot]
-            with suppress(ValueError):
-                used = made.checked([sample for sample, _ in check], [dot for _, dot in check])
-            others = [look for look in looks if look[1] not in _CHECK]
-            misses = np.array([np.subtract(used.point(sample) or math.inf, dot) for sample, dot in others])
-            found.append(_errors(made, [dot for _, dot in others], misses, _scale(later, setup)))
+    for index, later, dots in later_pairs(sittings):
+        made, others = fits[index], only(later, dots, keep=False)
+        misses = misses_in(others, checked(made, later) or made)
+        found.append(_errors(made, others.targets, misses, _scale(later, setup)))
     return found

@@ -14,6 +14,8 @@ from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PIL import ImageGrab
+
 from bench.desktop import screen
 from bench.desktop.errors import Errors
 from bench.desktop.simulated import Try, target
@@ -143,9 +145,13 @@ def story(live: Session) -> Iterator[tuple[str, bool]]:
 def _type(live: Session, text: str) -> bool:
     x, y, width, height = _KEYBOARD
     command = "onboard", "-l", "Compact", "-x", x, "-y", y, "-s", f"{width}x{height}"
-    settings = {"GSETTINGS_BACKEND": "memory", "NO_AT_BRIDGE": "1"}
+    settings = {"GSETTINGS_BACKEND": "keyfile", "NO_AT_BRIDGE": "1"}
+    keyfile = Path(live.env["HOME"], ".config/glib-2.0/settings/keyfile")
+    keyfile.parent.mkdir(parents=True, exist_ok=True)
+    keyfile.write_text("[org/onboard/window]\nforce-to-top=true\n")  # Or a full screen covers it.
     with screen.program(live.env | settings, "dbus-run-session", *command):
-        until(lambda: screen.count_windows(live.env) > 1, "Onboard")
+        grab = partial(ImageGrab.grab, (x, y, x + width, y + height), xdisplay=live.env["DISPLAY"])
+        until(lambda: len(grab().getcolors(width * height) or ()) > 100, "Onboard's keys")
         for count, letter in enumerate(text, 1):
             across, down = _KEYS[letter]
             key = Box(
@@ -155,7 +161,8 @@ def _type(live: Session, text: str) -> bool:
                 50 / SIZE[1],
             )
             typed = partial(live.page.evaluate, "count => text.value.length >= count", count)
-            live.grant(Wish("click", [key], keep=True), typed)
+            if not live.grant(Wish("click", [key], keep=True), typed):
+                break
     return live.page.input_value("#text") == text
 
 

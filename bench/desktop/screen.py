@@ -34,12 +34,3 @@ def desktop(size: tuple[int, int], home: object) -> Iterator[dict[str, str]]:
         with program(env, "openbox"), closing(Display(display)) as connection:
             until(lambda: connection.get_selection_owner(connection.intern_atom("WM_S0")), "Openbox")
             yield env
-
-
-def count_windows(env: Mapping[str, str]) -> int:
-    """Those that the window manager has been given."""
-    from Xlib.display import Display
-
-    with closing(Display(env["DISPLAY"])) as connection:
-        windows = connection.screen().root.get_full_property(connection.intern_atom("_NET_CLIENT_LIST"), 0)
-        return len(windows.value)

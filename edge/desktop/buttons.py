@@ -36,6 +36,8 @@ _COARSE = Grid(3, 2)
 """For a person with no calibration."""
 _MOST_COLUMNS = 8
 _TAB_WIDTH, _TAB_HEIGHT = 0.046, 0.16
+_OVERSHOOT = 0.4
+"""How far above or below the screen the worst real looks at its edge land."""
 _SIDE = 0.12
 """The width of the buttons beside a magnified picture."""
 
@@ -61,17 +63,29 @@ class Button(NamedTuple):
 
 
 PICTURE = Box(0.19, 0, 0.62, 1)
-"""It stops well short of the buttons, so that a look at one is never taken for the other."""
+"""It stops well short of the button that clicks, so that a look at one is never taken for the other."""
 NOWHERE = Zone("nowhere", -9, -9, 1, 1)
 """It holds the layer until there is a state to size the buttons by."""
-SCREEN_ZONE = Zone("screen", 0, 0, 1, 1, "anywhere")
-PICTURE_ZONE = Zone("picture", *PICTURE, "anywhere")
 
 
-def _button(name: str, box: Box, on: bool = False, label: str | None = None) -> Button:
+def _zone(name: str, box: Box, role: Role | None = None) -> Zone:
+    """For a selection that can do no harm. It takes in looks that land well above or below the screen."""
+    top = box.y - _OVERSHOOT * (box.y == 0)
+    bottom = box.y + box.height + _OVERSHOOT * math.isclose(box.y + box.height, 1)
+    return Zone(name, box.x, top, box.width, bottom - top, role)
+
+
+PICTURE_ZONE = _zone("picture", PICTURE, "anywhere")
+
+
+def screen_zone(*, zooms: bool) -> Zone:
+    return _zone("screen", Box(0, 0, 1, 1), "anywhere") if zooms else Zone("screen", 0, 0, 1, 1, "anywhere")
+
+
+def _button(name: str, box: Box, on: bool = False) -> Button:
     """With no name, a blank."""
-    zone = Zone(name, *box, _ROLES.get(name)) if name else None
-    return Button(name, label or LABELS.get(name, ""), box, zone, on)
+    zone = Zone(name, *box, _ROLES.get(name)) if name in (*_ROLES, "again") else _zone(name, box)
+    return Button(name, LABELS.get(name, ""), box, zone if name else None, on)
 
 
 def _tab(
@@ -105,11 +119,17 @@ def rest_tabs(state: State) -> list[Button]:
 
 def beside_picture(action: str) -> list[Button]:
     """Gaze is most exact from left to right, so the one button that clicks has a side to itself."""
-    return [
-        _button("back", Box(0, 0, _SIDE, 0.5)),
-        _button("cancel", Box(0, 0.5, _SIDE, 0.5)),
-        _button("confirm", Box(1 - _SIDE, 0, _SIDE, 1), label=LABELS[action]),
-    ]
+    left = (
+        Button(
+            name,
+            LABELS[name],
+            Box(0, y, _SIDE, 0.5),
+            _zone(name, Box(_SIDE - PICTURE.x, y, 2 * PICTURE.x - _SIDE, 0.5)),
+        )
+        for name, y in (("back", 0), ("cancel", 0.5))
+    )
+    right = Box(1 - _SIDE, 0, _SIDE, 1)
+    return [*left, Button("confirm", LABELS[action], right, Zone("confirm", *right))]
 
 
 def dock(names: Sequence[str], on: set[str], state: State, page: int) -> list[Button]:

@@ -37,7 +37,7 @@ class Monitor(Mouse):
                 "macOS does not let this program see the screen. In System Settings, under Privacy & "
                 "Security, allow the terminal in Screen Recording, and start it again"
             )
-        self._overlay = Overlay(self._screen)
+        self._overlay, self._geometry = Overlay(self._screen), self._screen.geometry()
 
     @property
     def size(self) -> tuple[int, int]:
@@ -45,9 +45,10 @@ class Monitor(Mouse):
 
     def display(self, scene: Scene, time_s: float) -> None:
         """It also follows a monitor that has been moved, scaled or plugged in again."""
-        if self.area != (area := self._area()) or self._overlay.geometry() != self._screen.geometry():
-            self._overlay.deleteLater()
-            self.area, self._overlay = area, Overlay(self._screen)
+        if (self.area, self._geometry) != (now := (self._area(), self._screen.geometry())):
+            self.area, self._geometry = now
+            self._overlay.hide()
+            self._overlay = Overlay(self._screen)
         self._overlay.display(scene, time_s)
         self._app.processEvents()
 

@@ -9,7 +9,7 @@ from edge.client import Delivery
 from edge.client.bridges.steady import Point
 from edge.client.bridges.trail import Trail
 from edge.desktop import buttons
-from edge.desktop.buttons import LABELS, PICTURE_ZONE, SCREEN_ZONE, Action, Button
+from edge.desktop.buttons import LABELS, PICTURE_ZONE, Action, Button
 from edge.desktop.zoom import WHOLE, Magnifier, Zoom, is_steered, review
 from edge.protocol.events import Dwell, DwellProgress, LongBlink, Selection, ZoneEnter, ZoneLeave
 from edge.protocol.messages import Gaze
@@ -93,8 +93,10 @@ class Controller:
 
     @property
     def zones(self) -> list[Zone]:
+        if self._state and self._placing and not self._zooms:
+            return [buttons.screen_zone(zooms=not is_steered(self._state))]
         zones = [button.zone for button in self._buttons() if button.zone]
-        return [*zones, PICTURE_ZONE] if self._zooms else [SCREEN_ZONE] if self._placing else zones
+        return [*zones, PICTURE_ZONE] if self._zooms else zones
 
     @property
     def view(self) -> View:
@@ -124,9 +126,11 @@ class Controller:
             if message.calibrated and x is not None and y is not None and time_s <= delivery.fresh_until_s:
                 self._pointer = self._trail.follow((x, y), message.uptime_ms, state.preferences.pointer)
                 self._pointer_until_s = time_s + POINTER_S
-        elif getattr(message, "layer", None) == self._layer and not getattr(message, "guessed", False):
-            if isinstance(message, ZoneEnter | ZoneLeave):
-                self._zone = message.zone if isinstance(message, ZoneEnter) else None
+        elif getattr(message, "layer", None) == self._layer:
+            if isinstance(message, ZoneLeave) or getattr(message, "guessed", False):
+                self._zone = None
+            elif isinstance(message, ZoneEnter):
+                self._zone = message.zone
             elif isinstance(message, DwellProgress):
                 self._progress = message.progress
             elif isinstance(message, Dwell | LongBlink) and self._in_charge and state.mode == "active":

@@ -1,8 +1,9 @@
 """Joins a device, the controller and a monitor."""
 
 from collections.abc import Generator
+from contextlib import suppress
 
-from edge.client import Client
+from edge.client import Client, RequestError
 from edge.client.bridges.check import Check, dot
 from edge.client.bridges.status import Status
 from edge.client.freshness import now_s
@@ -36,7 +37,9 @@ def run(client: Client, monitor: Monitor) -> Generator[Scene, None, None]:
             monitor.display(scene, time_s)
             if state:
                 if (wanted := controller.zones) and wanted != zones:
-                    layer.set(zones := wanted)
+                    with suppress(RequestError):  # `layer.problem` tells of it, and it is tried again.
+                        layer.set(wanted)
+                        zones = wanted
                 check.confirm_shown(state)
                 if controller.idle and layer.owns(state):
                     check.accept_offer(state, time_s)

@@ -8,7 +8,7 @@ from collections import deque
 from typing import NamedTuple
 
 from edge.client.bridges.steady import Point
-from edge.client.bridges.trail import on_screen
+from edge.client.bridges.trail import INSET, on_screen
 from edge.protocol.state import State
 
 TARGET, TARGET_PX = 1 / 60, 18
@@ -19,7 +19,7 @@ REMEMBERED = 10
 """The worst miss of this many looks counts too, since today may be worse than the calibration's day."""
 CLICK_MARGIN, VIEW_MARGIN = 1.5, 1.1
 """How many such misses the magnified target, and the picture around it, must allow for."""
-LEAST_STEP, MOST_STEP = 1.8, 8.0
+LEAST_STEP, MOST_STEP = 1.5, 8.0
 REVIEW_STEP = 4.0
 """For a place that is shown to be confirmed."""
 _CROSSES = (0.39, 0.5), (0.61, 0.5)
@@ -74,18 +74,19 @@ class Magnifier:
         """The next picture, or the place if this one was large enough. `size` is the screen's."""
         width, height = size
         place = on_screen(zoom.under(point))
+        # The pointer stops at the edge, so a look that ends there may have been anywhere beyond it.
+        beyond = zoom is not WHOLE and point[1] in (INSET, 1 - INSET)
         if is_steered(state):
-            return place
+            return review(place, state) if beyond else place
         if zoom is not WHOLE:
             across, down = point[0] - zoom.cross[0], point[1] - zoom.cross[1]
             self._misses.append(max(abs(across) * width / height, abs(down)) / zoom.step)
         miss = max(TAIL * (state.calibration_error or 0), *self._misses, 1e-6)
         # No more than makes the target as tall as the screen.
         wanted = min(2 * CLICK_MARGIN * miss, 1) / min(TARGET, TARGET_PX / height) / zoom.times
-        if wanted <= 1 and (zoom.last or zoom is WHOLE):
+        if wanted <= 1 and (zoom.last or zoom is WHOLE) and not beyond:
             return place
         most = min(max(0.5 / (VIEW_MARGIN * miss), LEAST_STEP), MOST_STEP)
-        steps = max(math.ceil(math.log(wanted, most)), 1)
-        # Equal steps, each a little larger than it must be, so that one worse look need not add another.
-        step = min(max(1.15 * wanted ** (1 / steps), LEAST_STEP), most)
+        # A little more than is wanted, so that a slightly worse look need not add a step.
+        step = min(max(1.15 * wanted, LEAST_STEP), most)
         return Zoom(place, _CROSSES[point[0] < 0.5], zoom.times * step, step, last=step >= wanted)

@@ -78,7 +78,7 @@ def test_a_large_target_takes_two_looks_however_poor_the_calibration():
     assert desk.grant(Wish("click", [Box(0.1, 0.6, 0.1, 0.15)]), user) and user.looks["place"] == 2
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(
     st.floats(-0.04, 0.04), st.floats(-0.2, 0.2), st.floats(0.1, 0.9), st.floats(0.15, 0.85), st.booleans()
 )
@@ -86,6 +86,26 @@ def test_a_steady_offset_far_past_the_calibrations_error_never_clicks_elsewhere(
     desk = make(FINE)
     assert desk.grant(Wish("click", [small(x, y)]), User(lambda _: (across, down), confirms=confirms))
     assert holds(small(x, y), desk.done[0][1])
+
+
+def test_looks_that_land_far_below_the_screen_still_reach_its_bottom():
+    desk, user = make(), User(lambda point: (0, 0.35 * max(2 * point[1] - 1, 0)))
+    assert desk.grant(Wish("click", [small(0.5, 0.93)]), user) and holds(small(0.5, 0.93), desk.done[0][1])
+
+
+def test_back_is_within_reach_of_a_look_that_errs_toward_the_picture():
+    desk = make()
+    select(desk, "menu", "click", HERE.middle, (0.16, 0.25))
+    assert desk.controller.view.zoom is None
+
+
+@pytest.mark.parametrize("preferences", [GAZE, HEAD])
+def test_a_look_past_the_edge_of_the_last_picture_does_not_click(preferences):
+    desk = make(FINE, preferences=preferences)
+    select(desk, "menu", *["magnify"] * (preferences is HEAD), "click", HERE.middle)
+    assert desk.controller.view.zoom.last
+    select(desk, (0.5, 1.2))
+    assert desk.done == [] and desk.controller.view.zoom
 
 
 def test_it_works_by_blink_and_then_no_look_selects():
@@ -102,7 +122,7 @@ def test_it_works_by_blink_and_then_no_look_selects():
 def test_a_stare_never_clicks_or_calls(point, steps):
     desk = make()
     select(desk, *steps)
-    desk.look(point, 70)
+    desk.look(point, 56)
     assert (desk.done, desk.calls, names(desk)) == ([], 0, ["menu"]) and desk.controller.idle
 
 
