@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from edge.sample import Eye, Head, Sample
     from edge.tracker import Tracker
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Calibration", "Client", "Eye", "Head", "Sample", "Tracker"]
 
 _MODULES = {"Calibration": "edge.gaze.calibration", "Client": "edge.client", "Tracker": "edge.tracker"}
