@@ -102,7 +102,7 @@ def _picture(data: Path, setting: str, **pose: float) -> Image:
 
     shot = Shot(**SETTINGS[setting])
     x_mm, y_mm, z_mm = shot.position_mm
-    changes = {
+    changes: dict[str, Any] = {
         "look": (0.5, pose["down"]),
         "closure": (pose["right"], pose["left"]),
         "squeeze": pose["squeeze"],

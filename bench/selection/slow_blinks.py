@@ -35,7 +35,7 @@ def play(seconds: float, seed: int = 0) -> tuple[int, int, int, int, str]:
         Counter[str](),
     )
     opened, shut = (Person().sample((0.5, 0.5), lids=(lid, lid)) for lid in (1.0, 0.0))
-    start_s, end_s, dwelt = 0.0, 0.0, -1
+    start_s, end_s, dwelt = 0.0, 0.0, -1.0
 
     def point(sample: Sample, *, blinking: bool) -> Aim:
         at = None if blinking else complex(0.25 + sample.time_s // _LOOK_S % 2 / 2, 0.5)

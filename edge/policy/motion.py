@@ -57,10 +57,10 @@ class Motion:
                 break
             start_s -= settings.LEVEL_S
         moments_s = np.arange(start_s - period_s, times_s[-1], 0.01)
-        now, later = (
+        now, soon = (
             np.interp(moments_s + it, times_s, gaps) for it in (0, max(settings.FALL_S, 1.5 * period_s))
         )
-        return bool((now - later).max() < settings.FALL_SHARE * (now.max() - low))
+        return bool((now - soon).max() < settings.FALL_SHARE * (now.max() - low))
 
     def _stillest_deg(self, memory_s: float) -> float:
         """The head's least move in any tenth of this time."""

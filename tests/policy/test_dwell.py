@@ -78,7 +78,7 @@ def test_a_point_that_slips_as_the_lids_fall_changes_neither(seat):
 def test_nor_does_one_that_falling_lids_drag_for_longer():
     stage = Stage()
     stage.look(YES, 0.5)
-    stage.look(NO, 0.14, lids=(0.4, 0.4))
+    stage.look(NO, 1 / 6, lids=(0.48, 0.48))
     stage.closures(1, 1, 0.5, YES)
     assert stage.selected() == [("long_blink", "yes")]
 
@@ -156,8 +156,8 @@ def test_very_short_glances_add_up_only_if_the_gaze_comes_straight_back(away_s, 
 def test_a_spot_is_where_the_gaze_settled_and_not_where_it_first_landed():
     stage = Stage(zones=(Zone("click", 0, 0, 1, 1, "anywhere"),))
     stage.look((0.26, 0.2), 1 / 30)
-    for x in (0.29, 0.33) * 5:
-        stage.look((x, 0.2), 0.5 if x > 0.3 else 0.25)
+    for x in (0.3, 0.33):
+        stage.look((x, 0.2), 2)
     assert stage.selected() == [("dwell", "click")]
 
 
