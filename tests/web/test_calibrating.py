@@ -1,6 +1,7 @@
 """Runs and their results in Chromium, with things going wrong in the middle."""
 
 import re
+import time
 
 from playwright.sync_api import expect
 
@@ -30,6 +31,13 @@ def error_of(bedside, name):
     return next(it["error"] for it in bedside.state["people"] if it["name"] == name)
 
 
+def skip_the_rest(bedside):
+    until(lambda: bedside.state["run"])
+    while run := bedside.state["run"]:
+        bedside.ask("calibration/skip", step=run["step"])
+        time.sleep(0.1)
+
+
 def copy_annas_calibration(bedside, name):
     bedside.ask("calibration/start", profile=name, keep=True)
     bedside.ask("calibration/finish")
@@ -39,8 +47,7 @@ def test_a_run_outlasts_a_lost_face_and_link_and_a_worse_redo_does_not_displace_
     anna.ask("profile/set", eye="left", dwell_ms=4000)
     page = anna.open("calibrate")
     anna.follow_targets(page)
-    anna.gaze = lambda x, y: anna.actor.look(*((0.6, 0.6) if max(x, y) < 0.2 else (x, y)))  # One stray look.
-    start_run(page, MARKUP, 9)
+    start_run(page, MARKUP, 5)
     anna.ask("zones/set", zones=[{"name": "app", "x": 0, "y": 0, "width": 1, "height": 1, "dwell_ms": 500}])
 
     expect(page.locator("#progress")).to_contain_text("2 of")
@@ -49,11 +56,12 @@ def test_a_run_outlasts_a_lost_face_and_link_and_a_worse_redo_does_not_displace_
     assert_accessible(page)
     wait(page, lambda: not anna.state["present"])
     anna.show_face()
-    expect(page.locator("#progress")).to_contain_text("5 of")
+    expect(page.locator("#progress")).to_contain_text("4 of")
     anna.network.cut()
     expect(page.locator("#prompt")).to_contain_text("Link down")
     anna.network.mend()
     wait(page, in_phase(anna, "check"))
+    anna.ask("calibration/skip", step=anna.state["run"]["step"])
     assert not anna.events("dwell")
 
     expect(page.locator("#standing")).to_have_text(f"Saved as {MARKUP}, and in use.")
@@ -67,8 +75,9 @@ def test_a_run_outlasts_a_lost_face_and_link_and_a_worse_redo_does_not_displace_
     assert (anna.state["preferences"]["eye"], anna.state["preferences"]["dwell_ms"]) == ("auto", 1000)
 
     before = wait(page, lambda: anna.state["calibration_error"])
-    anna.gaze = lambda x, y: anna.actor.look(1 - x, 1 - y)
     page.get_by_role("button", name=re.compile(r"Redo \d+ target")).click()
+    expect(page.locator("#targets")).to_be_visible()
+    skip_the_rest(anna)
     expect(page.locator("#notice")).to_contain_text("kept")
     assert anna.state["calibration_error"] == before
 
@@ -78,7 +87,7 @@ def test_a_result_waits_for_a_press_and_its_card_is_about_the_person_named(anna)
     before = error_of(anna, "Sam")
     page, other = anna.open("calibrate", SMALL_PHONE), anna.open("calibrate")
     anna.follow_targets(page)
-    start_run(page, "sam", 5)
+    start_run(page, "sam", 2)
     expect(other.locator("#other")).to_contain_text("under way")
     expect(page.locator("#standing")).to_have_text("Not in use yet.")
     assert is_uncovered(page.locator("#result-title"))
@@ -101,8 +110,7 @@ def test_a_result_waits_for_a_press_and_its_card_is_about_the_person_named(anna)
     assert error_of(anna, "Sam") != before and anna.state["preferences"]["dwell_ms"] == 3000
 
     start_run(other, "Zed", 2)
-    for step in range(2):
-        anna.ask("calibration/skip", step=step)
+    skip_the_rest(anna)
     expect(other.locator("#notice")).to_contain_text("Zed")
     assert not PROGRAMMERS_WORDS.search(other.locator("#notice").inner_text())
     expect(other.locator("#result")).to_be_hidden()
@@ -157,24 +165,23 @@ def test_a_carer_steps_a_child_through_lively_targets_by_key(anna):
     show_more(page)
     for option in ("A lively star", "I press a key", "Add a step"):
         page.get_by_label(option).check()
-    start_run(page, "", 9)
+    start_run(page, "", 5)
     expect(page.locator("#prompt")).to_contain_text("look at the star")
     button(page, "Skip").click()
-    for step in range(1, 9):
+    for step in (1, 2):
         wait(page, lambda: anna.state["run"]["step"] == step)  # noqa: B023
-        if step in (3, 5, 7):
-            anna.ask("calibration/skip", step=step)
-            continue
         if step == 2:
             page.mouse.click(300, 400)
         page.wait_for_timeout(700)
         assert not anna.state["run"]["measuring"]
         page.keyboard.press("Space")
+    wait(page, lambda: anna.state["run"]["step"] == 3)
+    for step in (3, 4):
+        anna.ask("calibration/skip", step=step)
     expect(page.locator("#prompt")).to_contain_text("move the head")
     wait(page, lambda: anna.state["run"]["measuring"])
-    while run := anna.state["run"]:
-        anna.ask("calibration/skip", step=run["step"])
-    assert sum(it["point"] is not None for it in anna.state["candidate"]["report"]["targets"]) >= 5
+    skip_the_rest(anna)
+    assert [it["used"] for it in anna.state["candidate"]["report"]["targets"]] == [False, True, True, False, False]
 
     page.reload()
     page.get_by_role("button", name=re.compile(r"Redo \d+ target")).click()

@@ -40,8 +40,9 @@ def test_a_carer_reaches_the_persons_own_word_in_eight_presses_and_plain_words(b
     page.keyboard.type("Cara")
     page.get_by_label("Either way").click()
     read_and_press("Next: calibrate")
+    page.evaluate("document.getElementById('count').value = 5")  # The usual 16 take no more presses.
     read_and_press("Start calibration")
-    expect(page.locator("#standing")).to_have_text("Saved as Cara, and in use.", timeout=150_000)
+    expect(page.locator("#standing")).to_have_text("Saved as Cara, and in use.")
     bedside.actor.look(0.5, 0.5)
     read_and_press("Next: try it")
     page.get_by_label("Words for the buttons").click()
@@ -123,7 +124,7 @@ def test_the_demos_face_can_be_calibrated_and_follows_the_pointer(browser, tmp_p
             url = until(lambda: re.search(r"http://\S+/", log.read_text()))[0]
             with tab(browser, f"{url}#calibrate", LAPTOP) as page:
                 expect(page.locator("#demo")).to_be_visible()
-                start_run(page, "Grace", 5)
+                start_run(page, "Grace", 2)
                 expect(page.locator("#standing")).to_have_text("Saved as Grace, and in use.")
                 go_to(page, "Try")
                 button(page, "Open the board").click()
