@@ -181,7 +181,13 @@ def test_a_carer_steps_a_child_through_lively_targets_by_key(anna):
     expect(page.locator("#prompt")).to_contain_text("move the head")
     wait(page, lambda: anna.state["run"]["measuring"])
     skip_the_rest(anna)
-    assert [it["used"] for it in anna.state["candidate"]["report"]["targets"]] == [False, True, True, False, False]
+    assert [it["used"] for it in anna.state["candidate"]["report"]["targets"]] == [
+        False,
+        True,
+        True,
+        False,
+        False,
+    ]
 
     page.reload()
     page.get_by_role("button", name=re.compile(r"Redo \d+ target")).click()

@@ -129,9 +129,10 @@ def test_the_demos_face_can_be_calibrated_and_follows_the_pointer(browser, tmp_p
                 go_to(page, "Try")
                 button(page, "Open the board").click()
                 expect(page.locator("#board")).to_be_visible()
-                for label in ("Yes", "No"):
+                expect(page.locator("#board-status")).to_contain_text(re.compile("Tracking|Look"))
+                for label in ("Call for help", "Yes"):
                     button(page, label).hover()
                     page.wait_for_timeout(500)
-                expect(page.locator("#said")).to_have_text("No")
+                expect(page.locator("#said")).to_have_text("Yes")
         finally:
             demo.terminate()

@@ -48,6 +48,7 @@ def test_aim_calibrate_and_select(kind, tmp_path):
         until(lambda: bedside.state["layer"])
         full_screen = bedside.ask("zones/get")["zones"][0]
         browser.run("location.reload()")
-        until(lambda: bedside.ask("zones/get")["zones"][0]["y"] > full_screen["y"] + 0.02, "the toolbars")
+        below_toolbars = full_screen["y"] + 0.02
+        until(lambda: any(it["y"] > below_toolbars for it in bedside.ask("zones/get")["zones"][:1]))
         says("#board-status", "Tracking Zoë", looking_at="#bar")
         says("#said", "Yes", looking_at="#board .cell")

@@ -16,10 +16,11 @@ const showPreview = onChange((plan, { width, height }) => {
 });
 
 function sizing({ columns, rows, pages, cramped }, { grid, preferences }) {
-  const size = `${columns} × ${rows} buttons, on ${count(pages.length, "page")}.`;
+  const tip = columns * rows === 4 && pages.length > 1 ? " Two words would fit on one." : "";
+  const size = `${columns} × ${rows} buttons, on ${count(pages.length, "page")}.${tip}`;
   if (preferences.scan_ms) return size;
   if (!grid) return `${size} Looks select nothing until the person has calibrated.`;
-  return cramped ? `${size} Even these are too small for them: calibrate again.` : `${size} They suit this person.`;
+  return cramped ? `${size} Even these buttons are too small for them: calibrate again.` : `${size} The buttons suit this person.`;
 }
 
 function howToCall({ select_by: selectBy, scan_ms: scanMs, call_closures: times }) {
