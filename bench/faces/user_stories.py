@@ -73,6 +73,7 @@ def _sat_and_moved_aside(t: float, other: Figure) -> list[Figure]:
 
 
 _SLUMPED = replace(USER, x=470, y=320, size=46)
+_STANDING_BACK = replace(FAR, x=400)
 _MOVED = replace(USER, x=130, y=300, size=46)
 
 STORIES = {
@@ -229,6 +230,39 @@ STORIES = {
         CALIBRATED,
         [(37, 70, BESIDE), (72, END, _MOVED)],
         "returned",
+    ),
+    "The next visitor walks up, but stays far back": Story(
+        lambda t, _: (
+            [USER.swaying(t)]
+            if t < 2
+            else [between(replace(FAR, x=600), _STANDING_BACK, (t - 6) / 3).swaying(t)] * (t > 6)
+        ),
+        10,
+        SHARED,
+        [(9, END, _STANDING_BACK)],
+        "vacant",
+    ),
+    "A visitor stands far off, beside a poster that has hung there for long": Story(
+        lambda t, _: [USER] + [FAR.swaying(t)] * (t > 11), 14, SHARED, [(13, END, FAR)], "outranked"
+    ),
+    "Someone in a dark doorway is taken for a screen, and closes their eyes three times": Story(
+        lambda t, _: [closing(TELEVISION, t, 3)], 9, SHARED, [(1, 6.5, None), (7.5, END, TELEVISION)], "claim"
+    ),
+    "A friend carries on, and much later someone takes the first visitor's spot": Story(
+        lambda t, _: [USER.swaying(t)] * (not 3 < t < 40) + [BESIDE.swaying(t)] * (t > 0.5),
+        43,
+        SHARED,
+        [(9.5, END, BESIDE)],
+        "waited",
+    ),
+    "A carer tries the device in the user's place, and then wheels the user there": Story(
+        lambda t, other: (
+            [other.swaying(t)] * (t < 3) + [between(BESIDE, USER, (t - 3) / 2).swaying(t)] * (t > 0.5)
+        ),
+        36,
+        CALIBRATED,
+        [(35.5, END, USER)],
+        "waited",
     ),
     "The next visitor takes the same spot": Story(
         _in_the_chair, 7, SHARED, [(2.2, 3.6, None), (4.5, END, USER)], "vacant"

@@ -50,7 +50,7 @@ class User:
     track: Track
     """As last seen."""
     rank: Rank
-    """The best that they have had, so that slumping or leaning back costs nothing."""
+    """Once `IN_PLACE` it stays so, and slumping or leaning back costs nothing."""
     reason: Handover
     since_s: float
     vouched: bool
@@ -113,9 +113,9 @@ def rival(track: Track, rank: Rank, user: User, previous: User | None, *, named:
     )
     return Rival(
         rank,
-        outranks=rank > user.rank and (in_place or (bool(track.moves) and not passed_over)),
+        outranks=rank > user.rank and (in_place or not passed_over),
         claims=False,
-        returned=returned and previous is not None and previous.rank >= user.rank,
+        returned=returned,
         may_follow=in_place or bool(rank and (track.moves or not together) and not (background or carer)),
         someone_else=(together or track.unlike or behind) if named else (together and not stepped_up),
     )

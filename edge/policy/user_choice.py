@@ -81,11 +81,9 @@ class UserChoice:
             user.reason = "returned"
         user.track = own
         if user.rank is not Rank.IN_PLACE:
-            rank = rank_of(
-                own._replace(on_screen=False) if own.on_screen and user.vouched else own, self._places
-            )
-            user.rank = rank if rank is Rank.PICTURE else max(rank, user.rank)
-            if rank is Rank.PICTURE and own.on_screen and not user.vouched:
+            on_screen = own.on_screen and not user.vouched
+            user.rank = rank_of(own._replace(on_screen=False) if user.vouched else own, self._places)
+            if on_screen and user.rank is Rank.PICTURE:
                 self.user = own = None
         return own
 
@@ -118,13 +116,9 @@ class UserChoice:
         return rule.reason if time_s >= since_s + (rule.named_wait_s if named else rule.wait_s) else None
 
     def _hand_over(self, track: Track, reason: Handover, time_s: float) -> Track:
-        user, previous, named = self.user, self._previous, self._expected.named
-        rank = previous.rank if previous and reason == "returned" else Rank.PICTURE
-        if reason != "waited" and not (named and reason == "vacant"):
-            self._previous = None
-        elif not (previous and user and previous.rank > user.rank):
-            self._previous = user
-        # A request comes with new places, so its rank waits for the next frame.
-        rank = rank if reason == "request" else max(rank, rank_of(track, self._places))
+        waited_for = reason == "waited" or (reason == "vacant" and self._expected.named)
+        self._previous = self.user if waited_for else None
+        # A request may come with new places, so its rank waits for the next frame.
+        rank = Rank.PICTURE if reason == "request" else rank_of(track, self._places)
         self.user = User(track, rank, reason, time_s, vouched=reason in ("claim", "request"))
         return track

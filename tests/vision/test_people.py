@@ -142,6 +142,13 @@ def test_a_carer_whose_head_covers_an_eye_in_glare_is_not_taken_for_the_user(sha
     assert is_user(user, during(samples, 7.5))
 
 
+def test_light_is_judged_by_the_eyes_and_not_by_how_dark_the_face_is():
+    face = draw(wall(), [USER])
+    dark, faint, white = (Tracker().process(cv2.convertScaleAbs(face, alpha=it), 0) for it in (0.15, 0.03, 4))
+    assert dark.level < 18
+    assert [it.poor_light for it in (dark, faint, white)] == [None, "dim", "bright"]
+
+
 def test_a_chin_and_a_wall_are_no_second_face():
     samples = track(zip(swaying_face((640, 480)), np.arange(0, 12, 1 / 30), strict=False))
     assert not any(sample.others for sample in samples)
