@@ -11,7 +11,7 @@ Status: TypeAlias = Literal["tracking", "no_face", "too_dark", "too_far"]
 Method: TypeAlias = Literal["detected", "fused", "refined"]
 EyeChoice: TypeAlias = Literal["auto", "both", "left", "right"]
 PoorLight: TypeAlias = Literal["dim", "bright"]
-Handover: TypeAlias = Literal["claim", "returned", "in_place", "outranked", "vacant", "waited", "request"]
+Handover: TypeAlias = Literal["claim", "returned", "outranked", "vacant", "waited", "request"]
 _T = TypeVar("_T")
 _LEAST_CONTRAST, _MOST_LEVEL = 8, 220
 

@@ -76,6 +76,20 @@ def delays_s(data: Path, size: float, roll_deg: float, every: int = 1) -> list[f
     return delays
 
 
+def delay_beside_s(data: Path, size: float, index: int) -> float:
+    """How long a face that walks in beside a user takes to be reported, up to 4 s. It stops after 1 s."""
+    cast, tracker, start_s = london(data), Tracker(live=True), 2
+    user = Figure(cast[index - 1], 200, 230, 64)
+
+    def walker(time_s: float) -> Figure:
+        x = float(np.interp(time_s - start_s, (0, 1), (640 + 2 * size, 500)))
+        return Figure(cast[index], x, 200, size).swaying(time_s)
+
+    frames = film(lambda t: [walker(t), user.swaying(t)], 6, room(data, index, (640, 480)), _VIDEO_FPS)
+    others = (other for frame in frames for other in tracker.process(*frame).others)
+    return next((it.time_s for it in others if walker(it.time_s).is_in(it)), np.inf) - start_s
+
+
 def false_faces(data: Path) -> tuple[list[str], int]:
     """The empty rooms in which a still's search reports eyes, and how many were tried."""
     paths = list_folder(data / "backgrounds/val")
@@ -97,12 +111,18 @@ def stills(data: Path) -> str:
 
 
 def video(data: Path) -> str:
-    rows = []
-    for size, roll_deg in ((80, 0), (28, 0), (18, 0), (80, 90)):
-        delays = delays_s(data, size, roll_deg, 2)
-        within = _count([delay <= _WITHIN_S for delay in delays])
-        rows.append((f"{size} px, turned by {roll_deg}°", within, f"{np.median(delays):.2f}"))
-    return table(("Appears in 1280×720", f"Found within {_WITHIN_S:g} s", "Median s"), rows)
+    cases = {
+        f"{size} px, turned by {roll_deg}°, in 1280×720": delays_s(data, size, roll_deg, 2)
+        for size, roll_deg in ((80, 0), (28, 0), (18, 0), (80, 90))
+    } | {
+        f"{size} px, beside a user in 640×480": [delay_beside_s(data, size, it) for it in range(0, 100, 5)]
+        for size in (56, 30)
+    }
+    rows = [
+        (name, _count([delay <= _WITHIN_S for delay in delays]), f"{np.median(delays):.2f}")
+        for name, delays in cases.items()
+    ]
+    return table(("A face comes", f"Found within {_WITHIN_S:g} s", "Median s"), rows)
 
 
 def rooms(data: Path) -> str:

@@ -167,7 +167,7 @@ STORIES = {
         5,
         CALIBRATED,
         [(4, END, USER)],
-        "in_place",
+        "outranked",
         request_s=1,
     ),
     "A carer switches on and leaves, and the user has no calibration": Story(

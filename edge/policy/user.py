@@ -60,7 +60,6 @@ class User:
 class Rival(NamedTuple):
     """A face that is not the user's, as the rules see it."""
 
-    rank: Rank
     outranks: bool
     claims: bool
     returned: bool
@@ -81,8 +80,7 @@ class Rule(NamedTuple):
 RULES = (
     Rule("claim", lambda face: face.claims, 0, 0),
     Rule("returned", lambda face: face.returned, 0, 0),
-    Rule("in_place", lambda face: face.outranks and face.rank is Rank.IN_PLACE, 1, 1),
-    Rule("outranked", lambda face: face.outranks, 0.5, 0.5),
+    Rule("outranked", lambda face: face.outranks, 0.5, 1),
     Rule("vacant", lambda face: face.may_follow and not face.someone_else, VACANT_S, 3),
     Rule("waited", lambda face: face.may_follow, 6, 30),
 )
@@ -112,7 +110,6 @@ def rival(track: Track, rank: Rank, user: User, previous: User | None, *, named:
         or (user.reason == "waited" and previous.track.usual_place.is_same(track.place))
     )
     return Rival(
-        rank,
         outranks=rank > user.rank and (in_place or not passed_over),
         claims=False,
         returned=returned,

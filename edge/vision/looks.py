@@ -13,6 +13,7 @@ from edge.vision.orientation import Area
 from edge.vision.place import Place
 from edge.vision.search import View
 
+FINE_RARITY = 8
 _LEAST_REACH_PX = 72
 _SIDEWAYS = (1j, -1j)
 _DIAGONALS = tuple(cmath.rect(1, math.radians(degrees)) for degrees in (45, -45, 135, -135))
@@ -56,7 +57,7 @@ def plan(area: Area, upright: complex, size_wh: tuple[int, int]) -> Iterator[Loo
     yield from tiled(scales[1:2], 1, 2)
     yield from (Look(area, View(roll * upright), 3) for roll in _SIDEWAYS)
     yield Look(area, View(-upright), 5)
-    yield from tiled(scales[2:], 1, 8)
+    yield from tiled(scales[2:], 1, FINE_RARITY)
     yield from (Look(area, View(roll * upright), 8) for roll in _DIAGONALS)
     for roll in (*_SIDEWAYS, -1):
         yield from tiled(scales[1:-1][:1], roll, 12)

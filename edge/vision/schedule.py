@@ -13,10 +13,11 @@ import numpy as np
 from edge.arrays import Image
 from edge.vision import thresholds as limits
 from edge.vision.changes import Cells, Changes
-from edge.vision.looks import Look, top_of
+from edge.vision.looks import FINE_RARITY, Look, top_of
 from edge.vision.place import Place
 
 _STEPS_A_LOOK = 8
+_TURNS = 1, 1, 1j, -1j
 
 
 @dataclass(slots=True)
@@ -36,7 +37,10 @@ class Schedule:
         self.changes = changes = Changes(shape)
         self._turns = [_Turn(look, _bits(changes.cells_of(look.area)), time_s) for look in looks]
         self._whole = next(turn for turn in self._turns if not turn.look.glimpse)
-        self._most_steps = limits.RESERVE_STEPS + _STEPS_A_LOOK * len(self._turns)
+        # The finest tiles are many in a large frame, so they wait until something moves in them.
+        for turn in self._turns:
+            turn.changed = turn.look.rarity < FINE_RARITY or turn.look.area == self._whole.look.area
+        self._most_steps = limits.RESERVE_STEPS + _STEPS_A_LOOK * sum(turn.changed for turn in self._turns)
         self.steps: float = self._most_steps
         """What the search may still spend."""
         self.changed_s = time_s
@@ -45,10 +49,15 @@ class Schedule:
         self._watched_s = -math.inf
         self._roll = self._whole.look.view.roll
         self._urgent: Look | None = None
+        self._tries = 0
+
+    @property
+    def _has_steps_to_spare(self) -> bool:
+        return self.steps > 2 * limits.RESERVE_STEPS
 
     def lost(self, look: Look, *, alone: bool) -> None:
         """A face has gone: take this look before any other, and expect it back as it last lay."""
-        self._urgent, self._roll = look, look.view.roll
+        self._urgent, self._roll, self._tries = look, look.view.roll, -1
         self.steps = max(self.steps, self._most_steps if alone else 2 * limits.RESERVE_STEPS)
 
     def found(self, *, alone: bool) -> None:
@@ -64,7 +73,7 @@ class Schedule:
         self.steps, self._time_s = min(most, self.steps + rate * (time_s - self._time_s)), time_s
         self._watched_s = time_s
         # While there are steps to spare, any change earns a glimpse.
-        still_s = 0 if self.steps > 2 * limits.RESERVE_STEPS else limits.STILL_S
+        still_s = 0 if self._has_steps_to_spare else limits.STILL_S
         cells = self.changes.watch(image, time_s, known, still_s=still_s)
         if cells is not None:
             self._turn_s, bits = time_s, _bits(cells)
@@ -80,8 +89,11 @@ class Schedule:
         look, self._urgent = self._urgent, None
         rested = time_s - self.changed_s >= 3 * limits.WATCH_EVERY_S  # Or nothing else would have a turn.
         if look is None and rested and self.steps > 0 and (area := self.changes.take_largest()):
-            self.changed_s = time_s
-            return top_of(area, self._whole.look.area, self._roll if alone else self._whole.look.view.roll)
+            # What keeps moving and shows no upright face may be someone who is lying down.
+            again = self._has_steps_to_spare and time_s - self.changed_s < limits.SHORT_GAP_S
+            self.changed_s, self._tries = time_s, (self._tries + 1) % len(_TURNS) if again else 0
+            turn, roll = _TURNS[self._tries], self._roll if alone else self._whole.look.view.roll
+            return top_of(area, self._whole.look.area, roll * turn)._replace(rarity=1 if turn == 1 else 3)
         return look
 
     def planned_look(self, time_s: float, *, searching: bool) -> Look | None:

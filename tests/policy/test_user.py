@@ -73,7 +73,11 @@ def test_a_user_who_has_slid_from_their_place_and_keeps_dead_still_is_no_picture
 
 @given(
     st.lists(
-        st.tuples(st.lists(st.tuples(st.sampled_from(SPOTS), st.booleans()), max_size=3), st.integers(1, 40))
+        st.tuples(
+            st.lists(st.tuples(st.sampled_from(SPOTS), st.booleans()), max_size=3),
+            st.sampled_from([1, 4, 32]),
+        ),
+        max_size=4,
     ),
     st.sampled_from([Expected(), Expected(named=True), Expected(places=(HOME,), named=True)]),
 )

@@ -79,8 +79,8 @@ def test_a_wall_of_posters_leaves_room_for_the_user():
 
 def test_a_user_on_their_side_is_found_beside_a_carer_who_was_there_first():
     lying = replace(USER, roll_deg=90)
-    samples = play(lambda t: [BESIDE.swaying(t), *[lying.swaying(t)] * (t > 2)], 8, CALIBRATED)
-    assert is_user(lying, during(samples, 7.5))
+    samples = play(lambda t: [BESIDE.swaying(t), *[lying.swaying(t)] * (t > 2)], 6, CALIBRATED)
+    assert is_user(lying, during(samples, 5.5))
 
 
 @pytest.mark.parametrize("expected", [SHARED, CALIBRATED], ids=["shared", "named"])
@@ -144,7 +144,9 @@ def test_a_carer_whose_head_covers_an_eye_in_glare_is_not_taken_for_the_user(sha
 
 def test_light_is_judged_by_the_eyes_and_not_by_how_dark_the_face_is():
     face = draw(wall(), [USER])
-    dark, faint, white = (Tracker().process(cv2.convertScaleAbs(face, alpha=it), 0) for it in (0.15, 0.03, 4))
+    dark, faint, white = (
+        Tracker().process(cv2.convertScaleAbs(face, None, *it), 0) for it in ((0.15, 0), (0.03, 0), (1, 190))
+    )
     assert dark.level < 18
     assert [it.poor_light for it in (dark, faint, white)] == [None, "dim", "bright"]
 
