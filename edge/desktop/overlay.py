@@ -177,12 +177,12 @@ class Overlay(QWidget):
     def _paint_button(self, painter: QPainter, button: Button, view: View) -> None:
         whole, looked_at = QRectF(self._rect(button.box)), view.zone == button.name
         small = whole.width() < 6 * self._unit
-        gap = self._unit * (0.1 if small else 0.25)
+        gap, corner = (self._unit / 20, 0) if small else (self._unit / 4, self._unit / 2)
         box = whole.adjusted(gap, gap, -gap, -gap)
         accent = BAD if button.name == "call" else WARN if button.name == "confirm" else None
         painter.setPen(QPen(GOOD if looked_at else accent or EDGE, self._unit / (5 if looked_at else 10)))
         painter.setBrush(GOOD if button.on else RAISED)
-        painter.drawRoundedRect(box, 2 * gap, 2 * gap)
+        painter.drawRoundedRect(box, corner, corner)
         if looked_at and view.progress:
             bar = QRectF(
                 box.left(), box.center().y() + 2.2 * self._unit, box.width() * view.progress, self._unit / 2

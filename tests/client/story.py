@@ -14,5 +14,9 @@ def calibrate(client, actor):
         time.sleep(0.3)
         client.request("calibration/collect", x=x, y=y)
     client.request("calibration/finish")
-    # Wherever the gaze is as a calibration ends takes no dwell.
+    settle(client)
+
+
+def settle(client):
+    """Wherever the gaze is as a calibration or a check ends takes no dwell."""
     list(islice(client.messages("gaze"), 15))

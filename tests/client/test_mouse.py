@@ -16,7 +16,7 @@ from edge import Client
 from edge.client.bridges.mouse import Area, Mouse
 from edge.errors import PupildError
 from edge.protocol.events import LongBlink, SwitchArmed
-from tests.client.story import calibrate
+from tests.client.story import calibrate, settle
 
 LEFT, RIGHT, ASIDE, PARKED = (0.1, 0.9), (0.9, 0.1), (1.5, 0.5), (1, 0.5)
 
@@ -53,7 +53,7 @@ def screen():
         yield Screen(display, take)
 
 
-def test_a_person_clicks_rests_through_a_restart_and_wakes_by_eye_alone(
+def test_a_person_clicks_rests_through_a_restart_wakes_and_checks_by_eye_alone(
     tmp_path, broker, start_daemon, screen
 ):
     actor = AtNarrowScreen(tmp_path / "script")
@@ -77,7 +77,13 @@ def test_a_person_clicks_rests_through_a_restart_and_wakes_by_eye_alone(
             assert screen.points_at(PARKED)
 
             actor.look(*ASIDE)
-            until(lambda: client.state.mode == "active")
+            # After a restart the device asks for a check, and the pointer is its dot.
+            for dot in ((0.1, 0.1), (0.9, 0.9), (0.5, 0.5)):
+                until(lambda dot=dot: client.state.run and screen.points_at(dot))
+                actor.look(*dot)
+            until(lambda: not client.state.run)
+            assert not client.state.check_due
+            settle(client)
             actor.look(*RIGHT)
             until(lambda: screen.places(X.ButtonRelease)[1:])
             dwelling = client.state.layer
