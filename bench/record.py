@@ -83,7 +83,7 @@ def run(args: argparse.Namespace) -> int:
 def watch(data: Path, count: int) -> tuple[list[Span], list[Gaze]]:
     """The calibrated person looks at random targets through a 640×480 camera. Each jump takes one frame."""
     sitter, rng = Sitter(data, (640, 480)), np.random.default_rng(2)
-    pointer = Pointer(sitter.settings, sitter.settings.preferences, sitter.calibrate(head_step=False))
+    pointer = Pointer(sitter.settings, sitter.settings.preferences, sitter.calibrate())
     looks, frames, last = list[Span](), list[Gaze](), 0.5 + 0.5j
     for duration_ms in islice(cycle(LOOKS_MS), count):
         while abs((target := complex(*rng.uniform(0.08, 0.92, 2))) - last) < _LEAST_JUMP:

@@ -30,8 +30,8 @@ OUTSIDE_NETWORKS = {
 }
 _MEDIAPIPE_FRAMES = 30
 """MediaPipe does the same work in each frame, and is slow to emulate."""
-_EMPTY_FRAMES = 150, 300
-"""An empty room's warm-up and length. The first seconds go to a search at every scale."""
+_EMPTY_FRAMES = 480, 300
+"""An empty room's warm-up and length. The first 14 s go to a search at every scale."""
 _SPARE_FRAMES = 10
 """The daemon reads ahead, and must not reach a video's end and open it again."""
 

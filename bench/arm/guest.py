@@ -228,9 +228,11 @@ def program(module: str, arguments: list[str], fps: float, frames: int) -> None:
     _watch_decoding(meter)
     if module == "edge":
         from edge.control.device import Device
+        from edge.sources import video
 
         _watch_the_tracker(meter)
         meter.watch(Device, "step", "Device.step")
+        meter.watch(video, "from_video_range", "decoding")  # For a colour frame, OpenCV's `read` does this.
     sys.argv[1:] = arguments
     runpy.run_module(module, run_name="__main__")
 
