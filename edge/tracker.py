@@ -72,16 +72,15 @@ class Tracker:
     def reset(self) -> None:
         """Forget everyone; the next frame stands alone."""
         self._vision.reset()
-        self._choice = UserChoice(self._expected)
+        self._choice = UserChoice()
+        self._told: tuple[Expected, tuple[int, ...]] | None = None
         self._time_s = -math.inf
         self._shape: tuple[int, ...] = ()
         self._rows: Image | None = None
 
     def expect(self, user: Expected) -> None:
         """Say what is known of the user. It is cheap enough to call before every frame."""
-        if user != self._expected:
-            self._expected, self._vision.eye = user, user.preferences.eye
-            self._choice.expect(user, self._time_s)
+        self._expected, self._vision.eye = user, user.preferences.eye
 
     def process(self, frame: Image, time_s: float, *, repeated: bool | None = None) -> Sample:
         """Track one uint8 frame, grey or BGR. Time that runs backwards resets.
@@ -100,6 +99,10 @@ class Tracker:
 
     def _track(self, frame: Image, time_s: float) -> Sample:
         vision, choice = self._vision, self._choice
+        if (told := (self._expected, frame.shape)) != self._told:
+            self._told = told
+            choice.expect(self._expected, vision.upright_wh(frame), time_s)
+            vision.focus_on(choice.focus)
         tracks = vision.see(frame, time_s)
         user = choice.user if time_s == self._time_s else None
         if user and all(it.sample.person != user.track.sample.person for it in tracks):

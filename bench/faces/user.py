@@ -20,7 +20,7 @@ from edge.vision.settings import TrackerSettings
 from edge.vision.track import Track
 
 RECORDING = ROOT / "tests/policy/tracks/user.json.xz"
-_FPS = 15
+_FPS, _FRAME_WH = 15, (640, 480)
 
 Recording: TypeAlias = list[tuple[float, list[Track]]]
 
@@ -33,8 +33,8 @@ class Moment(NamedTuple):
 
 
 def _choose(choice: UserChoice, story: Story, tracks: list[Track], time_s: float) -> Moment:
-    if time_s >= story.request_s > time_s - 1 / _FPS:
-        choice.expect(story.expected._replace(claims=1), time_s)
+    if time_s == 0 or time_s >= story.request_s > time_s - 1 / _FPS:
+        choice.expect(story.expected._replace(claims=int(time_s > 0)), _FRAME_WH, time_s)
     chosen, user = choice.choose(tracks, time_s), choice.user
     return Moment(
         time_s, chosen.sample if user and chosen is user.track else None, user.reason if user else None
@@ -42,9 +42,9 @@ def _choose(choice: UserChoice, story: Story, tracks: list[Track], time_s: float
 
 
 def record(story: Story, data: Path) -> Recording:
-    vision, choice, recording = Vision(TrackerSettings(), live=True), UserChoice(story.expected), []
+    vision, choice, recording = Vision(TrackerSettings(), live=True), UserChoice(), []
     other = replace(USER, portrait=london(data)[3])
-    for image, time_s in film(lambda t: story.script(t, other), story.seconds, wall(), _FPS):
+    for image, time_s in film(lambda t: story.script(t, other), story.seconds, wall(_FRAME_WH), _FPS):
         recording.append((time_s, tracks := vision.see(image, time_s)))
         _choose(choice, story, tracks, time_s)
         vision.focus_on(choice.focus)
@@ -52,7 +52,7 @@ def record(story: Story, data: Path) -> Recording:
 
 
 def replay(story: Story, recording: Recording) -> list[Moment]:
-    choice = UserChoice(story.expected)
+    choice = UserChoice()
     return [_choose(choice, story, tracks, time_s) for time_s, tracks in recording]
 
 

@@ -10,10 +10,10 @@ from edge.vision.track import Focus, Track
 
 
 class UserChoice:
-    def __init__(self, expected: Expected) -> None:
+    def __init__(self) -> None:
         self.user: User | None = None
         self._previous: User | None = None
-        self._expected, self._frame_wh = expected, (0, 0)
+        self._expected = Expected()
         self._places: tuple[Place, ...] = ()
         self._reported: Track | None = None
         self._claims: dict[int | None, tuple[Claim, float]] = {}
@@ -31,9 +31,12 @@ class UserChoice:
             reported and reported.sample.track_id, searching, places, [it.sample.person for it in kept]
         )
 
-    def expect(self, expected: Expected, time_s: float) -> None:
+    def expect(self, expected: Expected, frame_wh: tuple[int, int], time_s: float) -> None:
         asked = expected.claims != self._expected.claims
-        self._expected, self._frame_wh, self._claims = expected, (0, 0), {}
+        self._expected, self._claims, self._waits = expected, {}, {}
+        self._places = tuple(
+            Place(complex(x, y), size).in_shares(*frame_wh) for x, y, size in expected.places
+        )
         if asked:
             self.user = self._previous = None
             if self._reported and self._reported.sample.person:
@@ -41,9 +44,6 @@ class UserChoice:
 
     def choose(self, tracks: list[Track], time_s: float) -> Track | None:
         """The face to report: the user's if it is in view, or else that of whoever may come next."""
-        if tracks and (size := (tracks[0].sample.width, tracks[0].sample.height)) != self._frame_wh:
-            self._frame_wh, places = size, self._expected.places
-            self._places = tuple(Place(complex(x, y), apart).in_shares(*size) for x, y, apart in places)
         own = self._find_user(tracks, time_s)
         others = [it for it in tracks if it is not own]
         others.sort(key=lambda it: (rank_of(it, self._places), it.place.size), reverse=True)
@@ -118,7 +118,6 @@ class UserChoice:
     def _hand_over(self, track: Track, reason: Handover, time_s: float) -> Track:
         waited_for = reason == "waited" or (reason == "vacant" and self._expected.named)
         self._previous = self.user if waited_for else None
-        # A request may come with new places, so its rank waits for the next frame.
-        rank = Rank.PICTURE if reason == "request" else rank_of(track, self._places)
+        rank = rank_of(track, self._places)
         self.user = User(track, rank, reason, time_s, vouched=reason in ("claim", "request"))
         return track

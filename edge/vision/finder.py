@@ -39,7 +39,7 @@ class Finder:
         self.needed: tuple[int, ...] = (0, 1)
         """Which of a face's (image-left, image-right) eyes it takes to acquire it."""
         self.expected: Sequence[Place] = ()
-        """Faces here come first, and need only one eye: a pillow or a patch may be over the other."""
+        """In shares of the frame. Faces here come first, and need one eye only, as on a pillow."""
         self.too_far_s = -math.inf
         """When a face was last too small to take up."""
         self.cost = 0
@@ -120,9 +120,12 @@ class Finder:
 
     def _search(self, look: Look, *, thorough: bool) -> _Work:
         image, start_s, failures = self._image, self._time_s, 0
+        # A lone eye is mostly a mouth or a badge, and takes four tries: only when someone is missing.
+        lone_eyes = thorough and not look.glimpse
         for lead in (yield from self.leads(image, look)):
-            # A lone eye is mostly a mouth or a badge, and takes four tries: only when someone is missing.
-            if not (lead.has(self.needed) or (thorough and not look.glimpse)) or self._is_taken(lead):
+            if self._is_taken(lead) or not (
+                lead.has(self.needed) or (lone_eyes and self._stands_apart(lead))
+            ):
                 continue
             yield None
             # The face may have moved while the detector ran.
@@ -179,7 +182,15 @@ class Finder:
         return around(Place.of(face), face.across / abs(face.across), self._outer, sizes)
 
     def _is_expected(self, lead: Lead) -> bool:
-        return any(place.is_same(Place.of(lead)) for place in self.expected)
+        return any(place.is_same(self._orientation.to_shares(Place.of(lead))) for place in self.expected)
+
+    def _stands_apart(self, lead: Lead) -> bool:
+        """Whether its pupils are clear of the known heads, whose mouths and chins can pass for an eye."""
+        return all(
+            abs(pupil.point - place.centre) > 2 * limits.FACE_SIZES * place.size
+            for pupil in filter(None, lead.pupils)
+            for place in self._known
+        )
 
     def _is_taken(self, found: Lead | Face) -> bool:
         """Whether these eyes lie within a face that is known already."""

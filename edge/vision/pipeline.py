@@ -59,6 +59,10 @@ class Vision:
             return False
         return not finder.cost and self._time_s - finder.schedule.changed_s > limits.SHORT_GAP_S
 
+    def upright_wh(self, frame: Image) -> tuple[int, int]:
+        height, width = frame.shape[:2]
+        return (height, width) if self._settings.rotation % 180 else (width, height)
+
     def detect(self, frame: Image, time_s: float) -> Sample:
         """The one face that the detector alone follows, where there is no refiner."""
         self._time_s = time_s
@@ -126,6 +130,7 @@ class Vision:
             self._finder = Finder(self.detector, self.glimpse, self.follower, new, settings.region)
             for one in self._faces.all if self._faces else ():
                 one.move(lambda place: new.from_shares(old.to_shares(place)))
+        self._finder.expected = self._focus.places
         one_eye = self.eye in ("left", "right")
         self._finder.needed = (int((self.eye == "left") != settings.mirrored),) if one_eye else (0, 1)
         return self._finder
@@ -158,7 +163,6 @@ class Vision:
                 spent, self._others_s, self._others_first = spent + 1, time_s, False
             elif finder.cost and (not spent or spent + finder.cost <= steps):
                 spent, self._others_first = spent + finder.cost, True
-                finder.expected = [self._orientation.from_shares(place) for place in self._focus.places]
                 if face := finder.step(frame, time_s, known):
                     faces.add(face, frame, time_s)
                     return

@@ -36,6 +36,12 @@ def test_each_rule_is_needed_by_a_story(rule, monkeypatch):
     assert any("wrong user" in fault for name in STORIES for fault in faults_in(name))
 
 
+def choosing(expected):
+    choice = UserChoice()
+    choice.expect(expected, (640, 480), 0)
+    return choice
+
+
 def track(person, spot, first_s, time_s, moves=True):
     place = Place(complex(*spot[:2]), spot[2]).in_shares(640, 480)
     sample = Sample(time_s, 640, 480, "tracking", track_id=person, person=person)
@@ -44,7 +50,7 @@ def track(person, spot, first_s, time_s, moves=True):
 
 def reasons(expected, *stays):
     """Each stay is a person, a spot, and from when to when. Returns each handover's person and reason."""
-    choice, handovers = UserChoice(expected), []
+    choice, handovers = choosing(expected), []
     for time_s in (tick / 10 for tick in range(10 * stays[-1][3])):
         choice.choose([track(who, spot, a, time_s) for who, spot, a, b in stays if a <= time_s < b], time_s)
         handovers.append((choice.user.track.sample.person, choice.user.reason))
@@ -64,7 +70,7 @@ def test_a_face_of_unsure_likeness_well_behind_a_named_users_place_waits_half_a_
 
 
 def test_a_user_who_has_slid_from_their_place_and_keeps_dead_still_is_no_picture():
-    choice = UserChoice(Expected(places=(HOME,), named=True))
+    choice = choosing(Expected(places=(HOME,), named=True))
     choice.choose([track(1, HOME, 0, 0)], 0)
     for time_s in range(1, 5):
         choice.choose([track(1, SPOTS[2], 0, time_s, moves=False), track(2, SPOTS[1], 1, time_s)], time_s)
@@ -84,7 +90,7 @@ def test_a_user_who_has_slid_from_their_place_and_keeps_dead_still_is_no_picture
 def test_whoever_came_and_went_someone_who_sits_alone_in_the_users_place_soon_has_the_device(
     scenes, expected
 ):
-    choice, start_s, person = UserChoice(expected), 0, 0
+    choice, start_s, person = choosing(expected), 0, 0
     for cast, seconds in [*scenes, ([(HOME, True)], 4)]:
         for half in range(2 * seconds):
             time_s = start_s + half / 2
@@ -102,7 +108,7 @@ def test_whoever_came_and_went_someone_who_sits_alone_in_the_users_place_soon_ha
 def test_a_claim_goes_by_the_profiles_threshold_and_looks_down_make_none(threshold, pitch_deg, claimed):
     """The lids of the face that is left out come down six times, but never shut."""
     _, (first,) = load()["A poster was there first"][5]
-    choice = UserChoice(Expected(Preferences(closure_threshold=threshold), named=True))
+    choice = choosing(Expected(Preferences(closure_threshold=threshold), named=True))
     choice.choose([track(1, HOME, 0, 0), track(2, SPOTS[2], 0, 0)], 0)
     for time_s in (tick / 15 for tick in range(1, 180)):
         low = time_s > 2 and time_s % 1.6 < 0.8

@@ -9,9 +9,8 @@ import pytest
 
 from bench.faces.stage import Figure, draw, film, london, track, visits_in, wall
 from bench.faces.user_stories import BESIDE, CALIBRATED, NAMED, SHARED, TELEVISION, USER, between
-from bench.time.clips import swaying_face
 from edge import Tracker
-from edge.demo.face import with_noise
+from edge.demo.face import pose_at, render, with_noise
 from edge.sources.files import read_video
 
 
@@ -151,8 +150,9 @@ def test_light_is_judged_by_the_eyes_and_not_by_how_dark_the_face_is():
     assert [it.poor_light for it in (dark, faint, white)] == [None, "dim", "bright"]
 
 
-def test_a_chin_and_a_wall_are_no_second_face():
-    samples = track(zip(swaying_face((640, 480)), np.arange(0, 12, 1 / 30), strict=False))
+def test_a_chin_and_a_wall_are_no_second_face_even_while_the_user_is_searched_for():
+    frames = ((render(pose_at(seq / 30)).image, seq / 30) for seq in range(120))
+    samples = follow(frames, CALIBRATED._replace(places=((50, 50, 30),)))
     assert not any(sample.others for sample in samples)
     assert len(visits_in(samples)) == 1
 

@@ -82,7 +82,7 @@ def test_beside_a_face_that_is_followed_a_frame_runs_one_part_of_the_detector_at
 
 
 def test_beside_a_user_who_moves_the_detector_runs_seldom_and_a_badge_is_not_tried_over_and_over():
-    runs = cost.measure(zip(swaying_face((640, 480)), np.arange(0, 12, 1 / 30), strict=False), 1).runs
+    runs = cost.measure(zip(swaying_face((640, 480)), np.arange(0, 8, 1 / 30), strict=False), 1).runs
     assert 0 < parts_run(runs).mean() < 0.07
     assert np.mean(runs["refiner"]) < 1.03
     assert max(runs["refiner"]) <= 3

@@ -179,6 +179,14 @@ def test_a_named_user_who_is_back_in_their_seat_with_one_eye_covered_is_found(na
     assert (play(tracker, covered(back, back.left), 11, 13, 15)[-1].status == "tracking") == found
 
 
+@pytest.mark.parametrize("live", [False, True])
+def test_from_the_start_one_eye_is_enough_at_a_calibrated_place(live):
+    tracker, picture = Tracker(live=live), render(Pose())
+    (x, y), apart = np.mean([picture.left, picture.right], axis=0), math.dist(picture.left, picture.right)
+    tracker.expect(Expected(places=((x, y, apart),), named=True))
+    assert play(tracker, covered(picture, picture.left), 0, 1, 15)[-1].right
+
+
 @pytest.mark.parametrize("fps", [6, 30, 60])
 @pytest.mark.parametrize("absence_s", [0.2, 1.05, 7.3])
 def test_it_lets_go_at_once_and_finds_a_returning_face_within_200_ms(fps, absence_s):
