@@ -37,7 +37,7 @@ class Desk:
         person = Person()
         self._samples = {shut: person.sample((0.5, 0.5), lids=(1 - shut, 1 - shut)) for shut in (False, True)}
         self.time_s, self.calls, self.checks, self.linked = 0.0, 0, 0, True
-        self.done: list[tuple[str, *tuple[Point, ...]]] = []
+        self.done: list[tuple[str, Point] | tuple[str, Point, Point]] = []
         self.verdict: Literal["same", "changed", "moving"] = "same"
         self.controller = Controller(self, LAYER, self._check)
         self.state = READY

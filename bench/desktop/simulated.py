@@ -34,7 +34,7 @@ def clicks(errors: Errors, rng: random.Random, *, confirms: bool = True) -> list
         user, box, began_s = User(partial(errors.near, rng=rng), confirms=confirms), target(rng), desk.time_s
         outcome = "none"
         if desk.grant(Wish("click", [box]), user):
-            action, point = desk.done[-1][0], desk.done[-1][1]
+            action, point = desk.done[-1][:2]
             outcome = "hit" if action == "click" and holds(box, point) else "elsewhere"
         tries.append(Try(outcome, user.looks["dock"], user.looks["place"], desk.time_s - began_s))
     return tries

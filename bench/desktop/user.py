@@ -76,7 +76,7 @@ class User:
             shown = view.zoom.shows(target.middle)
             if not as_wished:
                 return "dock", buttons["cancel"].box.middle
-            if self._confirms and holds(target, view.zoom.place):
+            if self._confirms and not self._tries and holds(target, view.zoom.place):
                 return "place", buttons["confirm"].box.middle
             within_reach = holds(PICTURE, shown) and self._tries < MOST_TRIES
             return "place", shown if within_reach else buttons["back"].box.middle

@@ -97,9 +97,9 @@ def _tab(
     """
     x = 0 if side == "left" else 1 - _TAB_WIDTH
     box = Box(x, top + (height - _TAB_HEIGHT) / 2, _TAB_WIDTH, _TAB_HEIGHT)
-    width = min(max(0.75 / (state.grid or _COARSE).columns, 0.08), 0.14)
-    # A person at rest looks about freely.
-    dwell_ms = min(2 * state.preferences.dwell_ms, 30_000) if state.mode == "resting" else None
+    width = min(max(0.75 / (state.grid or _COARSE).columns, 0.08), 0.25)
+    # Reading passes through it, and a person at rest looks about freely.
+    dwell_ms = min(round(state.preferences.dwell_ms * (2 if state.mode == "resting" else 1.5)), 30_000)
     place = box.middle[0] - width / 2, top, width, height
     zone = Zone(name, *place, _ROLES.get(name), dwell_ms, repeat=name in ("up", "down"))
     return Button(name, LABELS[name], box, zone)

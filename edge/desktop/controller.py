@@ -20,7 +20,7 @@ PATIENCE_S = 20.0
 """With no selection for this long and a few dwells more, whatever was begun is put away."""
 POINTER_S = 0.5
 """The pointer is shown for this long after the last gaze, so that a blink does not hide it."""
-NOTCHES = 4
+NOTCHES = 5
 _DOCK = "click", "scroll", "keep", "double_click", "right_click", "again", "drag", "rest", "check"
 """The most used come first, for a dock of several pages."""
 CHANGED = "Not clicked: the screen has changed here"

@@ -43,7 +43,7 @@ def select(desk, *wanted):
         buttons = {button.name: button.box.middle for button in desk.controller.view.buttons}
         point = buttons[each] if isinstance(each, str) else each
         desk.look((-2, -2), 0.6)
-        desk.look(point, 1.2)
+        desk.look(point, 1.7)
         if desk.state.preferences.select_by == "blink":
             desk.look(None, 0.8)
             desk.look(point, 0.3)
@@ -91,6 +91,11 @@ def test_a_steady_offset_far_past_the_calibrations_error_never_clicks_elsewhere(
 def test_looks_that_land_far_below_the_screen_still_reach_its_bottom():
     desk, user = make(), User(lambda point: (0, 0.35 * max(2 * point[1] - 1, 0)))
     assert desk.grant(Wish("click", [small(0.5, 0.93)]), user) and holds(small(0.5, 0.93), desk.done[0][1])
+
+
+def test_a_coarse_gaze_that_falls_short_of_the_edge_still_opens_the_dock():
+    desk, user = make(0.04 + 0.07j, Grid(3, 2)), User(lambda point: (-0.16 * (point[0] - 0.5), 0.15))
+    assert desk.grant(Wish("click", [HERE]), user) and holds(HERE, desk.done[0][1])
 
 
 def test_back_is_within_reach_of_a_look_that_errs_toward_the_picture():
@@ -174,7 +179,7 @@ def test_again_shows_the_last_place_and_then_does_the_same(wish):
 def test_scrolling_goes_on_while_the_look_stays():
     desk = make()
     select(desk, "menu", "scroll", HERE.middle)
-    desk.look((0.02, 0.75), 3.3)
+    desk.look((0.02, 0.75), 4.9)
     desk.look((0.5, 0.5), 60)
     select(desk, "up", "menu", "close")
     assert [way for way, _ in desk.done] == ["down"] * 3 + ["up"] and names(desk) == ["menu"]
