@@ -97,10 +97,10 @@ def geometry(axis: Axis, *, network: bool) -> list[Prior]:
 
 
 def habits(axis: Axis, rows: Floats, span: float, *, network: bool) -> list[Prior]:
-    """A still head's measured pitch is mostly noise, so it starts from no weight."""
+    """Up and down, a still head's pitch and the pupil are mostly noise, so they start from less weight."""
     usual, *rare = geometry(axis, network=network)
-    mean = usual.mean * (1 - _UNITS * (_cue("facing_y") + 0.4 * _cue("pupil_y")))
-    free = _HABIT_SPREAD * (1 / _UNITS - _cue(*BENDS, *HEAD[:2]))
+    mean = usual.mean * (1 - _UNITS * (_cue("facing_y") + 0.7 * _cue("pupil_y")))
+    free = _HABIT_SPREAD * (1 / _UNITS + 2 * _cue("roll") - _cue(*BENDS, *HEAD[:2]))
     per_span = span / (rows.std(axis=0) + 0.002 * _UNITS)
     return [
         *(

@@ -39,7 +39,7 @@ class Thresholds:
     """With fewer, neither the person's habits nor the error can be measured."""
     one_target_error: PerAxis = 0.06 + 0.18j
     """It falls with the root of their number."""
-    habit_reach: float = 0.3
+    habit_reach: float = 0.25
     """Habits hold for this share of a posture beyond the calibration's own head movement."""
     stray_misses: float = 4.0
     """A look is stray when it misses by this many median misses, and by over half the targets' spread."""

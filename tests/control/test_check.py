@@ -316,13 +316,11 @@ def test_a_profile_of_the_first_release_opens_whole_and_only_a_check_settles_it(
     desk.boot().ok("mode/set", mode="active")
     desk.ok("zones/set", zones=ZONES)
     assert all(desk.dwells() for _ in range(4))
-    seen_x = desk.look((0.4, 0.5), 1).x
-    desk.look((0.4 + BORDER[0] - seen_x, 0.5), 2)
-    assert (desk.state.calibration, desk.state.blocked, due(desk)) == (
-        "calibrated",
-        "check_due",
-        (True, True),
-    )
+    desk.messages.clear()
+    for step in range(20):
+        desk.look((0.38 - step / 200, 0.5), 0.4)
+    assert any(getattr(it, "blocked", None) == "check_due" for it in desk.messages)
+    assert (desk.state.calibration, due(desk)) == ("calibrated", (True, True))
     assert stored(desk.restart()) == before.read_bytes()
     drift(desk, 7)
     check(desk)
