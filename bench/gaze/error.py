@@ -48,7 +48,8 @@ def later(sittings: list[Sitting], fit: Fit[Model], calibrated: list[Sitting] | 
     models = [fit(it.samples, it.targets) for it in calibrated or sittings]
     fitted = zip(sittings, models, strict=True)
     pairs = permutations(fitted, 2)
-    return np.concatenate([misses_in(b, model) for (a, model), (b, _) in pairs if a.person == b.person])
+    misses = [misses_in(b, model) for (a, model), (b, _) in pairs if a.person == b.person]
+    return np.concatenate(misses, dtype=np.float64)
 
 
 def misses_in(sitting: Sitting, model: Calibration | Ridge) -> Floats:

@@ -38,7 +38,7 @@ def tracked_by(commit: str, paths: Sequence[Path]) -> list[Sample]:
         raise PupildError(f"the repository's history lacks {commit}")
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["tar", "x"], cwd=folder, input=archive.stdout, check=True)
-        command = [sys.executable, "-c", _TRACK, *(path.absolute() for path in paths)]
+        command = [sys.executable, "-c", _TRACK, *(str(path.absolute()) for path in paths)]
         lines = subprocess.check_output(command, cwd=folder).splitlines()
     return [msgspec.json.decode(line, type=Sample) for line in lines]
 

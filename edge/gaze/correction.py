@@ -93,7 +93,7 @@ def weight_for(spread: PerAxis) -> PerAxis:
 
 
 def follows(points: Sequence[ScreenPoint], targets: Sequence[ScreenPoint], axes: PerAxis) -> bool:
-    """Whether the points made the targets' steps, along the `axes` that are 1. No offset changes the answer."""
+    """Whether the points made the targets' steps, along the `axes` that are 1, whatever their offset."""
     strays = []
     for axis in (0, 1):
         wanted, seen = (np.array([pair(it)[axis] for it in row]) for row in (targets, points))

@@ -114,10 +114,13 @@ def _appearance(sample: Sample, face: Features) -> Iterator[tuple[int, float]]:
     """Numbered cues, each in units of the change that makes eyes unlike."""
     if sample.level:
         yield 0, math.log(sample.level, THRESHOLDS.unlike_light)
-    for first, shape in ((1, face.left), (4, face.right)):
+    for first, shape in ((1, face.left), (3, face.right)):
         if shape:
-            sizes_mm = _gap_mm(shape), shape.outer_x, shape.outer_y
-            yield from enumerate((it / THRESHOLDS.unlike_mm for it in sizes_mm), first)
+            yield from enumerate((it / THRESHOLDS.unlike_mm for it in (_gap_mm(shape), shape.outer_x)), first)
+    if (left := face.left) and (right := face.right):
+        # Whatever the look, the two eyes stay level with each other, so half as much is telling.
+        yield 5, 2 * (right.pupil_y - left.pupil_y) / THRESHOLDS.unlike_mm
+        yield 6, 2 * (right.outer_y - left.outer_y) / THRESHOLDS.unlike_mm
 
 
 def drooping(tilt: float, below: float = THRESHOLDS.droop**2) -> Eyes | None:

@@ -30,7 +30,7 @@ class Thresholds:
     tiring_hz: float = 0.01
     """Lids that stay low become the usual ones at this rate."""
     unlike_mm: float = 1.5
-    unlike_light: float = 3.0
+    unlike_light: float = 2.0
     """Eyes are unlike the calibrated ones when their outline is this far, or their light this many times,
     beyond all that the sittings saw."""
 

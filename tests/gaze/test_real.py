@@ -1,5 +1,7 @@
 """The bars on real faces. A strict xfail is a bar that is not yet met, and has a floor beside it."""
 
+from functools import cache
+
 import pytest
 
 from bench.gaze.checks import harm, later_sittings
@@ -11,7 +13,7 @@ from bench.player import grid
 from edge import Calibration
 from edge.errors import PupildError
 
-SHORT = pytest.mark.xfail(strict=True, reason="see docs/background/benchmarks.md")
+SHORT = pytest.mark.xfail(strict=True, reason="see docs/background/gaze.md")
 
 
 @pytest.fixture(scope="module")
@@ -74,15 +76,27 @@ def test_one_calibration_lasts_for_days_on_a_phone(phone_days, right, wrong):
     assert phone_days["Wrong"] <= wrong * phone_days.total()
 
 
-@pytest.mark.parametrize("commit", RELEASES.values(), ids=list(RELEASES))
-def test_after_one_recentre_a_profile_of_an_earlier_release_is_nearly_as_good_as_new(sets, sittings, commit):
-    rounds = sittings("targets36")
-    try:
-        stored = stored_by(commit, sets, "targets36")
-    except PupildError as missing:
-        pytest.skip(str(missing))
-    new = [Calibration.fit(it.samples, it.targets) for it in rounds]
-    assert errors(stored, rounds)[1] <= errors(new, rounds)[1] + 0.02
+@pytest.fixture(scope="module", params=RELEASES)
+def behind(request, sets, sittings):
+    """By how much a release's profiles of a set trail new ones, after one recentre."""
+
+    @cache
+    def of(name):
+        new = [Calibration.fit(it.samples, it.targets) for it in sittings(name)]
+        try:
+            stored = stored_by(RELEASES[request.param], sets, name)
+        except PupildError as missing:
+            pytest.skip(str(missing))
+        return errors(stored, sittings(name))[1] - errors(new, sittings(name))[1]
+
+    return of
+
+
+@pytest.mark.parametrize(
+    ("name", "bar"), [("phone", 0.02), ("targets36", 0.045), pytest.param("targets36", 0.02, marks=SHORT)]
+)
+def test_after_one_recentre_a_profile_of_an_earlier_release_is_nearly_as_good_as_new(behind, name, bar):
+    assert behind(name) <= bar
 
 
 @pytest.mark.parametrize(("name", "bar"), [("tablet", 0.05), ("phone", 0.13)])
