@@ -12,6 +12,7 @@ from bench.faces.stage import Figure, Portrait, film, london, room
 from bench.markdown import table
 from edge import Tracker
 from edge.arrays import Image
+from edge.vision.detector import part_names
 from edge.vision.network import Model
 
 _FPS = 30
@@ -22,6 +23,11 @@ class Cost(NamedTuple):
     cpu_ms: list[float]
     runs: dict[str, list[int]]
     """Of each network, on each frame."""
+
+    @property
+    def detector_parts(self) -> list[int]:
+        parts = (self.runs[name] for model in ("default", "glimpse") for name in part_names(model))
+        return [sum(frame) for frame in zip(*parts, strict=True)]
 
 
 def measure(frames: Iterable[tuple[Image, float]], settle_s: float = _SETTLE_S, *, live: bool = True) -> Cost:
@@ -58,7 +64,7 @@ def panning(background: Image, seconds: float = _SECONDS) -> Iterable[tuple[Imag
 
 
 def costs(data: Path) -> str:
-    rows, names = [], []
+    rows = []
     for size_wh in ((640, 480), HD):
         background, cast = room(data, 0, size_wh), london(data)
         scenes = {
@@ -68,12 +74,12 @@ def costs(data: Path) -> str:
             "Empty, and all of it moving": panning(background),
         }
         for name, frames in scenes.items():
-            cpu_ms, runs = measure(list(frames))  # Drawing between frames would empty the caches.
-            times = (f"{value:.2f}" for value in (np.mean(cpu_ms), np.percentile(cpu_ms, 99)))
-            names = [f"Runs of `{network}`: mean, most" for network in runs]
-            counts = (f"{np.mean(each):.3f}, {max(each)}" for each in runs.values())
+            cost = measure(list(frames))  # Drawing between frames would empty the caches.
+            times = (f"{value:.2f}" for value in (np.mean(cost.cpu_ms), np.percentile(cost.cpu_ms, 99)))
+            counts = (f"{np.mean(it):.3f}, {max(it)}" for it in (cost.detector_parts, cost.runs["refiner"]))
             rows.append((f"{name}, {size_wh[0]}×{size_wh[1]}", *times, *counts))
-    return table((f"A frame at {_FPS} FPS", "Mean CPU ms", "p99", *names), rows)
+    columns = "Mean CPU ms", "p99", "Parts of the detector: mean, most", "Runs of the refiner: mean, most"
+    return table((f"A frame at {_FPS} FPS", *columns), rows)
 
 
 def _on_run(network: Model, note: Callable[[str], None]) -> None:

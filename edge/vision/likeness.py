@@ -78,10 +78,10 @@ class Likeness:
             if best_whole >= limits.SAME or best_half >= limits.SAME + limits.HALF_MARGIN:
                 return Verdict.SAME
         turn_deg = min((abs(view.pose_deg - seen.pose_deg) for view in self._views), default=math.inf)
-        if turn_deg > limits.LIKE_POSE_DEG:
+        if turn_deg > limits.LIKE_POSE_DEG[1]:
             return Verdict.UNSURE
-        bar = limits.UNLIKE if turn_deg < limits.SAME_POSE_DEG else limits.UNLIKE_TURNED
-        unlike = best_whole < bar and best_half < limits.UNLIKE + limits.HALF_MARGIN
+        bar = np.interp(turn_deg, limits.LIKE_POSE_DEG, limits.UNLIKE)
+        unlike = best_whole < bar and best_half < limits.UNLIKE[0] + limits.HALF_MARGIN
         return Verdict.UNLIKE if unlike else Verdict.DIFFERENT
 
     def learn(self, seen: Appearance) -> None:

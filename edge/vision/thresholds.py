@@ -61,12 +61,11 @@ LIKENESS_EVERY_S = 0.35
 LIKENESS_VIEWS = 24
 NEW_VIEW = 0.9
 SAME = 0.81
-UNLIKE = 0.62
-UNLIKE_TURNED = 0.35
+UNLIKE = 0.62, 0.35
+LIKE_POSE_DEG = 5.0, 16.0
+"""The bar for `UNLIKE` falls as the head turns from the nearest view. Further off, nothing is said."""
 HALF_MARGIN = 0.11
 """Half of a face must match by this much more than the whole."""
-SAME_POSE_DEG = 5.0
-LIKE_POSE_DEG = 16.0
 
 # Signs of life.
 MOVED_SIZES = 0.03

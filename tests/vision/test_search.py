@@ -72,25 +72,22 @@ def test_a_run_of_photographs_is_tracked_with_no_reset(gap_s, live):
     assert all(map(Figure.is_in, faces, samples))
 
 
-def parts_run(runs):
-    return np.sum([runs[name] for model in ("default", "glimpse") for name in part_names(model)], axis=0)
-
-
 def test_beside_a_face_that_is_followed_a_frame_runs_one_part_of_the_detector_at_most():
-    parts = parts_run(cost.measure(cost.crowd([demo_portrait()] * 2, wall(), 4), settle_s=0.5).runs)
+    parts = np.array(cost.measure(cost.crowd([demo_portrait()] * 2, wall(), 4), settle_s=0.5).detector_parts)
     assert parts.max() == 1
 
 
 def test_beside_a_user_who_moves_the_detector_runs_seldom_and_a_badge_is_not_tried_over_and_over():
-    runs = cost.measure(zip(swaying_face((640, 480)), np.arange(0, 8, 1 / 30), strict=False), 1).runs
-    assert 0 < parts_run(runs).mean() < 0.07
+    spent = cost.measure(zip(swaying_face((640, 480)), np.arange(0, 8, 1 / 30), strict=False), 1)
+    runs = spent.runs
+    assert 0 < np.mean(spent.detector_parts) < 0.07
     assert np.mean(runs["refiner"]) < 1.03
     assert max(runs["refiner"]) <= 3
 
 
 def test_a_room_in_which_everything_moves_runs_two_parts_a_frame_at_most_and_soon_far_fewer():
     texture = cv2.resize(np.random.default_rng(0).integers(0, 256, (24, 32), np.uint8), (640, 480))
-    parts = parts_run(cost.measure(cost.panning(texture, 8), settle_s=0.01).runs)
+    parts = np.array(cost.measure(cost.panning(texture, 8), settle_s=0.01).detector_parts)
     assert parts.max() == 2
     assert parts[-60:].mean() < 0.55
 
@@ -107,9 +104,9 @@ def test_an_empty_room_is_idle_and_at_five_frames_a_second_a_newcomer_is_found_w
 
 
 def test_eight_faces_run_the_networks_less_than_twice_as_often_as_one():
-    one, eight = (cost.measure(cost.crowd([demo_portrait()] * count, wall(), 7)).runs for count in (1, 8))
-    assert np.mean(eight["refiner"]) < 2 * np.mean(one["refiner"])
-    assert parts_run(eight).mean() < 0.12
+    one, eight = (cost.measure(cost.crowd([demo_portrait()] * count, wall(), 7)) for count in (1, 8))
+    assert np.mean(eight.runs["refiner"]) < 2 * np.mean(one.runs["refiner"])
+    assert np.mean(eight.detector_parts) < 0.06 * len(part_names("default"))
 
 
 def test_real_faces_that_are_small_or_turned_are_found(shared_data):
