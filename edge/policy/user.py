@@ -57,7 +57,7 @@ class User:
     """They asked for the device, so they are no face on a screen."""
 
 
-class Rival(NamedTuple):
+class OtherFace(NamedTuple):
     """A face that is not the user's, as the rules see it."""
 
     outranks: bool
@@ -72,7 +72,7 @@ class Rival(NamedTuple):
 
 class Rule(NamedTuple):
     reason: Handover
-    applies: Callable[[Rival], bool]
+    applies: Callable[[OtherFace], bool]
     wait_s: float
     named_wait_s: float
 
@@ -95,7 +95,7 @@ def rank_of(track: Track, calibrated_places: Iterable[Place]) -> Rank:
     return Rank.DISTANT if track.place.size < DISTANT else Rank.NEAR if track.moves else Rank.STILL
 
 
-def rival(track: Track, rank: Rank, user: User, previous: User | None, *, named: bool) -> Rival:
+def compare(track: Track, rank: Rank, user: User, previous: User | None, *, named: bool) -> OtherFace:
     """How a face stands to the user, as if they were out of view and it had made no claim."""
     last, in_place = user.track, rank is Rank.IN_PLACE
     together = track.first_s <= last.sample.time_s
@@ -109,7 +109,7 @@ def rival(track: Track, rank: Rank, user: User, previous: User | None, *, named:
         track.sample.person == previous.track.sample.person
         or (user.reason == "waited" and previous.track.usual_place.is_same(track.place))
     )
-    return Rival(
+    return OtherFace(
         outranks=rank > user.rank and (in_place or not passed_over),
         claims=False,
         returned=returned,

@@ -3,7 +3,7 @@
 import math
 
 from edge.policy.gestures import Claim
-from edge.policy.user import RETURN_S, RULES, VACANT_S, Expected, Rank, Rule, User, rank_of, rival
+from edge.policy.user import RETURN_S, RULES, VACANT_S, Expected, Rank, Rule, User, compare, rank_of
 from edge.sample import Handover
 from edge.vision.place import Place
 from edge.vision.track import Focus, Track
@@ -102,7 +102,7 @@ class UserChoice:
         claims = sample.time_s > seen_s and claim.update(sample)
         if user is None:
             return "claim" if claims else None
-        face = rival(track, rank, user, self._previous, named=named)
+        face = compare(track, rank, user, self._previous, named=named)
         at_place = own is not None and rank_of(own, self._places) is Rank.IN_PLACE
         face = face._replace(claims=claims and not at_place, may_follow=face.may_follow and own is None)
         before, since_s = self._waits.pop(sample.person, (None, time_s))

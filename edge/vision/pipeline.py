@@ -80,7 +80,8 @@ class Vision:
         faces, close, before = self._faces, self._close, self._finder
         assert faces is not None and self.follower is not None
         finder = self._finder_for(frame)
-        gap_s, self._time_s = time_s - self._time_s, time_s
+        # A long wait while idle was the caller's choice, and the next frames will come at full rate.
+        gap_s, self._time_s = 0 if self.idle else time_s - self._time_s, time_s
         steps = max(1, int(min(gap_s / limits.STEP_S + 0.25, limits.MOST_STEPS)))
         was_in_view = close is not None and close.in_view
         if close and (was_in_view or time_s - close.seen_s < limits.COAST_S):

@@ -71,6 +71,8 @@ class Schedule:
         rate = limits.STEPS_PER_S if searching else limits.QUIET_STEPS_PER_S
         most = self._most_steps if searching else limits.RESERVE_STEPS
         self.steps, self._time_s = min(most, self.steps + rate * (time_s - self._time_s)), time_s
+        if known and self._watched_s == -math.inf:  # A face has just been found, so a glimpse is no news.
+            self._turns[0].changed = False
         self._watched_s = time_s
         # While there are steps to spare, any change earns a glimpse.
         still_s = 0 if self._has_steps_to_spare else limits.STILL_S

@@ -72,6 +72,12 @@ def test_a_run_of_photographs_is_tracked_with_no_reset(gap_s, live):
     assert all(map(Figure.is_in, faces, samples))
 
 
+@pytest.mark.parametrize("live", [False, True])
+def test_a_small_face_that_was_beside_the_user_from_the_start_is_found_within_a_second(live):
+    user, small = replace(FACE, x=190, size=80), replace(FACE, x=500, size=30)
+    assert small.is_in(track(film(lambda t: [small, user], 1, wall(), 30), Tracker(live=live))[-1].others[0])
+
+
 def test_beside_a_face_that_is_followed_a_frame_runs_one_part_of_the_detector_at_most():
     parts = np.array(cost.measure(cost.crowd([demo_portrait()] * 2, wall(), 4), settle_s=0.5).detector_parts)
     assert parts.max() == 1
