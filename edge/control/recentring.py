@@ -27,8 +27,8 @@ from edge.protocol.zones import Zone
 from edge.sample import Point
 from edge.storage.records import BeforeRecentre
 
-_READY_S, _ZONE_READY_S, _HEAD_READY_S = 0.3, 0.8, 2.0
-"""For the target to appear; for eyes that only read a zone to move on; for a head to come back from it."""
+_ZONE_READY_S, _HEAD_READY_S = 0.8, 2.0
+"""For eyes that only read a zone to move on, and for a head to come back from it."""
 
 
 class Recentring:
@@ -116,9 +116,9 @@ class Recentring:
             self._runs.end(guide)
 
     async def _check(self, guide: Guide, *, gesture: bool) -> None:
-        first, *rest = dots.CHECK
-        looks = [await guide.look(0, first, ready_s=0 if gesture else _READY_S)]
-        looks += [await guide.look(step, dot, "step") for step, dot in enumerate(rest, 1)]
+        looks = [
+            await guide.look(step, dot, "step" if step else "steady") for step, dot in enumerate(dots.CHECK)
+        ]
         guide.update(phase="fitting")
         shown = dots.CORNERS if gesture and not guide.was_shown else dots.CHECK
         sitting = tuple(replace(look, x=x, y=y) for look, ((x, y), _) in zip(looks, shown, strict=True))

@@ -130,7 +130,7 @@ class Guide:
         self._answer(SkippedError(reason))
 
     def step(self, sample: Sample | None, time_s: float, elapsed_s: float, *, blinking: bool) -> None:
-        self.idle_s += elapsed_s * (self.run.phase != "fitting")
+        self.idle_s += elapsed_s
         if not (self._wait and self.holding):
             return
         self._unshown_s += elapsed_s
@@ -237,6 +237,8 @@ class Runs:
             if not self._busy() or guide.idle_s > guide.preferences.dwell_ms / 1000 + _LAPSE_S:
                 guide.holding, guide.idle_s = True, 0.0
                 guide.update(phase="target")
+        elif guide.run.phase == "fitting":
+            guide.holding = guide.idle_s <= CHECK.stuck_s  # A disk that hangs must lock nobody out.
         # A run that ended in the middle of a call would let its next closure select.
         elif (reason := guide.overdue) and not (self._busy() and guide.idle_s < 2 * guide.rules.stuck_s):
             self.stop(reason)

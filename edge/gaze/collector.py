@@ -60,7 +60,7 @@ class Steps:
         self.last: ScreenPoint | None = None
         """Where the point was at the last target, or else as the run began."""
         self._target: ScreenPoint | None = None
-        self._moved = self._asked = 0.0
+        self._moved = self._asked = 0j
 
     @property
     def went_and_returned(self) -> bool:
@@ -73,40 +73,53 @@ class Steps:
         return self.last is None or abs(self._scaled(point - self.last, noise)) > 1
 
     def leads_to(self, target: ScreenPoint, point: ScreenPoint, noise: PerAxis) -> bool:
-        """Whether the point has made most of the step, and is not back at rest on the middle."""
+        """Whether the point has made most of the step, and is not back at rest on the middle.
+
+        Until the size of a step is known, the right direction is enough.
+        """
         if self._target is None:
             if within(times(point - target, self.gauge.axes), larger(4 * noise, MIDDLE / 2)):
                 return True
             if self._from_aside or not self.has_moved(point, noise):
                 return self.has_moved(point, noise)
         (asked, moved), scale = self._step(target, point, noise), self._scale
-        off, rest = abs(moved - scale * asked), self.rest_apart_from(target, noise)
-        if rest is not None and abs(self._scaled(point - rest, noise)) < off:
-            return False
-        if off < 1 and (scale or not asked):
-            return True
-        share = moved / asked if asked and abs(moved) > 1 else 0j
         if not scale:
-            return abs(share.imag) < share.real < 4
-        return 0.7 * scale < share.real < 2 * max(scale, 1) and abs(share.imag) < share.real / 2
+            ways = zip(pair(asked), pair(moved), strict=True)
+            astray = any(
+                abs(went) > max(1, abs(moved) / 2 * (not way)) and went * way <= 0 for way, went in ways
+            )
+            return not astray and (not asked or 1 < abs(moved) < 4 * abs(asked))
+        expected, rest = times(scale, asked), self.rest_apart_from(target, noise)
+        if rest is not None and abs(self._scaled(point - rest, noise)) < abs(moved - expected):
+            return False
+        if abs(moved - expected) < 1:
+            return True
+        share = moved / expected if expected else 0j
+        return 0.6 < share.real < 2 and abs(share.imag) < share.real / 2
 
     def rest_apart_from(self, target: ScreenPoint, noise: PerAxis) -> ScreenPoint | None:
         """Where the point would be with the eyes on the middle, if that can be told from the target."""
-        if self._target is None or self._scale * abs(self._scaled(target - MIDDLE, noise)) < 1 / 2:
+        if self._target is None or abs(self._scaled(times(self._scale, target - MIDDLE), noise)) < 1 / 2:
             return None
-        return self.points[-1] + self._scale * (MIDDLE - self._target)
+        return self.points[-1] + times(self._scale, MIDDLE - self._target)
 
     def take(self, target: ScreenPoint, point: ScreenPoint, noise: PerAxis) -> None:
         asked, moved = self._step(target, point, noise)
-        if asked and (self._target is not None or abs(moved) > 1):
-            self._moved, self._asked = self._moved + abs(moved), self._asked + abs(asked)
+        if self._target is not None or abs(moved) > 1:
+            self._moved, self._asked = self._moved + times(moved, asked), self._asked + times(asked, asked)
         self._target, self.last, self._noise = target, point, noise
         self.points.append(point)
 
     @property
-    def _scale(self) -> float:
-        """How far the point moves for a step of the targets; 0 until that is known."""
-        return 1 if self.gauge.calibrated else self._moved / self._asked if self._asked else 0
+    def _scale(self) -> PerAxis:
+        """How far the point moves for a step of the targets; 0 until that is known.
+
+        An axis along which the targets have hardly moved goes by the other.
+        """
+        if self.gauge.calibrated or not self._asked:
+            return (1 + 1j) * self.gauge.calibrated
+        overall = sum(pair(self._moved)) / sum(pair(self._asked))
+        return over(self._moved + overall * (1 + 1j), self._asked + 1 + 1j)
 
     def _step(self, target: ScreenPoint, point: ScreenPoint, noise: PerAxis) -> tuple[complex, complex]:
         start = MIDDLE if self._target is None else self._target
@@ -159,9 +172,9 @@ class Collector:
         face = steps.gauge.measure(sample) if sample else None
         point = steps.gauge.point(face) if face and not blinking else None
         trouble = _trouble(sample) or ("eyes_hidden" if point is None else None)
+        if steps.last is None and not trouble:
+            steps.last = point
         if self._kind != "now" and time_s - self._start_s < THRESHOLDS.reaction_s:
-            if steps.last is None and not trouble:
-                steps.last = point
             return None
         self._count, self.trouble, look = self._count + 1, trouble, None
         if sample and face and point is not None and not trouble:
@@ -184,7 +197,9 @@ class Collector:
             done = sum(map(_length_s, _runs(frames))) >= THRESHOLDS.moving_s
             return self._look(frames, _MOST_MOVING_SAMPLES) if done else None
         noise = steps.gauge.noise(face)
-        centre = middle([it.point for it in frames if frame.time_s - it.time_s <= THRESHOLDS.glance_s])
+        recent = [it.point for it in frames if frame.time_s - it.time_s <= THRESHOLDS.glance_s]
+        # The median of an odd number never lies halfway between two looks.
+        centre = middle(recent[1 - len(recent) % 2 :])
         moved, glances = steps.has_moved(centre, noise), self._glances(centre, noise)
         if not glances or glances[-1][-1] is not frame:
             self.trouble = "moving"
@@ -203,7 +218,7 @@ class Collector:
         return self._look(kept, _MOST_SAMPLES)
 
     def _glances(self, centre: ScreenPoint, noise: PerAxis) -> list[list[_Frame]]:
-        """Each time that the point has rested here.
+        """Each time that the point has rested here, for over two thirds of its frames.
 
         On a small screen a look may wander as far as the last target or the middle, so frames that are nearer
         to one of those are left out.
@@ -217,7 +232,8 @@ class Collector:
                     for it in near
                     if abs(over(it.point - centre, noise)) < abs(over(it.point - other, noise))
                 ]
-        return [run for run in _runs(near) if _length_s(run) >= THRESHOLDS.glance_s]
+        long = (run for run in _runs(near) if _length_s(run) >= THRESHOLDS.glance_s)
+        return [run for run in long if 3 * len(run) > 2 * (run[-1].number - run[0].number + 1)]
 
     def _look(self, frames: list[_Frame], most: int) -> Look:
         samples = tuple(frame.sample for frame in frames[:: -(-len(frames) // most)])
@@ -238,13 +254,11 @@ def _whose(sample: Sample) -> int | None:
 
 
 def _runs(frames: list[_Frame]) -> list[list[_Frame]]:
-    """Split where more than half a glance is missing."""
+    """Split where a glance or more is missing."""
     runs: list[list[_Frame]] = []
     for frame in frames:
         last = runs[-1][-1] if runs else None
-        if last and (
-            frame.number == last.number + 1 or frame.time_s - last.time_s <= THRESHOLDS.glance_s / 2
-        ):
+        if last and (frame.number == last.number + 1 or frame.time_s - last.time_s < THRESHOLDS.glance_s):
             runs[-1].append(frame)
         else:
             runs.append([frame])

@@ -325,3 +325,15 @@ def test_a_profile_of_the_first_release_opens_whole_and_only_a_check_settles_it(
     drift(desk, 7)
     check(desk)
     assert (due(desk), miss(desk) < 0.05) == ((False, False), True)
+
+
+def test_a_disk_that_hangs_under_a_check_locks_nobody_out(anna):
+    anna.ok("recentre/run")
+    anna.hung = True
+    for target in ((0.1, 0.1), (0.9, 0.9), MIDDLE):
+        anna.look(target, 1.5)
+    anna.look(MIDDLE, 10)
+    assert anna.dwells()
+    anna.hung = False
+    anna.work()
+    assert (anna.state.notice.code, due(anna)) == ("recentred", (False, False))
