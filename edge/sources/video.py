@@ -21,6 +21,8 @@ _ONE_THREAD_PIXELS = 1280 * 720
 _WHOLE_SHARE = 0.9
 _MAX_STRETCH = 3
 """A pixel that is stated to be longer than this is a damaged header."""
+_FULL_RANGE = np.rint((np.arange(256) - 16) * 255 / 219).clip(0, 255).astype(np.uint8)
+"""On a Cortex-A72 a table takes under half the instructions of the arithmetic."""
 _TS_PACKET_BYTES = (188, 192, 204)
 
 
@@ -138,4 +140,4 @@ def from_bgr(image: MatLike) -> MatLike:
 
 def from_video_range(luma: MatLike) -> MatLike:
     """Stretch luma that runs from 16 to 235 over 0 to 255, in place: fresh memory costs page faults."""
-    return cv2.addWeighted(luma, 255 / 219, luma, 0, -16 * 255 / 219, dst=luma)
+    return cv2.LUT(luma, _FULL_RANGE, dst=luma)

@@ -37,7 +37,7 @@ def installs_with_only_a_webcam_and_no_config():
         "--set-fmt-video-out pixelformat=BGR3 --stream-out-mmap --stream-from /tmp/webcam.bgr --stream-loop"
     )
     with running(f"v4l2-ctl --silent -d {OUTPUT} {feed} 2>/dev/null"):
-        assert re.search(r"^ok +camera", said := sh(INSTALL), re.M), said
+        assert re.search(r"^ok +camera", said := sh(str(INSTALL)), re.M), said
         message = until(lambda: (it := hear("pupils", device="+")[0])["status"] == "tracking" and it)
     truth = json.loads(Path("/mnt/faces/webcam.json").read_text())
     error = max(math.dist((message[side]["x"], message[side]["y"]), truth[side]) for side in truth)
@@ -72,7 +72,7 @@ def a_rollback_runs_the_earlier_release():
     earlier, info = CURRENT.resolve(), hear("info")[0]
     add_anna("vm", dwell_ms=1700)
     sh("cp -a /var/lib/pupild /tmp/earlier-state")
-    sh(INSTALL)
+    sh(str(INSTALL))
     assert PREVIOUS.resolve() == earlier and "restore" in sh("pupild")
 
     assert request("profile/set", profile="anna", select_by="blink")["status"] == "ok"
