@@ -197,10 +197,8 @@ class Collector:
             done = sum(map(_length_s, _runs(frames))) >= THRESHOLDS.moving_s
             return self._look(frames, _MOST_MOVING_SAMPLES) if done else None
         noise = steps.gauge.noise(face)
-        recent = [it.point for it in frames if frame.time_s - it.time_s <= THRESHOLDS.glance_s]
-        # The median of an odd number never lies halfway between two looks.
-        centre = middle(recent[1 - len(recent) % 2 :])
-        moved, glances = steps.has_moved(centre, noise), self._glances(centre, noise)
+        now = middle([it.point for it in frames if frame.time_s - it.time_s <= THRESHOLDS.glance_s])
+        moved, glances = steps.has_moved(now, noise), self._glances(now, noise)
         if not glances or glances[-1][-1] is not frame:
             self.trouble = "moving"
             return None
@@ -210,7 +208,7 @@ class Collector:
         if sum(map(_length_s, glances)) < needed_s or len(kept) < _FEWEST_SAMPLES:
             return None
         centre = middle([it.point for it in kept])
-        if self._kind != "now" and not steps.leads_to(self._target, centre, noise):
+        if self._kind != "now" and not all(steps.leads_to(self._target, it, noise) for it in (now, centre)):
             if _length_s(glances[-1]) < THRESHOLDS.stare_s or (self._kind == "step" and not moved):
                 return None
             self.stared = True
