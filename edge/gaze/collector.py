@@ -216,7 +216,7 @@ class Collector:
         return self._look(kept, _MOST_SAMPLES)
 
     def _glances(self, centre: ScreenPoint, noise: PerAxis) -> list[list[_Frame]]:
-        """Each time that the point has rested here, for over two thirds of its frames.
+        """Each time that the point has rested here, for most of its frames.
 
         On a small screen a look may wander as far as the last target or the middle, so frames that are nearer
         to one of those are left out.
@@ -231,7 +231,7 @@ class Collector:
                     if abs(over(it.point - centre, noise)) < abs(over(it.point - other, noise))
                 ]
         long = (run for run in _runs(near) if _length_s(run) >= THRESHOLDS.glance_s)
-        return [run for run in long if 3 * len(run) > 2 * (run[-1].number - run[0].number + 1)]
+        return [run for run in long if len(run) > 0.55 * (run[-1].number - run[0].number + 1)]
 
     def _look(self, frames: list[_Frame], most: int) -> Look:
         samples = tuple(frame.sample for frame in frames[:: -(-len(frames) // most)])
