@@ -57,17 +57,16 @@ def _simulated(measured: dict[str, list[Errors]]) -> list[bool]:
 
 
 def _live(measured: dict[str, list[Errors]], clicks: int, minutes: float) -> list[bool]:
-    """Too few tries to show 1%, so these are judged together, and one may miss."""
     rng = random.Random(25)
     print("## The rendered person and the real daemon, under Xvfb and Openbox\n", flush=True)
     with tempfile.TemporaryDirectory() as folder, live.session(Path(folder)) as session:
         tasks = dict(live.story(session))
-        print(markdown.table(("In Chromium", "Done"), tasks.items()), flush=True)
+        print(markdown.table(("Task", "Done"), tasks.items()), flush=True)
         read = _tell_reading([live.read(session, 60 * minutes, rng)], minutes)
         tries = {name: live.clicks(session, rng.choice(each), clicks, rng) for name, each in measured.items()}
     print(_table(tries))
-    missed = [it for each in tries.values() for it in each if it.outcome != "hit"]
-    return [*tasks.values(), read, len(missed) <= 1]
+    # Each set alone has too few tries to judge.
+    return [*tasks.values(), read, not clicks or _is_met([it for each in tries.values() for it in each])]
 
 
 def _tell_reading(reads: list[tuple[int, int]], minutes: float) -> bool:

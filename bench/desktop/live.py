@@ -44,7 +44,10 @@ _FLAGS = "--kiosk", "--disable-gpu", "--disable-background-networking", "--disab
 
 
 class Session:
-    def __init__(self, actor: Actor, scenes: Iterator["Scene"], page: "Page", env: dict[str, str]) -> None:
+    def __init__(
+        self, actor: Actor, scenes: Iterator["Scene"], client: Client, page: "Page", env: dict[str, str]
+    ) -> None:
+        self.client = client
         self._actor, self._scenes, self.page, self.env = actor, scenes, page, env
         self._gaze: Point | None = None
         self.user = User()
@@ -61,11 +64,18 @@ class Session:
             self._actor.look(*self._gaze)
         return scene
 
-    def grant(self, wish: Wish, is_done: Callable[[], object]) -> bool:
+    def grant(self, wish: Wish | None, is_done: Callable[[], object]) -> bool:
         until_s = time.monotonic() + MOST_S
         while not is_done() and time.monotonic() < until_s:
             self.step(wish)
         return bool(is_done())
+
+    def put_away(self) -> bool:
+        """Close the dock, if it is open. Returns whether it was."""
+        was_open = False
+        while any(button.label != "Menu" for button in self.step(pursuing=was_open).view.buttons):
+            was_open = True
+        return was_open
 
     def presses(self) -> list[Point]:
         return [(x / SIZE[0], y / SIZE[1]) for x, y in self.page.evaluate("presses")]
@@ -107,7 +117,7 @@ def session(folder: Path) -> Iterator[Session]:
         os.environ.clear()
         os.environ.update(env)
         scenes = stack.enter_context(closing(loop.run(client, computer.Monitor(None))))
-        yield Session(actor, scenes, page, env)
+        yield Session(actor, scenes, client, page, env)
 
 
 def _calibrate(client: Client, actor: Actor) -> None:
@@ -127,6 +137,10 @@ def story(live: Session) -> Iterator[tuple[str, bool]]:
     def task(wish: Wish, script: str) -> bool:
         return live.grant(wish, lambda: page.evaluate(script))
 
+    live.client.request("recentre/run")
+    live.grant(None, lambda: live.client.state and live.client.state.notice)
+    notice = live.client.state and live.client.state.notice
+    yield "Pass a check on the overlay's dots", bool(notice and notice.code == "recentred")
     yield "Follow a small link", task(Wish("click", [live.box("#link")]), "location.hash == '#more'")
     yield (
         "Double-click a word",
@@ -188,20 +202,14 @@ def clicks(live: Session, errors: Errors, count: int, rng: random.Random) -> lis
 
 def read(live: Session, seconds: float, rng: random.Random) -> tuple[int, int]:
     """How many clicks were made, and how often the dock opened. The reader closes it when it does."""
-    before, until_s, openings = len(live.presses()), time.monotonic() + seconds, -1
-    live.user = User()
+    live.put_away()
+    before, until_s, openings = len(live.presses()), time.monotonic() + seconds, 0
     for point, fixation_s in reading(rng):
         if time.monotonic() > until_s:
             break
-        openings += not _is_idle(live.step(pursuing=False)) or openings < 0
-        while not _is_idle(live.step(pursuing=False)):
-            live.step()
         live.user.look_at(point)
         next_s = time.monotonic() + fixation_s
         while time.monotonic() < next_s:
             live.step(pursuing=False)
+        openings += live.put_away()
     return len(live.presses()) - before, openings
-
-
-def _is_idle(scene: "Scene") -> bool:
-    return all(button.label == "Menu" for button in scene.view.buttons)
