@@ -107,13 +107,20 @@ def test_a_result_waits_for_a_press_and_its_card_is_about_the_person_named(anna)
         "{columns} × {rows} buttons".format(**anna.state["grid"])
     )
     expect(button(other, "Undo Sam's calibration")).to_be_visible()
-    assert error_of(anna, "Sam") != before and anna.state["preferences"]["dwell_ms"] == 3000
 
     start_run(other, "Zed", 2)
     skip_the_rest(anna)
     expect(other.locator("#notice")).to_contain_text("Zed")
     assert not PROGRAMMERS_WORDS.search(other.locator("#notice").inner_text())
     expect(other.locator("#result")).to_be_hidden()
+
+    start_run(page, "Sam", 1)
+    page.get_by_role("button", name="Replace Sam's").click()
+    until(lambda: error_of(anna, "Sam") != before)
+    assert anna.state["preferences"]["dwell_ms"] == 3000
+    button(other, "Undo Sam's calibration").click()
+    until(lambda: error_of(anna, "Sam") == before)
+    expect(other.locator("#notice")).to_contain_text("Sam's last calibration is undone")
 
 
 def test_undo_names_whose_calibration_it_is_touches_only_that_and_can_be_redone(anna):
