@@ -19,6 +19,7 @@ Result = TypeVar("Result")
 
 _REGIONS = tuple(Region)
 _MAX_GAIN = 4
+_LEVELS = np.arange(256, dtype=np.uint8)
 _MAX_BOXES = 400
 _FACE_PER_SIDE_BOX = 3.0
 
@@ -98,10 +99,9 @@ class Detector:
         It pauses between the network's parts. Beginning another run spoils this one.
         """
         gain = min(_MAX_GAIN, 255 / max(1, int(picture.max())))
+        levels = cv2.addWeighted(_LEVELS, gain, _LEVELS, 0, -128, dtype=cv2.CV_8S)
         self.network.input()[:] = 0
-        self.network.input()[: picture.shape[0], : picture.shape[1]] = cv2.addWeighted(
-            picture, gain, picture, 0, -128, dtype=cv2.CV_8S
-        )
+        self.network.input()[: picture.shape[0], : picture.shape[1]] = cv2.LUT(picture, levels)
         self.network.run()
         for part in self.models[1:]:
             yield

@@ -103,12 +103,15 @@ class Network(Model):
         inside = pixels[:, border : border + self.size_wh[1], border : border + self.size_wh[0]]
         self._images: list[NDArray[np.int8]] = list(inside)
         # Each row of a block moves as one wider integer, which is quicker than its bytes.
-        self._rows = pixels.view(f"u{block}").reshape(count, rows, block, columns).swapaxes(2, 3)
+        self._rows = list(pixels.view(f"u{block}").reshape(count, rows, block, columns).transpose(2, 0, 1, 3))
 
     def input(self, index: int = 0) -> NDArray[np.int8]:
         """One image of the input batch, to write to."""
         return self._images[index]
 
     def run(self) -> list[NDArray[np.int8]]:
-        self._blocks().view(self._rows.dtype)[:] = self._rows
+        blocks = self._blocks().view(self._rows[0].dtype)
+        for index, row in enumerate(self._rows):
+            blocks[..., index] = row
+        del blocks
         return super().run()
