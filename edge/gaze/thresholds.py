@@ -101,7 +101,7 @@ class Thresholds:
     """In radians. Two looks that are closer may be at one place."""
 
     # The verdict
-    later_error: PerAxis = 0.03 + 0.05j
+    later_error: PerAxis = 0.035 + 0.052j
     """What another day adds to the median error, after a check. Measured."""
     button_errors: float = 6.0
     """A button this many median errors across holds 19 looks in 20, on that axis."""
