@@ -71,13 +71,15 @@ def groups(data: Path) -> str:
     return table(("Group", "Both eyes found", f"Of faces turned by under {_FACING_DEG}°"), rows)
 
 
-def read_as_closed(data: Path) -> tuple[dict[bool, list[bool]], dict[bool, list[bool]]]:
+def read_as_closed(
+    data: Path, most_yaw_deg: float = 180
+) -> tuple[dict[bool, list[bool]], dict[bool, list[bool]]]:
     """FairFace val shrunk to small, tight crops: the faces found and the eyes closed, by whether shut."""
     tracker = Tracker()
     found: dict[bool, list[bool]] = {True: [], False: []}
     closed: dict[bool, list[bool]] = {True: [], False: []}
-    for image, _, gap, _, _ in _fairface_val(data):
-        if not _SHUT_GAP < gap < _OPEN_GAP:
+    for image, _, gap, yaw_deg, _ in _fairface_val(data):
+        if abs(yaw_deg) < most_yaw_deg and not _SHUT_GAP < gap < _OPEN_GAP:
             small = cv2.resize(image, (_TIGHT_CROP_PX,) * 2, interpolation=cv2.INTER_AREA)
             sample = still(tracker, np.asarray(small, np.uint8))
             found[gap <= _SHUT_GAP].append(sample.status == "tracking")
@@ -87,11 +89,14 @@ def read_as_closed(data: Path) -> tuple[dict[bool, list[bool]], dict[bool, list[
 
 def shut_eyes(data: Path) -> str:
     found, closed = read_as_closed(data)
+    _, facing = read_as_closed(data, _FACING_DEG)
     rows = (
-        (name, _percent(found[shut]), _percent(closed[shut]))
+        (name, _percent(found[shut]), _percent(closed[shut]), _percent(facing[shut]))
         for name, shut in (("Shut", True), ("Open", False))
     )
-    return table(("Model-labelled as", "Faces found", "Eyes read as closed"), rows)
+    return table(
+        ("Model-labelled as", "Faces found", "Eyes read as closed", f"Turned by under {_FACING_DEG}°"), rows
+    )
 
 
 def room_variants(image: Image) -> list[Image]:

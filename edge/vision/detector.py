@@ -33,16 +33,14 @@ class Spec:
     pupil_box_follows_face: bool
     votes: bool
     """Whether boxes are averaged: those that NMS removes into the one it keeps, and the cells into P."""
-    rough: bool = False
-    """Whether it gives only the P boxes, with no NMS, which is enough to show the refiner where to look."""
+    only_pupils: bool = False
+    """Whether it gives only the P boxes, which is enough to show the refiner where to look."""
 
 
 _DEFAULT = Spec(len(Region), 0.5, 0.5, 0.3, pupil_box_follows_face=True, votes=True)
 SPECS = {
     "default": _DEFAULT,
-    "glimpse": replace(
-        _DEFAULT, votes=False, rough=True
-    ),  # The same weights, on a picture of half the width.
+    "glimpse": replace(_DEFAULT, only_pupils=True),  # The same weights, on a picture of half the width.
     "paper": Spec(3, 0.25, 0.625, 0.875, pupil_box_follows_face=False, votes=False),
 }
 _PARTS = {"default": 7, "glimpse": 2}
@@ -114,7 +112,7 @@ class Detector:
         grids = [grid() for grid in self._grids]
         slots = np.concatenate([grid.reshape(-1, grid.shape[3] // self._spec.slots) for grid in grids])
         hits = np.flatnonzero(slots[:, LOGIT] >= self._min_output)
-        if self._spec.rough:
+        if self._spec.only_pupils:
             hits = hits[hits % self._spec.slots == Region.P]
         if not len(hits):
             return []
@@ -124,10 +122,6 @@ class Detector:
             regions = scores[:, 1:].argmax(axis=1)
             scores[:, 0] *= scores[:, 1:].max(axis=1)
         rows = np.column_stack([decode_boxes(outputs, places[:, :2], places[:, 2:3]), scores[:, 0], regions])
-        best = rows if self._spec.rough else self._suppressed(rows)
-        return [Box(_REGIONS[int(row[5])], *row[:5]) for row in best.tolist()]
-
-    def _suppressed(self, rows: Floats) -> Floats:
         xywh = np.column_stack([rows[:, :2], rows[:, 2:4] - rows[:, :2]])
         kept = cv2.dnn.NMSBoxesBatched(
             xywh.tolist(),
@@ -140,7 +134,7 @@ class Detector:
         best = rows[list(kept)]
         if self._spec.votes:
             best[:, :4] = _vote(best, rows)
-        return best
+        return [Box(_REGIONS[int(row[5])], *row[:5]) for row in best.tolist()]
 
     def pupils(self, boxes: list[Box]) -> list[Pupil]:
         pupils = []

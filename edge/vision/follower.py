@@ -12,9 +12,10 @@ from edge.vision.refiner import Reading, Refiner
 # Log odds.
 _PLAIN_LOGIT = 3.0
 _CLEAR_LOGIT = 0.4
-SEEN_LOGIT = _MAYBE_SHUT_LOGIT = -2.0
+SEEN_LOGIT = -2.5
+_MAYBE_SHUT_LOGIT = -2.0
 _WORTH_A_SECOND_LOOK = -4.0
-_CONFIRMING_EVIDENCE = 8.0
+_CONFIRMING_EVIDENCE = 8.4
 _HOLD_FACE_WITH_CLEAR_EYES = -4.0
 _HOLD_FACE_OTHERWISE = 0.0
 # Moves of the eyes, in distances between them.

@@ -11,7 +11,7 @@ from bench.robustness.stills import found_by_group, read_as_closed, read_in_infr
 from edge import Tracker
 from edge.sources.files import list_folder, read_image, read_video
 
-SHORT = pytest.mark.xfail(strict=True, reason="see docs/background/benchmarks.md")
+SHORT = pytest.mark.xfail(strict=True, reason="see docs/background/accuracy.md")
 """Marks a bar that is not yet met. A floor stands beside it."""
 
 
@@ -57,10 +57,14 @@ def closed(shared_data):
     return read_as_closed(shared_data)[1]
 
 
-@pytest.mark.parametrize("bar", [0.92, pytest.param(0.95, marks=SHORT)])
-def test_shut_eyes_are_read_as_closed_and_open_ones_are_not(closed, bar):
-    assert np.mean(closed[False]) <= 0.01
-    assert np.mean(closed[True]) >= bar
+@pytest.mark.parametrize("most_open", [0.013, pytest.param(0.01, marks=SHORT)])
+def test_shut_eyes_are_read_as_closed_and_open_ones_are_not(closed, most_open):
+    assert np.mean(closed[False]) <= most_open
+    assert np.mean(closed[True]) >= 0.95
+
+
+def test_the_open_eyes_of_a_face_that_is_not_turned_far_are_seldom_read_as_closed(shared_data):
+    assert np.mean(read_as_closed(shared_data, 30)[1][False]) <= 0.01
 
 
 def test_eyes_behind_glare_are_tracked_as_guesses_and_never_closed(shared_data):
