@@ -11,6 +11,8 @@ from edge.demo.face import Pose, render, with_noise
 from edge.sources.frame import Frame
 from edge.sources.playback import in_real_time
 
+BY_BLINK = {"gaze.select_by": "blink"}
+
 
 def save_faces(folder, *sizes):
     folder.mkdir(exist_ok=True)
@@ -69,7 +71,7 @@ def long_blinks(subscriber, count):
 
 
 def test_a_webcam_that_lights_every_other_frame_gives_each_long_blink(tmp_path, broker, subscriber):
-    with Service(tmp_path, broker.url, Scripted(("o" * 30 + "s" * 20) * 2, unlit=0.01)):
+    with Service(tmp_path, broker.url, Scripted(("o" * 30 + "s" * 20) * 2, unlit=0.01), BY_BLINK):
         assert [event["duration_ms"] for event in long_blinks(subscriber, 2)] == pytest.approx(
             [1000] * 2, abs=150
         )
@@ -77,6 +79,8 @@ def test_a_webcam_that_lights_every_other_frame_gives_each_long_blink(tmp_path, 
 
 
 def test_a_camera_that_freezes_in_a_blink_is_named_and_selects_nothing(tmp_path, broker, subscriber):
-    with Service(tmp_path, broker.url, Scripted("o" * 30 + "ss" + "r" * 20 + "s" + "o" * 30 + "s" * 36)):
+    with Service(
+        tmp_path, broker.url, Scripted("o" * 30 + "ss" + "r" * 20 + "s" + "o" * 30 + "s" * 36), BY_BLINK
+    ):
         assert "same picture" in subscriber.wait("state", camera="frozen")["camera_detail"]
         assert long_blinks(subscriber, 1)[0]["duration_ms"] == pytest.approx(1800, abs=150)
