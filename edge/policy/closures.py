@@ -85,13 +85,11 @@ class _Lid:
     def stays_open(self, threshold: float | None) -> bool:
         return self.eye is not None and self.gap > settings.LOW * self.before and not self.is_shut(threshold)
 
-    def has_fallen(self) -> bool:
-        """Glare or shadow can hide that an eye is shut, but cannot raise its lid."""
+    def has_fallen(self, *, winking: bool) -> bool:
+        """Glare, shadow or a wink's squeeze can hide that an eye is shut, but cannot raise its lid."""
         assert self.eye
-        return (
-            self.gap < settings.FALLEN * self.before
-            and (self.eye.closed_probability or 0) > settings.MAYBE_SHUT
-        )
+        maybe = winking or (self.eye.closed_probability or 0) > settings.MAYBE_SHUT
+        return maybe and self.gap < settings.FALLEN * self.before
 
 
 class Closures:
@@ -164,7 +162,9 @@ class Closures:
         closure, threshold = self.closure, self._preferences.closure_threshold
         first, last = seen[0], seen[-1]
         one, two = first.is_shut(threshold), last.is_shut(threshold)
-        down = (one or first.has_fallen()) and (two or last.has_fallen())
+        # An open other eye rules out a look down. A wink that goes on into sleep is a drooping lid.
+        winking = self._other is not None and self._other.stays_open(threshold) and not self.sleep_s
+        down = (one or first.has_fallen(winking=winking)) and (two or last.has_fallen(winking=winking))
         level = max(first.level, last.level)
         edge_s = min(self.elapsed_s / 2, settings.EDGE_S)
         self._motion.add_gap(self._now_s, first.gap + last.gap)
@@ -177,7 +177,7 @@ class Closures:
             closure.end_s = None
             if down:
                 sealed = (first.is_sealed() or last.is_sealed()) if threshold is None else one or two
-                self._stay_shut(closure, sample, edge_s, sealed=sealed)
+                self._stay_shut(closure, sample, edge_s, sealed=sealed, winking=winking)
         elif closure:
             ended = self._reopen(closure, edge_s, seen)
         else:
@@ -187,12 +187,12 @@ class Closures:
         self.blinking = self.shut or level < settings.LOW
         return ended
 
-    def _stay_shut(self, closure: Closure, sample: Sample, edge_s: float, *, sealed: bool) -> None:
+    def _stay_shut(
+        self, closure: Closure, sample: Sample, edge_s: float, *, sealed: bool, winking: bool
+    ) -> None:
         preferences, elapsed_s = self._preferences, self.elapsed_s
         if not closure.shut:
             closure.shut, closure.start_s = True, self._now_s - edge_s
-        # An open other eye rules out a look down.
-        winking = self._other is not None and self._other.stays_open(preferences.closure_threshold)
         closure.hidden_s += elapsed_s * self.one_lost
         closure.shut_s += elapsed_s * (sealed or winking)
         closure.wink_s += elapsed_s * winking

@@ -33,7 +33,7 @@ FALLEN = 0.5
 MAYBE_SHUT = 0.05
 """A lid below `FALLEN` is down with this `closed_probability`. Real shut lids read 0.2 to 0.4."""
 SURELY_SHUT = 0.8
-"""A fallen lid is seen shut with this. Real closures read 0.97, and a rendered squint 0.65."""
+"""A fallen lid is seen shut with this. Real closures read over 0.9, and a rendered squint 0.76."""
 SEALED_GAP = 0.1
 """Of the eye's width. A narrow eye cannot fall by half, so this gap will do: real shut lids read 0.085."""
 
@@ -54,7 +54,7 @@ LEVEL_S = 0.15
 LEVEL_SHARE = 0.04
 """The fall began where the lids last sank by less than this share in this long, as on the bottom row."""
 HEAD_DEG = 5.0
-"""The head moves less than this. Real closures reach 3°, and real looks down start at 8°."""
+"""The head moves less than this. Real closures reach 4°, and real looks down start at 6°."""
 DEG_PER_EYE_WIDTH = 15.0
 """A shift of the head counts as a turn: an eye is 26 mm wide, and 100 mm from the neck."""
 RESTLESS_MEMORIES_S = 3.0, 15.0

@@ -11,7 +11,13 @@ from bench.selection.rendered import track_of
 from bench.selection.tracks import save
 
 RECORDED = Path(__file__).parent / "tracks/acts.json.gz"
-_HARD = ("squint", "chin up"), ("closure", "low lids")
+_HARD = (
+    ("squint", "chin up"),
+    ("closure", "low lids"),
+    ("squint", "infrared"),
+    ("look far down", "infrared"),
+    ("lids sink in 0.6 s", "low lids"),
+)
 
 if __name__ == "__main__":
     data = Path(sys.argv[1])

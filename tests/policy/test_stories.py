@@ -62,6 +62,14 @@ def test_narrow_eyes_select_only_when_their_lids_meet(act, count):
     assert clicks(story(act)) == count
 
 
+@pytest.mark.xfail(strict=True, reason="the tracker reads these eyes as shut, and the head keeps still")
+@pytest.mark.parametrize(
+    "act", ["squint, infrared", "look far down, infrared", "lids sink in 0.6 s, low lids"]
+)
+def test_nor_does_an_everyday_act_call_where_the_lids_are_hard_to_read(act):
+    assert clips.asked(story(*[act] * 6)).total() == 0
+
+
 def test_a_wink_with_a_turn_of_the_head_selects_for_someone_who_uses_that_eye():
     assert [clicks(story("wink"), Preferences(select_by="blink", eye=eye)) for eye in ("left", "auto")] == [
         1,
@@ -69,7 +77,7 @@ def test_a_wink_with_a_turn_of_the_head_selects_for_someone_who_uses_that_eye():
     ]
 
 
-@pytest.mark.parametrize(("act", "count"), [("blink", 1), ("half closure", 0)])
+@pytest.mark.parametrize(("act", "count"), [("blink", 1), ("squint", 0)])
 def test_lids_that_fall_and_stay_low_have_not_blinked(act, count):
     events = clips.player(Preferences(long_blink_min_ms=700)).play(story(act)).events
     assert sum(event.event_type == "blink" for _, event in events) == count
@@ -136,6 +144,11 @@ def test_by_blink_each_real_deliberate_closure_selects_and_nothing_else(real, na
 
 def test_a_real_closure_just_after_an_ordinary_blink_selects(real):
     assert clicks(looped(real("blinks.mp4"), range(200, 295), range(316, 346))) == 2
+
+
+@pytest.mark.parametrize("eye", ["left", "right"])
+def test_a_real_wink_selects_once_that_eye_is_chosen(real, eye):
+    assert clicks(real("d3.mp4").track[:70], Preferences(select_by="blink", eye=eye)) == 1
 
 
 def test_someone_who_has_shown_a_nod_still_makes_short_blinks_freely(real):
