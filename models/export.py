@@ -101,7 +101,7 @@ def export(
 @torch.no_grad()
 def export_eye_nets(network: EyeNets, task: Task, folder: Path) -> None:
     """The refiner and the gaze network, each in its own file."""
-    faces = list(map(split, torch.from_numpy(task.batch(np.random.default_rng(0))[0]).split(1)))
+    faces = [split(torch.from_numpy(face[None])) for face in task.batch(np.random.default_rng(0))[0]]
     refiner, gaze = network.refiner.eval(), copy.deepcopy(network.gaze)
     gaze.stagger()
     export(refiner, [(crops,) for crops, _ in faces], folder / "refiner.tflite", _EYES_UNCLIPPED)

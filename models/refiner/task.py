@@ -64,12 +64,12 @@ class RefinerTask:
         # The last few are cut as if nothing were known but roughly where an eye is, and not even which.
         picks = rng.integers([len(pool.shots) for pool in self._pools])
         picks[-_WILD_PAIRS:] = self._for_wild.searchsorted(rng.integers(self._for_wild[-1], size=_WILD_PAIRS))
-        shots, pictures = np.empty((_PAIRS, 2), SHOT), []
-        for pair, pool, pick in zip(shots, self._pools, picks, strict=True):
+        pairs, pictures = np.empty((_PAIRS, 2), SHOT), []
+        for pair, pool, pick in zip(pairs, self._pools, picks, strict=True):
             pair[:] = pool.shots[pick]
             for start, (rows, columns) in zip(pair["start"].tolist(), pair["shape"].tolist(), strict=True):
                 pictures.append(pool.pixels[start : start + rows * columns].reshape(rows, columns))
-        shots, wild = shots.ravel(), np.arange(_SHOTS) >= _SHOTS - 2 * _WILD_PAIRS
+        shots, wild = pairs.ravel(), np.arange(_SHOTS) >= _SHOTS - 2 * _WILD_PAIRS
         rough = (rng.random(_SHOTS) < 0.2) | wild
         placed = _misplaced(rng, shots["eyes"], np.where(rough[:, None], (0.06, 0.035), (0.015, 0.01)))
         steps = np.diff(placed) / _APART_PX * np.ones(2)
