@@ -88,7 +88,7 @@ class Vision:
             runs = self.follower.refiner.runs
             self._follow(close, frame)
             # A face that took a second look has used up the frame's step.
-            steps -= self.follower.refiner.runs - runs > 1 and close.in_view
+            steps -= self.follower.refiner.runs - runs > 1
         else:
             steps += 1
         if finder is not before and not self._live and not faces.in_view:

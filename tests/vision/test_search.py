@@ -79,7 +79,7 @@ def test_a_small_face_that_was_beside_the_user_from_the_start_is_found_within_a_
 
 
 def test_beside_a_face_that_is_followed_a_frame_runs_one_part_of_the_detector_at_most():
-    parts = np.array(cost.measure(cost.crowd([demo_portrait()] * 2, wall(), 4), settle_s=0.5).detector_parts)
+    parts = np.array(cost.measure(cost.crowd([demo_portrait()] * 2, wall(), 4), settle_s=0.1).detector_parts)
     assert parts.max() == 1
 
 
