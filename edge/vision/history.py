@@ -25,7 +25,7 @@ class History:
         self.place = self.usual_place = self._first_place = Place.of(face)
         self.in_view = True
         self.first_s = self.seen_s = self.tried_s = self._motion_s = time_s
-        self.motion, self.likeness = Motion(), Likeness()
+        self.motion, self.likeness = Motion(time_s), Likeness()
         self.walked = False
         self.patch: Patch | None = None
         self.appearance: Appearance | None = None

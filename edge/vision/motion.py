@@ -1,6 +1,5 @@
 """Whether a face moves, glances or blinks, as a picture does not."""
 
-import math
 from typing import NamedTuple
 
 from edge.vision import thresholds as limits
@@ -20,14 +19,15 @@ class _Posture(NamedTuple):
 
 
 class Motion:
-    def __init__(self) -> None:
+    def __init__(self, time_s: float) -> None:
         self.has_moved = False
         self._still_s = 0.0
         """How long the open eyes have been watched since they last moved."""
         self._shut: list[bool | None] = [None, None]
         self._rest: _Posture | None = None
         self._move = self._moved_s = 0.0
-        self._clear_s = -math.inf
+        self._clear_s = time_s + limits.COAST_S / 2
+        """Until then the eyes' points are still settling."""
 
     @property
     def moves(self) -> bool | None:

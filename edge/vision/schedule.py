@@ -4,6 +4,7 @@ The search earns steps with time. It spends them first on a glimpse of whatever 
 on the planned looks in turn: those in which something has changed, and now and then the rest.
 """
 
+import cmath
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -17,7 +18,8 @@ from edge.vision.looks import FINE_RARITY, Look, top_of
 from edge.vision.place import Place
 
 _STEPS_A_LOOK = 8
-_TURNS = 1, 1, 1j, -1j
+_SIDEWAYS_TURNS = 1, 1, 1j, -1j
+_TILTED_TURNS = (1, cmath.rect(1, -math.pi / 4), cmath.rect(1, math.pi / 4))
 
 
 @dataclass(slots=True)
@@ -49,7 +51,7 @@ class Schedule:
         self._watched_s = -math.inf
         self._roll = self._whole.look.view.roll
         self._urgent: Look | None = None
-        self._tries = 0
+        self._tries = -1
 
     @property
     def _has_steps_to_spare(self) -> bool:
@@ -91,10 +93,11 @@ class Schedule:
         look, self._urgent = self._urgent, None
         rested = time_s - self.changed_s >= 3 * limits.WATCH_EVERY_S  # Or nothing else would have a turn.
         if look is None and rested and self.steps > 0 and (area := self.changes.take_largest()):
-            # What keeps moving and shows no upright face may be someone who is lying down.
-            again = self._has_steps_to_spare and time_s - self.changed_s < limits.SHORT_GAP_S
-            self.changed_s, self._tries = time_s, (self._tries + 1) % len(_TURNS) if again else 0
-            turn, roll = _TURNS[self._tries], self._roll if alone else self._whole.look.view.roll
+            # What keeps moving and shows no upright face may be someone who lies down, or tilts their head.
+            turns = _SIDEWAYS_TURNS if self._has_steps_to_spare else _TILTED_TURNS
+            self._tries = self._tries + 1 if time_s - self.changed_s < limits.SHORT_GAP_S else 0
+            self.changed_s, turn = time_s, turns[self._tries % len(turns)]
+            roll = self._roll if alone else self._whole.look.view.roll
             return top_of(area, self._whole.look.area, roll * turn)._replace(rarity=1 if turn == 1 else 3)
         return look
 
