@@ -152,7 +152,9 @@ class Feed:
             if not (paces_itself or pace.wants(frame.time_s)):
                 continue
             passed = screening.passes(frame)
-            if frame.seq >= _FIRST_FRAMES and not screening.flashing:
+            # After a repeat the very next frame is taken, since a short loop may only seem to stand still.
+            settled = passed or screening.state == "frozen"
+            if settled and frame.seq >= _FIRST_FRAMES and not screening.flashing:
                 pace.due_s = frame.time_s + IDLE_GAP_S
             self._heard, was_idle = (time.monotonic(), timeout_s), pace.idle
             self._next_seq += lost

@@ -25,8 +25,7 @@ class Pace:
     def wants(self, time_s: float) -> bool:
         return not self.idle or time_s >= self.due_s
 
-    def wait(self) -> bool:
-        """Sleep until a frame is wanted. Returns whether the feed was idle."""
-        if idle := self.idle:
+    def wait(self) -> None:
+        """Sleep until a frame is wanted."""
+        if self.idle:
             self._woken.wait(max(0.0, self.due_s - time.monotonic()))
-        return idle

@@ -56,7 +56,10 @@ class Playback(Camera):
         self._skipping, self._skip_s = False, 0.0
         for frame in in_real_time(self._wanted()):
             yield frame
-            self._skip_s = min(time.monotonic() - frame.time_s, MAX_GAP_S) if self.pace.wait() else 0.0
+            skips = not self.pace.wants(frame.time_s)
+            self.pace.wait()
+            late_s = min(time.monotonic() - frame.time_s, MAX_GAP_S)
+            self._skip_s = late_s if skips else 0.0
 
     def _wanted(self) -> Iterator[Frame]:
         """Small frames are decoded several at a time, which costs far less than a wake for each."""

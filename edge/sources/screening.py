@@ -51,6 +51,7 @@ class Screening:
         self._blank_since_s = math.inf
         self.state: Literal["ok", "frozen", "covered"] = "ok"
         self.flashing = False
+        self._repeats = 0
 
     def passes(self, frame: Frame) -> bool:
         mean, deviation = cv2.meanStdDev(_rows(frame.image))
@@ -66,10 +67,11 @@ class Screening:
                 frame.image, self.last, lossy=frame.lossy and not still_room
             ):
                 limit_s = self._limits.still_room_s if still_room else self._frozen_after_s
-                if frame.time_s - self._new_s >= limit_s:
+                self._repeats += 1
+                if self._repeats > 1 and frame.time_s - self._new_s >= limit_s:
                     self.state = "frozen"
                 return still_room
-        self.last, self._new_s = frame.image, frame.time_s
+        self.last, self._new_s, self._repeats = frame.image, frame.time_s, 0
         self.state = "covered" if frame.time_s - self._blank_since_s >= self._limits.covered_after_s else "ok"
         return True
 

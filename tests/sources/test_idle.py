@@ -72,3 +72,12 @@ def test_an_idle_feed_never_settles_on_the_unlit_frames_of_a_flashing_camera():
         feed.idle = True
         until(lambda: feed.next(60).seq >= 3)
         assert all(feed.next(60).image.max() > 100 for _ in range(10))
+
+
+def test_a_loop_as_long_as_the_idle_gap_is_not_taken_for_a_frozen_camera():
+    frames = (Frame(picture(seq % 7), seq, seq / 30) for seq in count())
+    source = SimpleNamespace(frames=lambda: playback.in_real_time(frames))
+    with closing(Feed(CameraSettings(), source)) as feed:
+        feed.idle = True
+        until(lambda: feed.next(0.1) and feed.next(2).seq >= 14, timeout_s=10)
+        assert feed.state == "ok"

@@ -85,6 +85,12 @@ def test_an_encoded_stream_that_has_not_changed_a_pixel_in_minutes_is_frozen():
     assert (states[2900], states[-1]) == ("ok", "frozen")
 
 
+def test_one_repeat_after_frames_were_passed_over_is_no_fault():
+    screening = Screening(frozen_after_s=0.5)
+    assert [screening.passes(Frame(FACE, seq, seq)) for seq in range(2)] == [True, False]
+    assert screening.state == "ok"
+
+
 def test_a_still_is_no_fault():
     assert play([FACE] * 50, may_repeat=True) == [(True, "ok")] * 50
 
