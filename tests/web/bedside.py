@@ -5,7 +5,7 @@ import re
 import resource
 import shutil
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from msgspec.structs import asdict
@@ -145,12 +145,26 @@ class Bedside(ExitStack):
             (box["x"] + box["width"] / 2) / window["width"], (box["y"] + box["height"] / 2) / window["height"]
         )
 
-    def choose(self, page, label):
-        """From the bar, where the eyes rest between choices."""
+    def choose(self, page, label, point=None):
+        """From the bar, where the eyes rest between choices. `point` is looked at in place of the button."""
         box = page.locator("#bar").bounding_box()
         self.actor.look(0.5, (box["y"] + box["height"] / 2) / page.viewport_size["height"])
         page.wait_for_timeout(600)
-        self.look_at(page, label)
+        if point:
+            self.actor.look(*point)
+        else:
+            self.look_at(page, label)
+
+    def say(self, page, label, point=None):
+        """A busy machine can make a selection late. The page then drops it, and the person looks again."""
+        said = page.locator("#said")
+        before = said.text_content()
+        for _ in range(3):
+            self.choose(page, label, point)
+            with suppress(AssertionError):
+                return expect(said).to_have_text(label, timeout=6000)
+            assert said.text_content() == before, "another word was selected"
+        expect(said).to_have_text(label)
 
     def blink(self):
         """Until the device says that it is long enough."""

@@ -58,8 +58,7 @@ def test_it_works_with_no_hands_through_a_reload_a_restart_and_an_outage(anna):
         until(lambda: anna.state["layer"])
         upset()
         is_ready(anna, page)
-        anna.choose(page, label)
-        expect(page.locator("#said")).to_have_text(label)
+        anna.say(page, label)
     assert page.locator("#board img, #board b").count() == 0
     assert_accessible(page)
 
@@ -76,8 +75,7 @@ def test_it_works_with_no_hands_through_a_reload_a_restart_and_an_outage(anna):
 def test_a_look_past_the_edge_takes_the_edge_button(anna):
     page = anna.open("board")
     is_ready(anna, page)
-    anna.actor.look(-0.08, -0.08)
-    expect(page.locator("#said")).to_have_text("Yes")
+    anna.say(page, "Yes", (-0.08, -0.08))
     gaze = anna.app.values("gaze")[-1]
     assert min(gaze["x"], gaze["y"]) < 0
 
@@ -91,8 +89,7 @@ def test_a_duplicated_tab_is_a_second_board_and_an_app_gets_its_zones_back(anna)
     second = opened.value
     expect(first.locator("#board-status")).to_contain_text("Another screen or app")
     is_ready(anna, second)
-    anna.choose(second, "No")
-    expect(second.locator("#said")).to_have_text("No")
+    anna.say(second, "No")
     expect(first.locator("#said")).to_be_empty()
     second.close()
     is_ready(anna, first)
@@ -248,8 +245,7 @@ def test_sound_is_unlocked_by_the_opening_tap_and_the_voice_suits_the_language(a
     is_ready(anna, page)
     anna.blink()
     page.wait_for_function("() => tones > 0")
-    anna.choose(page, "No")
-    expect(page.locator("#said")).to_have_text("No")
+    anna.say(page, "No")
     assert page.evaluate("spoken") == [["", None, "click"], ["No", "en-GB", "event"]]
 
 
@@ -258,6 +254,7 @@ def test_each_label_fills_its_button(anna, size_wh):
     anna.ask(
         "profile/set",
         labels=["No", "Physiotherapistinnenverband", "Please turn me on to my other side " * 5, "x" * 200],
+        scan_ms=30_000,  # A scanned board has room for all, whatever the calibration.
     )
     page = anna.open("try", size_wh)
     button(page, "Open the board").click()

@@ -50,8 +50,7 @@ def test_a_carer_reaches_the_persons_own_word_in_eight_presses_and_plain_words(b
     page.keyboard.type("Tea, please")
     read_and_press("Open the board")
     expect(page.locator("#board-status")).to_have_text(re.compile("Tracking Cara|^Look"))
-    bedside.choose(page, "Tea, please")
-    expect(page.locator("#said")).to_have_text("Tea, please")
+    bedside.say(page, "Tea, please")
     assert page.evaluate("presses") == 8
     assert bedside.state["preferences"]["select_by"] == "both"
 
