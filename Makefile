@@ -10,7 +10,7 @@ demo: $(DEMO_VENV)/.demo
 	$(DEMO_VENV)/bin/pupild demo $(if $(SOURCE),--source "$$SOURCE")
 
 test: $(VENV)/.test examples/kiosk/mqtt.min.js tests/web/axe.min.js
-	$(VENV)/bin/python -m pytest $(ARGS)
+	$(VENV)/bin/python -m pytest --numprocesses 4 $(ARGS)
 
 # The training code is type-checked too, which takes PyTorch. After this, `make test` also tests the export.
 lint: $(VENV)/.lint

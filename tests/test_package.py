@@ -50,7 +50,7 @@ def test_the_trackers_libraries_are_asked_for_only_where_they_exist(system, mach
     assert names & TRACKERS_OWN == (TRACKERS_OWN if tracks else set())
 
 
-@pytest.mark.parametrize("command", ["bridge", "watch"])
+@pytest.mark.parametrize("command", ["bridge", "desktop", "record", "watch"])
 def test_a_subscriber_starts_without_the_trackers_libraries(command):
     done = run_without_the_tracker(command, "--help")
     assert (done.returncode, done.stderr) == (0, "")

@@ -1,1 +1,0 @@
-from bench.rig.actor import *  # noqa: F403
