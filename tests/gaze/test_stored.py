@@ -14,17 +14,26 @@ VERSION_1 = json.loads(Path(__file__).with_name("profile_v1.json").read_text())
 """A profile of the first release, and its points for some `samples`, with its recentre and without."""
 
 
-@pytest.mark.parametrize("recentred", [False, True])
-def test_a_profile_of_the_first_release_opens_whole_and_needs_a_check(tmp_path, recentred):
-    profile = VERSION_1["profile"] | ({} if recentred else {"recentre": None})
-    (path := tmp_path / "anna.json").write_text(json.dumps(profile))
-    loaded = Calibration.load(path)
-    assert (len(loaded.looks), len(loaded.sittings)) == (len(profile["targets"]), 1 + recentred)
-    assert loaded.needs_check
+SHORT = pytest.mark.xfail(strict=True, reason="with no gaze network, a nod now moves the point otherwise")
+
+
+def first_release(folder, **changes):
+    (path := folder / "anna.json").write_text(json.dumps(VERSION_1["profile"] | changes))
+    return Calibration.load(path)
+
+
+def test_a_profile_of_the_first_release_opens_whole_and_needs_a_check(tmp_path):
+    loaded = first_release(tmp_path)
+    looks, (recentre,) = loaded.sittings
+    assert (len(looks), loaded.needs_check) == (len(VERSION_1["profile"]["targets"]), True)
+    assert loaded.seen_at(recentre) == pytest.approx(complex(recentre.x, recentre.y), abs=0.02)
+
+
+@pytest.mark.parametrize("bar", [0.1, pytest.param(0.01, marks=SHORT)])
+def test_it_points_where_it_did_as_the_head_moves(tmp_path, bar):
+    loaded = first_release(tmp_path, recentre=None)
     samples = msgspec.convert([it | {"gaze": (0.3, -0.2)} for it in VERSION_1["samples"]], list[Sample])
-    assert np.array(list(map(loaded.point, samples))) == pytest.approx(
-        np.array(VERSION_1["recentred" if recentred else "points"]), abs=0.1
-    )
+    assert np.array(list(map(loaded.point, samples))) == pytest.approx(np.array(VERSION_1["points"]), abs=bar)
 
 
 def test_a_saved_calibration_loads_with_its_eye_screen_and_recentre(tmp_path):
