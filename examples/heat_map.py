@@ -55,5 +55,7 @@ if __name__ == "__main__":
     print("onset_ms,duration_ms,x,y")
     for onset, duration, (x, y) in gaze.events.frame.select("onset", "duration", "location").rows():
         print(f"{onset},{duration},{x:.0f},{y:.0f}")
-    figure, _ = pm.plotting.heatmap(gaze, gridsize=(48, 27), cmap="inferno", figsize=(9, 4.5), title="Gaze")
-    figure.savefig(args.picture)
+    cells = gaze.experiment.screen.width_px // 60, gaze.experiment.screen.height_px // 60
+    labels = {"xlabel": "x, pixels", "ylabel": "y, pixels", "cbar_label": "Seconds of gaze"}
+    figure, _ = pm.plotting.heatmap(gaze, gridsize=cells, cmap="YlOrRd", figsize=(7, 4.5), **labels)
+    figure.savefig(args.picture, bbox_inches="tight")

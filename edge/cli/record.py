@@ -54,13 +54,16 @@ def run(args: argparse.Namespace) -> int:
 
 def _record(client: Client, recorder: Recorder, stop: threading.Event) -> None:
     inbox = client.messages("info", "state", "gaze", "event", keep_late=True)
-    flushed_s = now_s()
+    flushed_s, online = now_s(), False
     while not stop.is_set():
         if message := inbox.get(_WAIT_S):
             recorder.hear(message)
         if now_s() - flushed_s >= FLUSH_S:
             flushed_s = now_s()
             recorder.flush()
+            was_online, online = online, client.online
+            if was_online and not online:
+                log.warning("The device is not heard. The recording goes on when it is back.")
     while message := inbox.get(0):
         recorder.hear(message)
 

@@ -12,8 +12,6 @@ from edge.record.dataset import Dataset, replace_text
 from edge.record.resampler import LONG_GAP_MS, Frame, Resampler
 from edge.record.tables import Table, text_cell
 
-_SIDECARS_EVERY_MS = 5000
-
 
 class Run:
     """It starts at the time of `first`. What is added reaches the disk at `flush`."""
@@ -25,7 +23,7 @@ class Run:
         self.screen, self.totals = sidecars.Screen.of(info, dataset.size_px), sidecars.Totals()
         self._resampler = Resampler()
         self._described: State | None = None
-        self._described_ms = first.uptime_ms
+        """The last state that had a calibration, or else the first."""
         self._noted: dict[str, object] = {}
         self.stem, self._events = dataset.claim_run()
         try:
@@ -37,7 +35,6 @@ class Run:
                 self.add_state(state)
             self.add(first)
             self.flush()
-            self._write_sidecars()
             self._write_json("recording-eye1_physioevents.json", sidecars.EYE_EVENTS)
         except OSError:
             for path in self.stem.parent.glob(f"{self.stem.name}_*"):
@@ -80,8 +77,7 @@ class Run:
     def flush(self) -> None:
         for table in self._tables:
             table.flush()
-        if self.latest_ms - self._described_ms >= _SIDECARS_EVERY_MS:
-            self._write_sidecars()
+        self._write_sidecars()
 
     def close(self) -> None:
         """Each file is finished, even if another cannot be."""
@@ -119,7 +115,6 @@ class Run:
         self._eye_events.add(end_ms - duration_ms, duration_ms / 1000, *cells)
 
     def _write_sidecars(self) -> None:
-        self._described_ms = self.latest_ms
         physio = sidecars.samples(self._info, self._described, self.screen, self.totals, self._start_unix_s)
         self._write_json("recording-eye1_physio.json", physio)
         self._write_json("events.json", sidecars.events(self._task, self.screen, self.totals))
