@@ -25,7 +25,7 @@ def gaze_follower(paths: list[str]) -> tuple[list[Any], _Fit]:
     """Its filter is for video, and would drag each picture toward the last."""
     Log.init(os.devnull)
     faces, network = MediaPipeFaceAlignment(enable_filter=False), MGazeNetGazeEstimator()
-    images = (cv2.cvtColor(cv2.imread(path), cv2.COLOR_BGR2RGB) for path in paths)
+    images = (cv2.imread(path, cv2.IMREAD_COLOR_RGB) for path in paths)
     gazes = [network.detect(image, faces.detect(0, image)) for image in images]
 
     def fit(features: Any, targets: Any) -> Callable[[Any], Any]:

@@ -138,14 +138,14 @@ class People:
 
         One that `amends` the last is undone together with it.
         """
-        if user.name is None:
+        if (name := user.name) is None:
             self._place(self.resident, user, self.chosen)
             return False
-        self._check_room(user.name)
-        if before := await self.find(user.name):
+        self._check_room(name)
+        if before := await self.find(name):
             user = user._replace(profile=user.profile.shelving(before))
             if not amends:
-                self._remember(user.name, _Earlier(before))
+                self._remember(name, _Earlier(before))
         self._seat(user)
         return await self._store(user) & await self.save_state()
 

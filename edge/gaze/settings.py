@@ -36,7 +36,8 @@ class GazeSettings(Preferences, frozen=True, forbid_unknown_fields=True):
     @property
     def preferences(self) -> Preferences:
         stated = {name: getattr(self, name) for name in Preferences.__struct_fields__}
-        return Preferences(**stated | {"select_by": self.select_by or "dwell"})
+        stated["select_by"] = self.select_by or "dwell"
+        return Preferences(**stated)
 
     @property
     def screen_stated(self) -> bool:

@@ -30,7 +30,9 @@ def _opened(written: Preferences) -> Preferences:
     """Whoever had a switch before `select_by` existed keeps it."""
     if type(written) is Preferences:
         return written
-    return Preferences(**asdict(written) | {"select_by": written.select_by or "both"})
+    stated = asdict(written)
+    stated["select_by"] = written.select_by or "both"
+    return Preferences(**stated)
 
 
 class View(NamedTuple):

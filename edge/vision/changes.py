@@ -63,7 +63,7 @@ class Changes:
             left, top, width, height = (side * place.size for side in part)
             cells = self._window(place.centre.real + left, place.centre.imag + top, width, height)
             changed[cells] = self._unseen[cells] = False
-        self._count = np.count_nonzero(self._unseen)
+        self._count = int(np.count_nonzero(self._unseen))
         return changed if changed.any() else None
 
     def take_largest(self) -> Area | None:
@@ -75,7 +75,7 @@ class Changes:
         left, top, width, height = cv2.boundingRect(max(outlines, key=cv2.contourArea))
         patch = self._unseen[top : top + height, left : left + width]
         enough, patch[:] = np.count_nonzero(patch) >= limits.LEAST_CHANGED_CELLS, False
-        self._count = np.count_nonzero(self._unseen)
+        self._count = int(np.count_nonzero(self._unseen))
         across, down = self._cell_px
         area = Area(int(left * across), int(top * down), int(width * across), int(height * down))
         return area if enough else None

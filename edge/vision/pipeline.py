@@ -41,7 +41,7 @@ class Vision:
 
     def reset(self) -> None:
         """Forget every face."""
-        self._faces = self.follower and Faces(self.follower, self._track_ids, self._persons)
+        self._faces = Faces(self.follower, self._track_ids, self._persons) if self.follower else None
         self._unrefined = Unrefined(self._track_ids)
         self._finder: Finder | None = None
         self._focus = Focus()
