@@ -33,7 +33,7 @@ def test_pupils_are_rounded_and_an_unseen_eye_is_null():
 
 def test_unknown_gaze_is_null():
     message = messages.gaze(messages.Pointing(None, None, True), seq=1, time=2.0, uptime_ms=3)
-    unknown = dict.fromkeys(("x", "y", "raw_x", "raw_y"))
+    unknown = dict.fromkeys(("x", "y", "raw_x", "raw_y", "distance_mm"))
     assert json.loads(encode(message)) == {
         "seq": 1,
         "time": 2.0,

@@ -55,6 +55,10 @@ class Job:
         )
         self._drawings = Drawings(options.draw) if options.draw else None
 
+    @property
+    def needs_check(self) -> bool:
+        return self._calibration is not None and self._calibration.needs_check
+
     def results(self, source: str) -> Iterator[Result]:
         path = Path(source)
         name = os.fsencode(source).decode(errors="backslashreplace")  # The output holds only Unicode.

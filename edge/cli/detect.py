@@ -42,6 +42,9 @@ def run(args: argparse.Namespace) -> int:
     sources, errors = _expand(args.paths)
     processes = args.jobs or workers.worthwhile(sources)
     job = Job(options, threads=1 if processes > 1 else None)
+    if job.needs_check:
+        notice = "needs a check: an earlier release made it, so the gaze may be far off"
+        print(f"pupild: {args.profile} {notice}", file=sys.stderr)
     try:
         if options.csv:
             sys.stdout.buffer.write(csv_header(gaze=options.profile is not None))

@@ -19,6 +19,8 @@ from edge import Calibration, Sample, Tracker
 from edge.batch import workers
 from edge.cli import main
 from edge.demo.face import Pose, facing, pose_at, render
+from edge.gaze.records import Look
+from edge.gaze.settings import GazeSettings
 
 FACE = render(Pose())
 
@@ -149,17 +151,22 @@ def test_a_profile_adds_gaze_to_frames_of_its_own_shape(tmp_path, detect):
     assert [row["gaze_x"] for row in rows] == [str(line["gaze"]["x"]) for line in lines[:2]] + ["", ""]
 
 
-@pytest.mark.parametrize(
-    "bar", [0.04, pytest.param(0.01, marks=pytest.mark.xfail(strict=True, reason="this face moves by 0.03"))]
-)
-def test_a_profile_of_the_first_release_gets_that_releases_eye_points(tmp_path, detect, bar):
-    """The file has its samples of these pictures. With today's eye points, the point moves by 0.09."""
+def test_a_profile_of_the_first_release_is_said_to_need_a_check_and_one_look_mends_it(tmp_path, detect):
+    """The file has that release's samples of these pictures."""
     targets = [(x, y) for x in (0.1, 0.5, 0.9) for y in (0.1, 0.5, 0.9)]
     samples = msgspec.json.decode((ROOT / "tests/cli/samples_v1.json").read_bytes(), type=list[Sample])
-    (fitted := Calibration.fit(samples, targets)).save(profile := tmp_path / "me.json")
-    paths = [save(tmp_path / f"{it}.png", render(Pose(look=facing(it))).image) for it in targets]
-    points = [list(line["gaze"].values()) for line in detect("--profile", profile, *paths)[1]]
-    assert np.hypot(*np.mean(np.subtract(points, list(map(fitted.point, samples))), axis=0)) < bar
+    sitting = [Look(*target, (sample,), 0) for sample, target in zip(samples, targets, strict=True)]
+    (fitted := Calibration([tuple(sitting)], GazeSettings())).save(profile := tmp_path / "me.json")
+    images = [render(Pose(look=facing(it))).image for it in targets]
+    paths = [save(tmp_path / f"{index}.png", image) for index, image in enumerate(images)]
+    code, _, err = detect("--profile", profile, *paths)
+    assert code == 0 and err.count("needs a check") == 1
+
+    fitted.recentred([Tracker().process(images[4], 0)] * 6, targets[4]).save(profile)
+    _, lines, err = detect("--profile", profile, *paths)
+    points = [list(line["gaze"].values()) for line in lines]
+    assert np.hypot(*np.mean(np.subtract(points, list(map(fitted.point, samples))), axis=0)) < 0.04
+    assert not err
 
 
 def test_a_profile_of_the_first_release_opens(tmp_path, detect):

@@ -83,6 +83,7 @@ def test_the_transaction_comes_back(desk, transaction, extra):
 @pytest.mark.parametrize("name", REQUESTS)
 def test_every_request_has_a_handler_that_gives_its_own_kind_of_answer(anna, name):
     bodies = {"x": 0.5, "y": 0.5, "step": 0, "candidate": 1, "zones": [], "mode": "active", "profile": "anna"}
+    bodies["label"] = "trial 1"
     required = [it.name for it in msgspec.structs.fields(REQUESTS[name]) if it.required]
     replies = anna.send(name, {field: bodies[field] for field in required})
     anna.look(MIDDLE, 2)

@@ -84,7 +84,8 @@ def test_the_right_pupils_come_out_and_offline_follows_sigkill(broker, subscribe
         assert latecomer.wait("info")["frame"] == {"width": 640, "height": 480}
         assert latecomer.wait("state", camera="ok", present=True, mode="active")
         assert latecomer.wait("call") == {"active": False, "reason": None, "id": None}
-        assert len(latecomer.messages) == 4
+        assert latecomer.wait("health") and latecomer.wait("today")
+        assert len(latecomer.messages) == 6
 
 
 def test_under_systemd_from_ready_to_a_clean_stop(tmp_path, start_daemon, frames):

@@ -331,10 +331,10 @@ def test_home_assistant_is_told_again_when_it_comes_online(service, subscriber):
         return [message.value for message in subscriber.messages if message.topic.endswith("/config")]
 
     with service({"mqtt.home_assistant": True}):
-        until(told)
-        subscriber.client.publish(STATUS_TOPIC, "online")
         until(lambda: len(told()) == 2)
-    assert told()[0] == told()[1]
+        subscriber.client.publish(STATUS_TOPIC, "online")
+        until(lambda: len(told()) == 4)
+    assert told()[:2] == told()[2:]
     assert told()[0]["availability_topic"] == f"{subscriber.base}availability"
 
 

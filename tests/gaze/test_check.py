@@ -36,11 +36,20 @@ def by_older_networks(looks):
     return tuple(replace_field(look, networks=None) for look in looks)
 
 
-@given(st.floats(-12, 12))
+@given(st.floats(1.25, 12) | st.floats(-12, -1.25))
 @settings(max_examples=15)
-def test_a_check_takes_out_an_offset_of_any_size(up_deg):
+def test_a_check_takes_out_an_offset_of_any_size_above_its_noise(up_deg):
     person = drifted(Person(), up_deg)
     assert error(checked(calibration(), person), person) < 0.04
+
+
+@pytest.mark.parametrize(
+    "bar",
+    [0.05, pytest.param(0.04, marks=pytest.mark.xfail(strict=True, reason="a degree passes for noise"))],
+)
+def test_it_leaves_little_of_a_smaller_one(bar):
+    people = [drifted(Person(), quarters / 4) for quarters in range(-4, 5)]
+    assert max(error(checked(calibration(), it), it) for it in people) < bar
 
 
 def test_it_takes_out_some_gain_and_leaves_the_original_alone():
