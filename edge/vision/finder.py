@@ -81,7 +81,7 @@ class Finder:
         if schedule.is_watch_due(time_s, searching=searching):
             schedule.watch(image, time_s, known, searching=searching)
         if not self.cost or (self._may_pause and not known):
-            look = schedule.urgent_look(time_s, alone=not known)
+            look = schedule.urgent_look(time_s, len(known))
         if look and self.cost:
             self._paused = self._work, self.cost
         if look := look or (None if self.cost else schedule.planned_look(time_s, searching=searching)):

@@ -88,16 +88,16 @@ class Schedule:
     def is_watch_due(self, time_s: float, *, searching: bool) -> bool:
         return time_s - self._watched_s >= limits.WATCH_EVERY_S * (1 if searching else 4)
 
-    def urgent_look(self, time_s: float, *, alone: bool) -> Look | None:
-        """A glimpse of a face that was just lost, or of a change. `alone` says that no face is in view."""
+    def urgent_look(self, time_s: float, in_view: int) -> Look | None:
+        """A glimpse of a face that was just lost, or of a change. `in_view` counts the faces."""
         look, self._urgent = self._urgent, None
         rested = time_s - self.changed_s >= 3 * limits.WATCH_EVERY_S  # Or nothing else would have a turn.
         if look is None and rested and self.steps > 0 and (area := self.changes.take_largest()):
             # What keeps moving and shows no upright face may be someone who lies down, or tilts their head.
-            turns = _SIDEWAYS_TURNS if self._has_steps_to_spare else _TILTED_TURNS
+            turns = _SIDEWAYS_TURNS if self._has_steps_to_spare else _TILTED_TURNS if in_view == 1 else (1,)
             self._tries = self._tries + 1 if time_s - self.changed_s < limits.SHORT_GAP_S else 0
             self.changed_s, turn = time_s, turns[self._tries % len(turns)]
-            roll = self._roll if alone else self._whole.look.view.roll
+            roll = self._whole.look.view.roll if in_view else self._roll
             return top_of(area, self._whole.look.area, roll * turn)._replace(rarity=1 if turn == 1 else 3)
         return look
 
