@@ -21,6 +21,7 @@ class CheckDue:
     def __init__(self, people: People) -> None:
         self._people = people
         self._whose: tuple[int, bool] | None = None
+        self._person: int | None = None
         self._asked = self._changed = self._storing = False
         self._offers = self._selections = self._misses = 0
         self._quiet_s, self._unseen_s = 0.0, _LATELY_S
@@ -47,7 +48,8 @@ class CheckDue:
         seen = sample is not None and sample.status == "tracking" and not (sample.stranger or step.blinking)
         self._quiet_s -= elapsed_s
         self._unseen_s = 0.0 if seen else self._unseen_s + elapsed_s
-        if self._unseen_s > ABSENT_S:
+        before, self._person = self._person, (sample.person if sample and seen else None) or self._person
+        if self._unseen_s > ABSENT_S or self._person != before:
             self.ask(afresh=True)
         if step.chosen:
             self._selections, self._misses = self._selections + 1, 0

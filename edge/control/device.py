@@ -178,6 +178,9 @@ class Device:
             self._on_departure()
         self._calling.watch(sample, elapsed_s, camera, in_place=engine.pointer.in_place, paused=self.paused)
         due.step(sample, step, engine.pointer, elapsed_s)
+        if self._selector.rest and runs.state and runs.state.phase == "pending":
+            self._stop("a rest came first")
+            due.ask(afresh=True)
         runs.step(sample, time_s, elapsed_s, blinking=step.blinking)
         if step.recentre:
             self._recentring.wish(step.recentre)

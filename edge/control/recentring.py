@@ -58,6 +58,11 @@ class Recentring:
 
     async def lead(self, _: requests.RunRecentre) -> responses.RunStarted:
         self._require_free()
+        # A guest would take the named person's place, and the device would no longer wait for them.
+        if (name := self._people.chosen) and not self._correctable:
+            raise RequestError(
+                f"{name} has no calibration in use, so there is nothing to check: calibrate first"
+            )
         return responses.RunStarted((self._runs.state or self._begin_check(gesture=False).run).id)
 
     async def undo(self, _: requests.UndoRecentre) -> responses.ProfileInUse:

@@ -91,6 +91,13 @@ def a_long_absence(desk):
     desk.no_frames(70)
 
 
+def a_carer_who_was_checked_in_the_same_chair(desk):
+    desk.leave(3, for_good=True)
+    check(desk)
+    desk.leave(3)
+    desk.who["person"] -= 1
+
+
 def a_sleep(desk):
     desk.look(MIDDLE, 1, lids=SHUT)
     desk.fps = 5
@@ -136,6 +143,7 @@ def an_undone_check(desk):
         a_restart,
         a_change_of_profile,
         a_long_absence,
+        a_carer_who_was_checked_in_the_same_chair,
         a_sleep,
         a_slump,
         a_move_to_another_place,
@@ -226,6 +234,17 @@ def test_several_clients_get_one_run_and_a_dwell_finishes_first(anna):
     assert anna.state.notice.code == "recentred"
 
 
+def test_one_that_waits_for_a_dwell_on_rest_is_offered_again_on_waking(anna):
+    anna.ok("zones/set", zones=[ZONES[0] | {"role": "rest"}])
+    anna.look(MIDDLE, 1)
+    anna.look(YES, 0.7)
+    anna.ok("recentre/run")
+    anna.look(YES, 1)
+    assert (anna.state.mode, anna.state.run, due(anna)) == ("resting", None, (True, False))
+    by_closure(anna)
+    assert (anna.state.mode, due(anna)) == ("active", (True, True))
+
+
 def test_the_call_works_throughout(anna):
     anna.ok("recentre/run")
     anna.look(MIDDLE, 6)
@@ -282,6 +301,12 @@ def test_a_visitor_gets_a_guests_calibration_that_ends_when_they_leave(desk):
 def test_a_visitor_who_does_not_follow_gets_none(desk, gaze):
     check(desk, gaze=gaze)
     assert desk.state.calibration == "none"
+
+
+def test_a_named_person_with_no_calibration_is_not_made_a_guest(anna):
+    anna.restart(camera="zoomed")
+    assert "calibrate first" in anna.ask("recentre/run")["error"]
+    assert (anna.state.run, anna.state.profile, anna.device.expected.named) == (None, "anna", True)
 
 
 def test_the_next_visitor_does_not_finish_the_last_ones_check(desk):
