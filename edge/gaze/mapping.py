@@ -87,7 +87,11 @@ class Mapping:
         self.errors: PerAxis = middle(list(map(sizes, misses)))
         self.error = float(np.median(np.abs(misses)))
         if not self.full:
-            self.errors = larger(self.errors, THRESHOLDS.one_target_error / math.sqrt(count_targets(seen)))
+            count, least = count_targets(seen), THRESHOLDS.one_target_error
+            if count == 1 and not screen.size_stated:
+                # Nothing says how far the eyes move across this screen, so neither axis is the better.
+                least = complex(least.imag, least.imag)
+            self.errors = larger(self.errors, least / math.sqrt(count))
             self.error = abs(self.errors)
 
     def point(self, sight: Sight) -> ScreenPoint:

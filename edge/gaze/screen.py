@@ -18,6 +18,7 @@ class Screen(NamedTuple):
     camera: ScreenPoint
     filling_mm: float
     """The distance at which the eyes would span the frame."""
+    size_stated: bool
 
     @classmethod
     def of(cls, settings: ScreenSettings) -> Self:
@@ -25,6 +26,7 @@ class Screen(NamedTuple):
             complex(settings.width_mm, settings.height_mm),
             complex(settings.camera_x, settings.camera_y),
             EYE_DISTANCE_MM / 2 / math.tan(math.radians(settings.fov_deg) / 2),
+            settings.size_stated,
         )
 
     def point(self, direction: Direction, pose: Pose) -> ScreenPoint:

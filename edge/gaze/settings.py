@@ -18,6 +18,7 @@ class ScreenSettings(msgspec.Struct, frozen=True):
     camera_x: _Place = 0.5
     camera_y: _Place = -0.05
     fov_deg: Annotated[float, msgspec.Meta(gt=0, lt=180)] = 62
+    size_stated: bool = False
 
 
 class GazeSettings(Preferences, frozen=True, forbid_unknown_fields=True):
@@ -52,6 +53,7 @@ class GazeSettings(Preferences, frozen=True, forbid_unknown_fields=True):
             self.camera_x,
             self.camera_y,
             self.camera_fov_deg or usual.fov_deg,
+            self.screen_stated,
         )
 
     def through(self, fov_deg: float | None) -> Self:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from tests.control.desk import HIDDEN, MIDDLE, SHUT
+from tests.gaze.test_quality import STATED
 
 
 def stored(desk):
@@ -17,13 +18,15 @@ def accept(desk, **body):
 
 @pytest.mark.parametrize(("targets", "steps"), [(1, 1), (2, 2), (5, 8), (9, 14)])
 def test_a_run_under_a_new_name_needs_no_hands(desk, targets, steps):
+    gaze = STATED if targets == 1 else None
+    desk.boot(gaze=gaze).look(MIDDLE, 1)
     desk.ok("calibration/run", profile="eve", targets=targets)
     assert (desk.state.run.steps, desk.state.calibration) == (steps, "calibrating")
     desk.follow()
     assert desk.state.candidate.accepted
     assert len(desk.state.candidate.report.targets) == targets
     grid = desk.state.candidate.report.grid
-    assert (desk.restart().state.profile, desk.state.calibration, desk.state.grid) == (
+    assert (desk.restart(gaze=gaze).state.profile, desk.state.calibration, desk.state.grid) == (
         "eve",
         "calibrated",
         grid,
@@ -179,9 +182,14 @@ def test_a_glancer_whose_eyes_rest_on_the_screens_middle_calibrates(desk, target
     assert desk.look((0.85, 0.5), 1.5).x == pytest.approx(0.85, abs=0.08) and desk.state.profile == "kim"
 
 
-def test_one_dot_promises_only_columns_and_asks_for_the_screens_size(desk):
+def test_one_dot_promises_columns_only_on_a_screen_of_stated_size(desk):
     report = desk.run(profile="kim", targets=1).report
-    assert (report.grid.columns, report.grid.rows, report.advice) == (2, 1, "state_screen")
+    assert (report.quality, report.grid.columns, report.grid.rows) == ("poor", 1, 1)
+    assert (report.advice, desk.state.profile) == ("state_screen", None)
+    desk.boot(gaze=STATED).look(MIDDLE, 1)
+    report = desk.run(profile="kim", targets=1).report
+    assert (report.quality, report.grid.columns, report.grid.rows) == ("usable", 2, 1)
+    assert desk.state.grid == report.grid
 
 
 def test_a_runs_options_are_in_its_state_and_its_result_and_a_redo_keeps_them(desk):
