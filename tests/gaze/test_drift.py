@@ -48,13 +48,17 @@ def test_a_look_that_lands_past_the_screen_s_edge_teaches_too():
     assert (hit.point[1], hit.middle[1]) == pytest.approx((1.05, 5 / 6), abs=0.04)
 
 
-def test_a_point_that_moves_too_far_is_reined_in():
+@pytest.mark.parametrize(
+    "bar",
+    [0.1, pytest.param(0.06, marks=pytest.mark.xfail(strict=True, reason="six hits teach too little gain"))],
+)
+def test_a_point_that_moves_too_far_is_reined_in(bar):
     drift, home = Drift(0.02 + 0.03j), (0.0,) * 7
     for second, y in enumerate((1 / 6, 1 / 2, 5 / 6) * 2):
         drift.add(Hit(0.0, (0.5, 0.2 + 1.3 * (y - 0.2)), (0.5, y), (1 / 3, 1 / 3), home), second)
     learnt = drift.correction(home, 6)
     assert [(it + learnt.at(it)).imag for it in (0.5 + 0.2j, 0.5 + 1.02j)] == pytest.approx(
-        [0.2, 5 / 6], abs=0.1
+        [0.2, 5 / 6], abs=bar
     )
 
 
