@@ -114,7 +114,7 @@ class _ClosureGuide(Guide):
             self.preferences, self._trial = shown, (Closures(shown), Call(shown))
             phase, needed = (
                 ("call", shown.call_closures)
-                if shown.select_by == "dwell"
+                if shown.select_by == "dwell" and not shown.scan_ms
                 else ("call_holds", settings.HOLDS)
             )
             self.update(step=_CALL, phase=phase, count=0, needed=needed)

@@ -53,8 +53,9 @@ def test_the_call_is_tried_with_no_alarm_and_then_works_for_real(anna, how, sett
     assert (anna.call.active, anna.selected()) == (True, [])
 
 
-def test_someone_who_selects_by_blink_tries_the_holds_and_need_not_be_in_use(anna):
-    anna.ok("profile/set", profile="ben", create=True, select_by="blink")
+@pytest.mark.parametrize("way", [{"select_by": "blink"}, {"scan_ms": 1500}])
+def test_someone_who_selects_by_blink_tries_the_holds_and_need_not_be_in_use(anna, way):
+    anna.ok("profile/set", profile="ben", create=True, **way)
     before = anna.state.preferences
     anna.ok("closures/run", profile="ben")
     show(anna, seconds=2)
