@@ -117,7 +117,9 @@ class _ClosureGuide(Guide):
                 if shown.select_by == "dwell" and not shown.scan_ms
                 else ("call_holds", settings.HOLDS)
             )
-            self.update(step=_CALL, phase=phase, count=0, needed=needed)
+            self.update(
+                step=_CALL, phase=phase, count=0, needed=needed, long_blink_max_ms=shown.long_blink_max_ms
+            )
         else:
             self.preferences = shown
             await self._save(called=False)

@@ -107,6 +107,8 @@ class Run(msgspec.Struct, frozen=True):
     count: int | None = None
     needed: int | None = None
     """While the call is tried: its closures so far, and how many make it."""
+    long_blink_max_ms: int | None = None
+    """While the call is tried: the longest closure that would select, which a hold must outlast."""
 
 
 class Candidate(msgspec.Struct, frozen=True):

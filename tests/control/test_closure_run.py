@@ -59,7 +59,9 @@ def test_someone_who_selects_by_blink_tries_the_holds_and_need_not_be_in_use(ann
     before = anna.state.preferences
     anna.ok("closures/run", profile="ben")
     show(anna, seconds=2)
-    assert (anna.state.run.phase, anna.state.run.needed) == ("call_holds", 3)
+    run = anna.state.run
+    assert (run.phase, run.needed) == ("call_holds", 3)
+    assert run.long_blink_max_ms == pytest.approx(3000, abs=100)
     for _ in range(3):
         close(anna, 4.5)
     assert (anna.state.notice.code, anna.state.notice.profile) == ("closures_set", "ben")

@@ -1,12 +1,16 @@
 """The page's rules that need no device, run in Chromium."""
 
 import json
+import re
 from contextlib import closing
 from itertools import product
 from typing import get_args
 
 import pytest
 
+from edge.policy.closures import Closure
+from edge.policy.gestures import Call
+from edge.protocol.preferences import Preferences
 from edge.protocol.state import Blocked, CallReason, CameraState, Trouble
 from edge.web.advice import Advice
 from edge.web.page import Page
@@ -40,6 +44,14 @@ def test_each_of_the_devices_words_has_a_carers_sentence(page):
     for table, kind in kinds.items():
         assert set(tables[table]) == set(get_args(kind)) - {"ok"}
         assert not PROGRAMMERS_WORDS.search(" ".join(tables[table].values()))
+
+
+@pytest.mark.parametrize("longest_ms", [1000, 2500, 4500, 15_000])
+def test_holds_of_the_length_that_the_page_asks_for_make_a_call(page, longest_ms):
+    words = page.evaluate("async (ms) => (await import('./static/words.js')).callByHolds(ms)", longest_ms)
+    times, seconds = map(int, re.findall(r"\d+", words))
+    call, hold = Call(Preferences(long_blink_max_ms=longest_ms)), Closure(0, True, False, seconds, flaw=None)
+    assert [call.add(hold) for _ in range(times)] == [False, False, True]
 
 
 def beats(*times_s, late_ms=0):

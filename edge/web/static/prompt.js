@@ -1,11 +1,11 @@
 // What the screen says at each step of a run.
 
-import { CALL_BY_HOLDS, WAITING, callByBlinks } from "./words.js";
+import { WAITING, callByBlinks, callByHolds } from "./words.js";
 
-function closuresPrompt({ phase, step, measuring, count, needed }) {
+function closuresPrompt({ phase, step, measuring, count, needed, long_blink_max_ms: longestMs }) {
   if (phase === "look_down") return "Now keep your eyes open. Look down at the dot, then at your lap, and back.";
   if (phase !== "close") {
-    const how = phase === "call" ? callByBlinks(needed) : CALL_BY_HOLDS;
+    const how = phase === "call" ? callByBlinks(needed) : callByHolds(longestMs);
     return `Now try the call. No alarm will sound. ${how}. So far: ${count}.`;
   }
   if (step > 0) return "Good. Once more, the same way.";

@@ -8,7 +8,7 @@ import { link } from "./link.js";
 import { reporting } from "./notice.js";
 import { startRun } from "./run.js";
 import { screenSize } from "./screen.js";
-import { CALL_BY_HOLDS, HOW_TO_SELECT, callByBlinks, count } from "./words.js";
+import { HOW_TO_SELECT, callByBlinks, callByHolds, count } from "./words.js";
 
 const showPreview = onChange((plan, { width, height }) => {
   $("preview").style.setProperty("--aspect", width / height);
@@ -23,9 +23,9 @@ function sizing({ columns, rows, pages, cramped }, { grid, preferences }) {
   return cramped ? `${size} Even these buttons are too small for them: calibrate again.` : `${size} The buttons suit this person.`;
 }
 
-function howToCall({ select_by: selectBy, scan_ms: scanMs, call_closures: times }) {
+function howToCall({ select_by: selectBy, scan_ms: scanMs, call_closures: times, long_blink_max_ms: longestMs }) {
   if (!times) return "Calling by closing the eyes is turned off. The board still has its Call button.";
-  const how = selectBy === "dwell" && !scanMs ? callByBlinks(times) : CALL_BY_HOLDS;
+  const how = selectBy === "dwell" && !scanMs ? callByBlinks(times) : callByHolds(longestMs);
   return `Tell them: “${how}.” That calls for help. It is not a certified nurse call.`;
 }
 

@@ -21,7 +21,9 @@ export const HOW_TO_SELECT = {
 };
 
 export const callByBlinks = (times) => `Close your eyes ${times} times in a row, for about a second each`;
-export const CALL_BY_HOLDS = "Close your eyes 3 times in a row, for a slow count of four each";
+// A hold must outlast this person's longest blink.
+export const callByHolds = (longestMs) =>
+  `Close your eyes 3 times in a row, for a slow count of ${Math.max(4, Math.round(longestMs / 1000 + 1.5))} each`;
 
 const unseen = (side) =>
   `The ${side} eye is shut or hidden. Clear hair and glare, or follow the other eye: see More, in Profile.`;
