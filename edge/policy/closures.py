@@ -22,7 +22,7 @@ class Closure:
     asleep: bool
     """It began before the person was awake again."""
     duration_s: float = 0.0
-    flaw: Blocked | None = "unsure"
+    flaw: Blocked | None = "not_shut"
     interrupted: Blocked | None = None
     """What changed during it, so that it selects nothing."""
     head_deg: float = 0.0
@@ -237,6 +237,6 @@ class Closures:
         elif 2 * closure.hidden_s > duration_s:
             closure.flaw = "eyes_hidden"
         elif closure.shut_s < settings.SHUT_SHARE * duration_s or not closure.watched:
-            closure.flaw = "unsure"
+            closure.flaw = "not_shut"
         else:
             closure.flaw = None

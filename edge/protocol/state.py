@@ -22,6 +22,7 @@ Blocked: TypeAlias = Literal[
     "eyes_hidden",
     "head_moved",
     "slow_lids",
+    "not_shut",
     "turned_away",
     "asleep",
     "calling",

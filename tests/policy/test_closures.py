@@ -162,6 +162,17 @@ def test_lids_that_sink_slowly_select_only_for_someone_with_a_threshold(seat, fa
     assert (stage.selected(), stage.blocked) == (CLICK * clicks, None if clicks else "slow_lids")
 
 
+def test_lids_that_fall_but_are_not_seen_shut_select_nothing_and_say_so(seat):
+    def doubted(sample):
+        left, right = (replace(eye, closed_probability=0.1) for eye in (sample.left, sample.right))
+        return replace(sample, left=left, right=right)
+
+    stage = seat()
+    stage.shut(1, change=doubted)
+    stage.look(MIDDLE, 1)
+    assert (stage.selected(), stage.blocked) == ([], "not_shut")
+
+
 def test_a_long_blink_straight_after_a_look_at_the_bottom_row_selects(seat):
     stage = seat()
     stage.look(MIDDLE, 0.5, lids=(0.5, 0.5))

@@ -43,7 +43,7 @@ WAKE_GAP = 0.15
 """Waking is easier than resting, so that a little drift locks nobody out."""
 REST_DWELL_MS = 1500
 _PARKING = {"left": (0.0, 0.5), "right": (1.0, 0.5), "bottom": (0.5, 1.0)}
-_SOUND_GAZE = (None, "look_away", "head_moved", "slow_lids")
+_SOUND_GAZE = (None, "look_away", "head_moved", "slow_lids", "not_shut")
 """These say why a selection was not made, and nothing against the point."""
 
 
