@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from edge.vision.detector import part_names
 from edge.vision.network import STEP, checksum
 from models.flat import parts
+from models.gaze.network import GazeNet, StackedGazeNet, unstack
 from models.layers import Blocks
 from models.loop import Task
 from models.refiner.network import EyeNets, features, split
@@ -101,13 +102,20 @@ def export(
 @torch.no_grad()
 def export_eye_nets(network: EyeNets, task: Task, folder: Path) -> None:
     """The refiner and the gaze network, each in its own file."""
-    faces = [split(torch.from_numpy(face[None])) for face in task.batch(np.random.default_rng(0))[0]]
-    refiner, gaze = network.refiner.eval(), copy.deepcopy(network.gaze)
-    gaze.stagger()
+    faces, refiner = list(map(split, _faces(task))), network.refiner.eval()
     export(refiner, [(crops,) for crops, _ in faces], folder / "refiner.tflite", _EYES_UNCLIPPED)
-    export(
-        gaze,
-        [(strip, features(refiner(crops)[1])) for crops, strip in faces],
-        folder / "gaze.tflite",
-        _EYES_UNCLIPPED,
-    )
+    _export_gaze(network.gaze, [(strip, features(refiner(crops)[1])) for crops, strip in faces], folder)
+
+
+def export_gaze(network: StackedGazeNet, task: Task, folder: Path) -> None:
+    _export_gaze(network.gaze, list(map(unstack, _faces(task))), folder)
+
+
+def _export_gaze(network: GazeNet, examples: Sequence[tuple[Tensor, ...]], folder: Path) -> None:
+    network = copy.deepcopy(network)
+    network.stagger()
+    export(network, examples, folder / "gaze.tflite", _EYES_UNCLIPPED)
+
+
+def _faces(task: Task) -> list[Tensor]:
+    return [torch.from_numpy(face[None]) for face in task.batch(np.random.default_rng(0))[0]]

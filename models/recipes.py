@@ -13,6 +13,8 @@ from edge.vision.regions import Region
 from edge.vision.yolo import BOX_FIELDS
 from models.detector.network import TinyYolo
 from models.detector.task import DetectorTask, Head
+from models.gaze import task as gaze_task
+from models.gaze.network import StackedGazeNet
 from models.head import HeadNet, HeadTask
 from models.loop import Task
 from models.material import Material
@@ -103,6 +105,14 @@ RECIPES = {
         (1, *FACE_HW),
         Stage(15000, 4e-3),
         later=(Stage(26000, 3e-3, partial(RefinerTask, sharp_pairs=17)),),
+    ),
+    "gaze": Recipe(
+        StackedGazeNet,
+        gaze_task.GazeTask,
+        (1, *gaze_task.FACE_HW),
+        Stage(60000, 3e-3),
+        "gaze",
+        (Stage(12000, 1e-3),),
     ),
     "head": Recipe(
         HeadNet,

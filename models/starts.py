@@ -30,7 +30,8 @@ def _int8_layers(path: Path) -> Iterator[tuple[Tensor, Tensor]]:
 def from_int8(network: nn.Module, path: Path, images: Tensor) -> None:
     """Take an exported model's weights. `images` set the batch norms, which the export had folded away.
 
-    Layers are matched by shape, in order. One that has gained outputs keeps its own for those.
+    Layers are matched by shape, in order. One that has gained outputs keeps its own for those, and one that
+    was exported with copies of its outputs takes the first.
     """
     stored, biases = list(_int8_layers(path)), {}
     modules = list(network.modules())
@@ -44,6 +45,7 @@ def from_int8(network: nn.Module, path: Path, images: Tensor) -> None:
             kernel, bias = stored.pop(
                 min(alike, key=lambda index: abs(len(stored[index][0]) - len(layer.weight)))
             )
+            kernel, bias = kernel[: len(layer.weight)], bias[: len(layer.weight)]
             layer.weight[: len(kernel)] = kernel
             if layer.bias is not None:
                 layer.bias[: len(bias)] = bias

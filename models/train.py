@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from edge.errors import PupildError
+from models.gaze.network import StackedGazeNet
 from models.loop import train
 from models.material import MANIFEST, Material
 from models.recipes import RECIPES
@@ -35,6 +36,8 @@ def build(name: str, material: Material, out: Path, *, from_scratch: bool, seed:
 
     if isinstance(network, EyeNets):
         export.export_eye_nets(network, task, out)
+    elif isinstance(network, StackedGazeNet):
+        export.export_gaze(network, task, out)
     else:
         export.export(network, export.mosaics(task, recipe.input_nhw), out / f"{name}.tflite")
 

@@ -6,6 +6,7 @@ The strip runs from the brows to the nose, so that a mask does not matter.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from edge.arrays import Image, Point
 from edge.vision.crop import Window, cut, standardise
@@ -16,8 +17,6 @@ STRIP_WH = (64, 40)
 STRIP_SPAN = 1.88
 STRIP_DROP = 0.14
 """The strip's width, and how far below the eyes its centre lies, in distances between the eyes."""
-JUDGED = np.s_[6:28, 4:60]
-"""The part of the strip that sets its brightness and contrast. The rest may be background."""
 GAINS = np.array([1.2, 1.2, 80, 60], np.float32)
 """What an output of 1 stands for: the gaze's two tangents, and degrees of yaw and pitch."""
 COPIES = 8
@@ -34,9 +33,14 @@ class GazeReading(NamedTuple):
     pitch_deg: float
 
 
-def strip_window(eyes: tuple[complex, complex], size_wh: tuple[int, int] = STRIP_WH) -> Window:
-    across = eyes[1] - eyes[0]
-    return Window(eyes[0] + across * (0.5 + STRIP_DROP * 1j), across * (STRIP_SPAN / size_wh[0]), size_wh)
+def standardise_strip(
+    image: Image, eyes: tuple[complex, complex], out: NDArray[np.int8], *, flipped: bool = False
+) -> None:
+    """Fill `out` with the strip. Its middle sets brightness and contrast, as the rest may be background."""
+    (height, width), across = out.shape, eyes[1] - eyes[0]
+    centre = eyes[0] + across * (0.5 + STRIP_DROP * 1j)
+    strip = cut(image, Window(centre, across * (STRIP_SPAN / width), (width, height), flipped))
+    standardise(strip, out, judged=strip[3 * height // 20 : 7 * height // 10, width // 16 : -width // 16])
 
 
 class GazeReader:
@@ -47,8 +51,8 @@ class GazeReader:
     def read(
         self, image: Image, eyes: tuple[complex, complex], readings: tuple[Reading | None, Reading | None]
     ) -> GazeReading:
-        strip, (first, second) = cut(image, strip_window(eyes)), readings
-        standardise(strip, self.network.input(), judged=strip[JUDGED])
+        standardise_strip(image, eyes, self.network.input())
+        first, second = readings
         features = (first.features if first else _UNSEEN) + (second.features if second else _UNSEEN)
         self._features()[:] = np.frombuffer(features, np.int8)
         x, y, yaw, pitch = (PER_STEP @ self.network.run()[0].ravel()).tolist()

@@ -1,4 +1,4 @@
-"""The Mini U-Net, and the gaze network that reads its features. They learn together."""
+"""The Mini U-Net. It learns together with the gaze network, which reads its features."""
 
 from functools import partial
 
@@ -6,7 +6,6 @@ import torch
 from torch import Tensor, nn
 
 from edge.vision.follower import SEEN_LOGIT
-from edge.vision.gaze import COPIES, GAINS
 from edge.vision.network import STEP
 from edge.vision.refiner import (
     CELL_PX,
@@ -18,16 +17,12 @@ from edge.vision.refiner import (
     OFFSET_GAIN_PX,
     cell_centres,
 )
-from models.layers import Blocks, Lift, Mean, conv
+from models.gaze.network import GazeNet, front
+from models.layers import Lift, Mean, conv
 
 CELL_CENTRES = torch.from_numpy(cell_centres(5, 7, CELL_PX)).float()
 
 _conv = partial(conv, capped=True)
-
-
-def _front(quarter: int, eighth: int) -> tuple[nn.Module, ...]:
-    """Down to an eighth of the size with no padding, which leaves an odd number of cells each way."""
-    return Blocks(4), _conv(16, quarter, 2), _conv(quarter, eighth, (3, 3), 2), _conv(eighth, eighth)
 
 
 class MiniUNet(nn.Module):
@@ -38,7 +33,7 @@ class MiniUNet(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.down = nn.Sequential(*_front(32, 48))
+        self.down = nn.Sequential(*front())
         self.bottleneck = nn.Sequential(_conv(48, 64, (3, 3), 2), _conv(64, 96))
         self.lift, self.up = Lift(96, 48), _conv(48, 48)
         self.maps = nn.Conv2d(48, 3 * LANDMARKS, 1)
@@ -53,28 +48,6 @@ class MiniUNet(nn.Module):
         bottom = self.bottleneck(eighth)
         up = self.up(eighth + self.lift(bottom))
         return self.maps(up), self.summary(self.mean(up) + self.whole(bottom))
-
-
-class GazeNet(nn.Module):
-    def __init__(self) -> None:
-        super().__init__()
-        self.strip = nn.Sequential(*_front(32, 48), _conv(48, 24, 1), _conv(24, 128, (4, 7)))
-        self.eyes = nn.Conv2d(2 * FEATURES, 128, 1)
-        self.both = nn.Sequential(nn.ReLU6(), _conv(128, 128, 1))
-        self.answers = nn.Conv2d(128, len(GAINS), 1)
-        self.answers.weight.data *= 0.2
-
-    def forward(self, strip: Tensor, features: Tensor) -> tuple[Tensor]:
-        both = self.both(self.strip(strip) + self.eyes(features))
-        with torch.autocast("cpu", enabled=False):  # bfloat16 has coarser steps than the gaze needs.
-            return (self.answers(both.float()),)
-
-    def stagger(self) -> None:
-        """Give each answer its `COPIES`, for the export."""
-        assert self.answers.bias is not None
-        stagger = (torch.arange(COPIES) - (COPIES - 1) / 2) * (STEP / COPIES)
-        self.answers.weight = nn.Parameter(self.answers.weight.repeat(COPIES, 1, 1, 1))
-        self.answers.bias = nn.Parameter((self.answers.bias + stagger[:, None]).flatten())
 
 
 class EyeNets(nn.Module):

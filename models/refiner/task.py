@@ -1,4 +1,4 @@
-"""Batches and loss for the Mini U-Net and the gaze network.
+"""Batches and loss for the Mini U-Net and the gaze network together.
 
 The errors in a pair of shots must agree, since a calibration takes out what they share. This teaches
 steadiness, seeing through glasses, and corners that stay put as the eye turns, better than labels can.
@@ -6,7 +6,6 @@ A few shots also have a twin that differs by noise alone, which teaches the answ
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
@@ -15,45 +14,30 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from edge.arrays import Floats, Image
+from edge.arrays import Floats
 from edge.vision.crop import Window, cut, standardise
-from edge.vision.gaze import GAINS, JUDGED, STRIP_WH, strip_window
+from edge.vision.gaze import STRIP_WH, standardise_strip
 from edge.vision.network import STEP
 from edge.vision.refiner import CELL_PX, CROP_SPAN, CROP_WH, FLAGS, LANDMARKS, LOGIT_GAIN
 from models.faces import OPEN, SHUT
-from models.losses import length, robust
+from models.gaze.task import pose_losses, pose_trust
+from models.losses import robust
 from models.material import Material
 from models.paint.canvas import Rng
 from models.refiner.network import CELL_CENTRES, landmarks
-from models.refiner.shots import SHOT, load_shots
+from models.refiner.pools import Pool, misplaced, take
 
 _PAIRS, _WILD_PAIRS, _TWINS = 46, 6, 5
 _SHOTS = 2 * _PAIRS
 _APART_PX = CROP_WH[0] / CROP_SPAN
 _MOST_LOGIT = 7.5
-_TAUGHT_SHARE = 0.75
-"""Of each label. What a teacher sees in a shot is less true than what was known, but easier to learn."""
 FACE_HW = (2 * CROP_WH[1] + STRIP_WH[1], CROP_WH[0])
-
-
-class _Pool(NamedTuple):
-    shots: NDArray[np.void]
-    pixels: Image
-
-    @classmethod
-    def load(cls, material: Material, *, sharp: bool) -> Self:
-        shots, pixels = load_shots(material, sharp=sharp)
-        apart = abs(np.diff(shots["eyes"]))[..., None]
-        gaps = shots["taught_points"] - shots["points"]
-        shots["points"] += _TAUGHT_SHARE * gaps * (abs(gaps).mean(axis=3, keepdims=True) < 0.06 * apart)
-        shots["pose"] += _TAUGHT_SHARE * (shots["taught_pose"] - shots["pose"])
-        return cls(shots, pixels)
 
 
 class RefinerTask:
     def __init__(self, material: Material, sharp_pairs: int = 0) -> None:
-        usual = _Pool.load(material, sharp=False)
-        sharp = [_Pool.load(material, sharp=True)] * sharp_pairs if sharp_pairs else []
+        usual = Pool.load(material, sharp=False)
+        sharp = [Pool.load(material, sharp=True)] * sharp_pairs if sharp_pairs else []
         self._pools = [*sharp, *[usual] * (_PAIRS - sharp_pairs)]
         """Where each pair of a batch comes from."""
         shots = usual.shots
@@ -64,27 +48,22 @@ class RefinerTask:
         # The last few are cut as if nothing were known but roughly where an eye is, and not even which.
         picks = rng.integers([len(pool.shots) for pool in self._pools])
         picks[-_WILD_PAIRS:] = self._for_wild.searchsorted(rng.integers(self._for_wild[-1], size=_WILD_PAIRS))
-        pairs, pictures = np.empty((_PAIRS, 2), SHOT), []
-        for pair, pool, pick in zip(pairs, self._pools, picks, strict=True):
-            pair[:] = pool.shots[pick]
-            for start, (rows, columns) in zip(pair["start"].tolist(), pair["shape"].tolist(), strict=True):
-                pictures.append(pool.pixels[start : start + rows * columns].reshape(rows, columns))
-        shots, wild = pairs.ravel(), np.arange(_SHOTS) >= _SHOTS - 2 * _WILD_PAIRS
+        shots, pictures = take(self._pools, picks)
+        wild = np.arange(_SHOTS) >= _SHOTS - 2 * _WILD_PAIRS
         rough = (rng.random(_SHOTS) < 0.2) | wild
-        placed = _misplaced(rng, shots["eyes"], np.where(rough[:, None], (0.06, 0.035), (0.015, 0.01)))
+        placed = misplaced(rng, shots["eyes"], np.where(rough[:, None], (0.06, 0.035), (0.015, 0.01)))
         steps = np.diff(placed) / _APART_PX * np.ones(2)
         twists = rng.uniform(-0.35, 0.35, steps.shape) + 1j * rng.normal(0, 0.1, steps.shape)
         steps *= np.exp(twists * wild[:, None])
         flipped = (rng.random(steps.shape) < 0.4 * wild[:, None]) ^ (False, True)
-        strips = _misplaced(rng, shots["eyes"], np.array([[0.008, 0.008]])).tolist()
+        strips = misplaced(rng, shots["eyes"], np.array([[0.008, 0.008]])).tolist()
 
         faces, height = np.empty((_SHOTS, *FACE_HW), np.int8), CROP_WH[1]
         windows = zip(placed.tolist(), steps.tolist(), flipped.tolist(), strict=True)
         for face, image, eyes, strip_eyes in zip(faces, pictures, windows, strips, strict=True):
             for eye, (centre, step, flip) in enumerate(zip(*eyes, strict=True)):
                 standardise(cut(image, Window(centre, step, CROP_WH, flip)), face[eye * height :][:height])
-            strip = cut(image, strip_window(strip_eyes))
-            standardise(strip, face[2 * height :], judged=strip[JUDGED])
+            standardise_strip(image, strip_eyes, face[2 * height :])
         images = faces * np.float32(STEP)
         images[wild] = [_with_noise(rng, face, 0.13 * rng.random() ** 3) for face in images[wild]]
         twins = [_with_noise(rng, face, rng.uniform(0.03, 0.07)) for face in images[: 2 * _TWINS : 2]]
@@ -101,7 +80,7 @@ class RefinerTask:
             (_trust(shots) * placeable[..., None] * (1 - 0.4 * rough[:, None, None])).reshape(-1, LANDMARKS),
             *_states(shots),
             shots["pose"],
-            _pose_trust(shots) * (~wild * (1 - 0.6 * rough))[:, None],
+            pose_trust(shots) * (~wild * (1 - 0.6 * rough))[:, None],
         )
         return np.concatenate([images, twins])[:, None], *(np.array(it, np.float32) for it in targets)
 
@@ -110,16 +89,8 @@ class RefinerTask:
         return (
             _point_losses(maps, *targets[:3])
             | _state_losses(summary.flatten(1), *targets[3:6])
-            | _pose_losses(answers.flatten(1), *targets[6:])
+            | pose_losses(answers.flatten(1), *targets[6:])
         )
-
-
-def _misplaced(rng: Rng, eyes: NDArray[np.complex64], deviations: Floats) -> NDArray[np.complex128]:
-    """As a tracker places them. They slip together, and each by itself, in distances between them."""
-    slips = rng.normal(0, 1, (len(eyes), 3, 2)).clip(-2, 2) @ (1, 0.85j)
-    return np.asarray(
-        eyes + np.diff(eyes) * (slips[:, :1] * deviations[:, :1] + slips[:, 1:] * deviations[:, 1:])
-    )
 
 
 def _with_noise(rng: Rng, face: Floats, deviation: float) -> Floats:
@@ -151,14 +122,6 @@ def _states(shots: NDArray[np.void]) -> tuple[Floats, Floats, Floats]:
     # However hidden, an open eye must not pass for a shut one; the reverse does less harm.
     weights = np.stack([np.ones(len(shut)), ~covered * (1 - (shut == SHUT) * hidden), ~covered], axis=1)
     return taught.clip(-_MOST_LOGIT, _MOST_LOGIT), chances, weights
-
-
-def _pose_trust(shots: NDArray[np.void]) -> Floats:
-    """In the labels of the gaze, and of the head's angles."""
-    seen = (shots["shut"] != SHUT) & (shots["hidden"] < 0.5) & ~shots["covered"]
-    gaze = seen.any(axis=1) * np.where((shots["shut"] == OPEN).any(axis=1), 1, 0.3)
-    gaze = np.maximum(0.05, gaze * (abs(shots["pose"][:, 2]) < 40))
-    return np.stack([gaze, np.ones(len(gaze))], axis=1) * ~shots["covered"].all(axis=1, keepdims=True)
 
 
 def _twinned(eyes: Tensor) -> Tensor:
@@ -202,17 +165,6 @@ def _state_losses(summary: Tensor, taught: Tensor, chances: Tensor, weights: Ten
         "hidden": odds[2],
         "logits": 0.12 * gaps.mean() + _beyond_int8(summary[:, FLAGS:]),
     }
-
-
-def _pose_losses(answers: Tensor, pose: Tensor, trust: Tensor) -> dict[str, Tensor]:
-    scale = torch.tensor([1, 1, np.pi / 180, np.pi / 180])
-    found = (answers * torch.from_numpy(GAINS) * scale).reshape(-1, 2, 2)
-    error = found[:_SHOTS] - (pose * scale).reshape(-1, 2, 2)
-    wrong = (length(error, 0.005) * trust).mean(0)
-    apart = (length(error[::2] - error[1::2], 0.003) * trust[::2].minimum(trust[1::2])).mean(0)
-    jitter = length(found[_SHOTS:] - found[: 2 * _TWINS : 2], 0.001).mean(0)
-    gaze, head = torch.tensor([9, 3]) * wrong + torch.tensor([6, 2]) * apart + 3 * jitter
-    return {"gaze": gaze, "head": head}
 
 
 def _beyond_int8(outputs: Tensor) -> Tensor:

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.arrays import Floats, Image
-from edge.vision.crop import cut, standardise
-from edge.vision.gaze import PER_STEP, strip_window
+from edge.vision.gaze import PER_STEP, STRIP_SPAN, standardise_strip
 from edge.vision.network import Network
 from edge.vision.refiner import LANDMARKS, Refiner
 from models.examples import Example
@@ -17,8 +16,8 @@ from models.examples import Example
 Eyes: TypeAlias = tuple[complex, complex]
 
 _CELL_PX = 4
-_SHIFT = 0.5 + 0.5j
-_JUDGED = np.s_[12:56, 8:120]
+_SHIFT = (0.5 + 0.5j) * STRIP_SPAN / 128
+"""Half a pixel of the teacher's strip."""
 _MOVES = ((0, 0), (0.02j, -0.025 + 0.01j), (-0.015 - 0.015j, 0.02 - 0.02j))
 """Of each crop, in distances between the eyes. A mean over these is steadier than one answer."""
 _AGREED = 0.07
@@ -44,10 +43,10 @@ class Teachers:
 
     def pose(self, image: Image, eyes: Eyes) -> Floats:
         """The gaze and the head's angles, as the mean of the answers for a strip and its mirror image."""
-        window, answers = strip_window(eyes, self._gaze.size_wh), []
+        shift, answers = _SHIFT * (eyes[1] - eyes[0]), []
         for sign in (1, -1):
-            strip = cut(image, window._replace(centre=window.to_frame(sign * _SHIFT), flipped=sign < 0))
-            standardise(strip, self._gaze.input(), judged=strip[_JUDGED])
+            moved = eyes[0] + sign * shift, eyes[1] + sign * shift
+            standardise_strip(image, moved, self._gaze.input(), flipped=sign < 0)
             answers.append(PER_STEP @ self._gaze.run()[0].ravel() * (sign, 1, sign, 1))
         return np.asarray(np.mean(answers, axis=0))
 

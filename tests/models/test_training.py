@@ -5,7 +5,7 @@ import pytest
 
 from edge.demo.face import LEFT_PUPIL, RIGHT_PUPIL, photograph
 from edge.errors import PupildError
-from edge.vision.gaze import GAINS, GazeReader
+from edge.vision.gaze import GAINS, PER_STEP, GazeReader
 from edge.vision.network import STEP, WEIGHTS, Network
 from edge.vision.refiner import Refiner, eye_window
 
@@ -15,6 +15,7 @@ pytest.importorskip("litert_torch")
 import cv2  # noqa: E402
 
 from models.export import export_eye_nets  # noqa: E402
+from models.gaze.network import unstack  # noqa: E402
 from models.layers import Lift  # noqa: E402
 from models.loop import train  # noqa: E402
 from models.material import Material  # noqa: E402
@@ -102,6 +103,17 @@ def test_a_resumed_run_ends_with_the_same_weights(material, tmp_path, monkeypatc
 def test_the_quick_form_of_a_transposed_convolution_is_the_same_as_the_exported_one():
     lift, features = Lift(8, 4), torch.randn(3, 8, 2, 3)
     torch.testing.assert_close(lift(features), lift.eval()(features))
+
+
+def test_the_gaze_network_is_read_back_from_its_int8_file(material):
+    network, shipped = RECIPES["gaze"].network(), GazeReader()
+    faces = torch.from_numpy(RECIPES["gaze"].task(material).batch(np.random.default_rng(0))[0])
+    from_int8(network, WEIGHTS / "gaze.tflite", faces)
+    strip, features = (np.rint(it[0].numpy() / STEP) for it in unstack(faces))
+    shipped.network.input()[:] = strip[0]
+    list(shipped.network.inputs.values())[1]()[:] = features.ravel()
+    floating = network(faces[:1])[0].detach().ravel().numpy()
+    assert PER_STEP @ shipped.network.run()[0].ravel() / GAINS == pytest.approx(floating, abs=3 * STEP)
 
 
 def test_a_start_is_read_back_from_its_int8_file(material):
