@@ -9,17 +9,14 @@ import numpy as np
 
 from bench.faces.stage import Figure, demo_portrait
 from edge.policy.user import Expected
-from edge.protocol.preferences import Preferences
 from edge.sample import Handover
 
 USER = Figure(demo_portrait(), 190, 230, 64)
 BESIDE = replace(USER, x=470)
 LEANING, SEATED_BEHIND, FAR = (replace(BESIDE, size=size) for size in (90, 40, 30))
 TELEVISION = replace(BESIDE, size=40, on_screen=True)
-_CLOSING = Preferences(closure_head_deg=8)
-"""This face's head seems to move by 5° when its eyes shut, which is all of the usual allowance."""
-SHARED, NAMED = Expected(_CLOSING), Expected(_CLOSING, named=True)
-CALIBRATED = Expected(_CLOSING, places=((USER.x, USER.y, USER.size),), named=True)
+SHARED, NAMED = Expected(), Expected(named=True)
+CALIBRATED = Expected(places=((USER.x, USER.y, USER.size),), named=True)
 END = math.inf
 
 

@@ -53,8 +53,8 @@ FALL_SHARE = 0.72
 LEVEL_S = 0.15
 LEVEL_SHARE = 0.04
 """The fall began where the lids last sank by less than this share in this long, as on the bottom row."""
-HEAD_DEG = 5.0
-"""The head moves less than this. Real closures reach 4°, and real looks down start at 6°."""
+HEAD_DEG = 6.0
+"""The head moves less than this. Real closures reach 5°, and real looks far down start at 8°."""
 DEG_PER_EYE_WIDTH = 15.0
 """A shift of the head counts as a turn: an eye is 26 mm wide, and 100 mm from the neck."""
 RESTLESS_MEMORIES_S = 3.0, 15.0
@@ -89,8 +89,10 @@ SHOWN_LEAST_OPENNESS = 0.2
 SHOWN_DEPTH = 0.7
 """An eye that falls below this share of its `openness` may be closing. Noise moves it by a twentieth."""
 SHOWN_SHORTEST = 0.75
-SHOWN_MARGIN = 1.5
-"""Later closures may be that much shorter, and this much longer or more restless. Real ones vary by 1.5."""
+SHOWN_LONGEST = 1.5
+"""Later closures may be this much shorter or longer. One person's real ones vary by 1.5."""
+SHOWN_HEAD = 2.0
+"""And their head may move this much more. One person's real nods run from 6° to 11°."""
 
 # The gaze. Distances are shares of the screen, and an error is `Aim.error`.
 

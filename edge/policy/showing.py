@@ -50,14 +50,14 @@ def as_shown(
         if len(shown) < CLOSURES:
             continue
         lengths_ms = [1000 * closure.duration_s for closure in shown[-CLOSURES:]]
-        head_deg = settings.SHOWN_MARGIN * max(closure.head_deg for closure in shown[-CLOSURES:])
+        head_deg = settings.SHOWN_HEAD * max(closure.head_deg for closure in shown[-CLOSURES:])
         own = replace(
             preferences,
             eye=eye,
             closure_threshold=threshold,
             closure_head_deg=min(round(head_deg), 90) if round(head_deg) > settings.HEAD_DEG else None,
             long_blink_min_ms=max(_tens(settings.SHOWN_SHORTEST * min(lengths_ms)), _ANY.long_blink_min_ms),
-            long_blink_max_ms=max(_tens(settings.SHOWN_MARGIN * max(lengths_ms)), _USUAL.long_blink_max_ms),
+            long_blink_max_ms=max(_tens(settings.SHOWN_LONGEST * max(lengths_ms)), _USUAL.long_blink_max_ms),
         )
         before, after = (len(list(_long_closures(own, it))) for it in (closing, [*closing, *looking_down]))
         if after == before:

@@ -47,7 +47,7 @@ class Room(Desk):
 @pytest.fixture
 def room(tmp_path):
     room = Room(tmp_path)
-    room.ok("profile/set", select_by="both", closure_head_deg=8)  # Its pitch reads 5° lower when shut.
+    room.ok("profile/set", select_by="both")
     room.show(2, USER)
     return room
 
