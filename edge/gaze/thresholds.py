@@ -61,13 +61,13 @@ class Thresholds:
 
     # The check
     sitting_offset: PerAxis = 0.05 + 0.1j
-    sitting_gain: PerAxis = 0.1 + 0.2j
+    sitting_gain: PerAxis = 0.06 + 0.14j
     """How far one sitting's points lie from another's. Measured."""
     step_gains: tuple[PerAxis, PerAxis] = (0.5 + 0.4j, 2 + 2j)
     """The least and the most of the step between two targets that the point may make. Measured."""
     step_slack: PerAxis = 0.29 + 0.38j
     """How far a third look may lie from its place between those two, as a share of their step."""
-    least_correlation: float = 0.8
+    least_correlation: float = 0.65
     """The eyes move along an axis if the held-out points go with the targets this closely."""
     one_look_reach: float = 1 / 3
     """In a known posture, one look moves the point no farther than this. A check may."""
@@ -101,7 +101,7 @@ class Thresholds:
     """In radians. Two looks that are closer may be at one place."""
 
     # The verdict
-    later_error: PerAxis = 0.035 + 0.052j
+    later_error: PerAxis = 0.038 + 0.054j
     """What another day adds to the median error, after a check. Measured."""
     button_errors: float = 6.0
     """A button this many median errors across holds 19 looks in 20, on that axis."""

@@ -1,7 +1,7 @@
 """Batches and loss for the gaze network alone, on the features that the shipped refiner gives.
 
-A few shots have a twin that differs by noise alone, which teaches the answers not to jitter. A few have
-one whose eyes are shut, so that a closure does not seem to move the head.
+A few shots have three twins. One differs by noise alone, so that the answers do not jitter. One has its eyes
+shut, so that a closure does not seem to move the head. One has an eye covered, so that the other carries on.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from edge.arrays import Floats
+from edge.arrays import Floats, Image
 from edge.vision.follower import SEEN_LOGIT
 from edge.vision.gaze import GAINS, STRIP_WH, standardise_strip
 from edge.vision.network import STEP
@@ -21,6 +21,7 @@ from models.losses import length
 from models.material import Material
 from models.paint.camera import with_grain
 from models.paint.canvas import Rng
+from models.paint.cover import cover_around
 from models.paint.lids import shut_eyes
 from models.refiner.pools import Pool, misplaced, take
 
@@ -34,7 +35,7 @@ class GazeTask:
     def __init__(self, material: Material) -> None:
         sharp, usual = (Pool.load(material, sharp=it).with_eyes() for it in (True, False))
         self._pools = [sharp] * _SHARP_PAIRS + [usual] * (_PAIRS - _SHARP_PAIRS)
-        self._refiner = Refiner()
+        self._material, self._refiner = material, Refiner()
 
     def batch(self, rng: Rng) -> tuple[Floats, ...]:
         shots, pictures = take(self._pools, rng.integers([len(pool.shots) for pool in self._pools]))
@@ -42,7 +43,8 @@ class GazeTask:
         firsts = range(0, 2 * _TWINS, 2)
         pictures += [with_grain(rng, pictures[at], 6) for at in firsts]
         pictures += [shut_eyes(rng, pictures[at], shots["points"][at]) for at in firsts]
-        placed += [placed[at] for at in firsts] * 2
+        pictures += [self._covered(rng, pictures[at], shots["eyes"][at]) for at in firsts]
+        placed += [placed[at] for at in firsts] * 3
         faces = np.zeros((len(pictures), *FACE_HW), np.int8)
         for face, image, eyes in zip(faces, pictures, placed, strict=True):
             standardise_strip(image, eyes, face[:-2])
@@ -52,9 +54,18 @@ class GazeTask:
 
     def loss(self, outputs: tuple[Tensor, ...], targets: Sequence[Tensor]) -> dict[str, Tensor]:
         answers = outputs[0].flatten(1)
-        opened, shut = _in_radians(answers[: 2 * _TWINS : 2]), _in_radians(answers[-_TWINS:])
-        moved = length((shut - opened)[:, 1], 0.002).mean()
-        return pose_losses(answers[:-_TWINS], *targets) | {"shut": 6 * moved}
+        opened = _in_radians(answers[: 2 * _TWINS : 2])
+        shut, covered = _in_radians(answers[-2 * _TWINS :]).reshape(2, _TWINS, 2, 2)
+        return pose_losses(answers[: -2 * _TWINS], *targets) | {
+            "shut": 6 * length((shut - opened)[:, 1], 0.002).mean(),
+            "covered": 2 * length(covered - opened.detach(), 0.002).mean(),
+        }
+
+    def _covered(self, rng: Rng, image: Image, eyes: NDArray[np.complex64]) -> Image:
+        image, centre = image.copy(), rng.choice(eyes)
+        texture = self._material.texture(rng, image.shape[::-1])
+        cover_around(rng, image, np.array([centre.real, centre.imag]), abs(eyes[1] - eyes[0]), texture)
+        return image
 
 
 def pose_trust(shots: NDArray[np.void]) -> Floats:

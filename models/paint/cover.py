@@ -38,12 +38,16 @@ def cover_lower_face(rng: Rng, image: Image, face: Wearer, texture: Image) -> No
 
 
 def cover_eye(rng: Rng, image: Image, face: Wearer, eye: int, texture: Image) -> None:
+    cover_around(rng, image, face.centres[eye], face.size, texture)
+
+
+def cover_around(rng: Rng, image: Image, centre: Floats, apart_px: float, texture: Image) -> None:
     """An eye patch, a hand or hair."""
     corners = rng.choice((4, 7, 7, 20))
     angles = np.linspace(0, 2 * np.pi, corners, endpoint=False) + 2 * rng.random()
     reach = rng.uniform(0.27, 0.6, (corners if corners == 7 else 1, 1)) * (1.3 if corners == 4 else 1)
     outline = np.stack([np.cos(angles), np.sin(angles)], axis=1) * reach
-    cover(rng, image, face.centres[eye] + outline * face.size, texture)
+    cover(rng, image, centre + outline * apart_px, texture)
 
 
 def cover_brows(rng: Rng, image: Image, face: Wearer, texture: Image) -> None:

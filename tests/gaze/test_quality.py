@@ -87,7 +87,7 @@ def test_the_verdict_the_grid_and_the_stated_miss_agree(sittings):
 
 def test_two_targets_are_usable_for_a_few_buttons():
     said = report(sitting(Person(), targets=[(0.2, 0.3), (0.8, 0.7)]))
-    assert (said.quality, said.grid) == ("usable", Grid(3, 1))
+    assert (said.quality, said.grid) == ("usable", Grid(2, 1))
 
 
 def test_degrees_are_true_and_given_only_for_a_stated_screen():
