@@ -80,7 +80,8 @@ class _Lid:
         """A squint or a look down may read as shut, but leaves more of a gap, or more doubt."""
         assert self.eye
         low = self.gap < max(settings.SEALED_GAP, settings.FALLEN * self.before)
-        return low and (self.eye.closed_probability or 0) > settings.SURELY_SHUT
+        needed = settings.FLAT_SHUT if self.gap < settings.FLAT * self.before else settings.SURELY_SHUT
+        return low and (self.eye.closed_probability or 0) > needed
 
     def stays_open(self, threshold: float | None) -> bool:
         return self.eye is not None and self.gap > settings.LOW * self.before and not self.is_shut(threshold)

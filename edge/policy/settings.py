@@ -34,6 +34,9 @@ MAYBE_SHUT = 0.05
 """A lid below `FALLEN` is down with this `closed_probability`. Real shut lids read 0.2 to 0.4."""
 SURELY_SHUT = 0.8
 """A fallen lid is seen shut with this. Real closures read over 0.9, and a rendered squint 0.76."""
+FLAT = 0.33
+FLAT_SHUT = 0.15
+"""A lid below `FLAT` needs only this, as behind real glasses. A rendered look far down keeps 0.37."""
 SEALED_GAP = 0.1
 """Of the eye's width. A narrow eye cannot fall by half, so this gap will do: real shut lids read 0.085."""
 
