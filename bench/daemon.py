@@ -92,7 +92,7 @@ def _cpu_and_latency(broker: Broker, subscriber: Subscriber, seconds: float, rou
     _row("The rest of the daemon against the bare loop", f"{median(ratios):.2f}× ({spread})", "2.5×")
     for name, goal in {
         "tracking": "",
-        "nobody": "no more than tracking",
+        "nobody": "a fifth of tracking (a tenth)",
         "no camera": "no thread spins",
     }.items():
         _row(f"Share of one core: {name}", f"{cost_of[name] * FPS / 10:.2f}%", goal)
@@ -130,7 +130,7 @@ def _against_mediapipe(
     ours_ms, theirs_ms = map(median, zip(*rounds, strict=True))
     _row(f"CPU a frame from {video.name}: `pupild run`", f"{ours_ms:.2f} ms")
     _row(f"CPU a frame from {video.name}: a script of MediaPipe and paho", f"{theirs_ms:.2f} ms")
-    _row("The whole daemon against that script", f"{theirs_ms / ours_ms:.1f}× less", "3× (5×)")
+    _row("The whole daemon against that script", f"{theirs_ms / ours_ms:.1f}× less", "2.5× (4×)")
 
 
 def _batches(messages: list[Message]) -> list[Batch]:

@@ -2,10 +2,9 @@
 
 import socket
 import tempfile
-import threading
 import time
 from collections.abc import Iterator, Sequence
-from itertools import cycle, islice
+from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 from unittest.mock import patch
@@ -20,8 +19,8 @@ from edge.arrays import Image
 from edge.demo import face
 from edge.errors import PupildError
 from edge.sample import Sample
+from edge.sources.camera import Camera
 from edge.sources.frame import Frame
-from edge.sources.playback import in_real_time
 
 FPS = 30
 CLIP_S = 12
@@ -54,32 +53,21 @@ def clip(scene: Scene) -> list[Image]:
     return [face.render(face.pose_at(seq / FPS)).image for seq in range(CLIP_S * FPS * (scene == "face"))]
 
 
-class Replay:
-    """Frames that are in memory already. Each is copied, as it is from a Pi camera's buffer.
+class Replay(Camera):
+    """Frames from memory, as a Pi camera gives them: each that is wanted is copied."""
 
-    Unless `paced`, their 30 FPS clock runs as fast as `take` is called.
-    """
-
-    def __init__(self, images: Sequence[Image], *, paced: bool) -> None:
-        self._images, self._paced = images, paced
-        self._wanted = threading.Semaphore()
-        self.taken = 0
+    def __init__(self, images: Sequence[Image]) -> None:
+        self._images = images
 
     def frames(self) -> Iterator[Frame]:
         if not self._images:
             raise PupildError("no camera")
-        return in_real_time(self._frames()) if self._paced else self._frames()
-
-    def take(self) -> None:
-        self.taken += 1
-        self._wanted.release()
-
-    def _frames(self) -> Iterator[Frame]:
         start_s = time.monotonic()
-        for seq, image in enumerate(cycle(self._images)):
-            if not self._paced:
-                self._wanted.acquire(timeout=1)
-            yield Frame(image.copy(), seq, start_s + seq / FPS)
+        while True:
+            seq = int((time.monotonic() - start_s) * FPS) + 1
+            time.sleep(max(0.0, start_s + seq / FPS - time.monotonic()))
+            yield Frame(self._images[seq % len(self._images)].copy(), seq, start_s + seq / FPS)
+            self.pace.wait()
 
 
 def daemon(broker_url: str, scene: Scene, seconds: float) -> Cost:
@@ -96,7 +84,7 @@ def daemon(broker_url: str, scene: Scene, seconds: float) -> Cost:
     with (
         tempfile.TemporaryDirectory() as folder,
         patch.object(Tracker, "process", timed_process),
-        Service(Path(folder), broker_url, Replay(clip(scene), paced=True), {"mqtt.home_assistant": True}),
+        Service(Path(folder), broker_url, Replay(clip(scene)), {"mqtt.home_assistant": True}),
     ):
         time.sleep(WARM_UP_S)
         tracker_s, before_s = 0.0, time.process_time()

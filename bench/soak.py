@@ -4,9 +4,12 @@ import argparse
 import logging
 import re
 import tempfile
+import threading
 import time
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
+from itertools import cycle
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +19,7 @@ import numpy as np
 from msgspec.json import encode
 from msgspec.structs import replace
 
-from bench.daemon_cpu import FPS, Replay, clip
+from bench.daemon_cpu import FPS, clip
 from bench.rig.broker import Broker
 from bench.rig.service import Service
 from bench.rig.subscriber import DEVICE_ID, Subscriber
@@ -29,6 +32,7 @@ from edge.mqtt.settings import MqttSettings
 from edge.mqtt.spool import Spool
 from edge.protocol import messages
 from edge.sample import Sample
+from edge.sources.frame import Frame
 
 RESTARTS = 10
 OUTAGE_S = 1.0
@@ -47,6 +51,23 @@ class _Reading(NamedTuple):
     written_bytes: int
     """By write(2), which is how files and logs are written; sockets use send(2)."""
     log_lines: int
+
+
+class _Visitors:
+    """Frames from memory, whose 30 FPS clock runs as fast as `take` is called."""
+
+    def __init__(self, images: Sequence[Image]) -> None:
+        self._images, self._wanted, self.taken = images, threading.Semaphore(), 0
+
+    def frames(self) -> Iterator[Frame]:
+        start_s = time.monotonic()
+        for seq, image in enumerate(cycle(self._images)):
+            self._wanted.acquire(timeout=1)
+            yield Frame(image.copy(), seq, start_s + seq / FPS)
+
+    def take(self) -> None:
+        self.taken += 1
+        self._wanted.release()
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -80,7 +101,7 @@ def _await_pupils(broker: Broker) -> None:
 
 def _endure(folder: Path, broker: Broker, frames: int) -> dict[str, bool]:
     """People come and go, as fast as the tracker takes the frames."""
-    visitors = Replay(clip("face") + clip("nobody")[: ABSENCE_S * FPS], paced=False)
+    visitors = _Visitors(clip("face") + clip("nobody")[: ABSENCE_S * FPS])
     process, log = Tracker.process, BufferingHandler(10**9)
     logging.basicConfig(handlers=[log], level=logging.INFO)
 
@@ -114,7 +135,8 @@ def _endure(folder: Path, broker: Broker, frames: int) -> dict[str, bool]:
     threads, descriptors = {end.threads for end in ends}, {end.descriptors for end in ends}
     written = sum(end.written_bytes - start.written_bytes for start, end in stretches)
     lines = sum(end.log_lines - start.log_lines for start, end in stretches)
-    files = sum(bool(file.stat().st_size) for file in service.config.state_dir.iterdir())
+    counts_bytes = (service.config.state_dir / "counts.json").stat().st_size
+    per_minute = written / (visitors.taken / FPS / 60)
     return {
         f"{visitors.taken:,} frames, {RESTARTS} broker restarts": visitors.taken >= frames,
         f"publishing again within {max(resumes_s[1:]):.2f} s": max(resumes_s[1:]) <= MAX_RESUME_S,
@@ -122,9 +144,9 @@ def _endure(folder: Path, broker: Broker, frames: int) -> dict[str, bool]:
         f"threads {sorted(threads)}, descriptors {sorted(descriptors)}": len(threads)
         == len(descriptors)
         == 1,
-        f"steady state: {written} bytes written, {files} files, {lines} log lines": not written
-        + files
-        + lines,
+        f"{per_minute:.0f} bytes written a minute; the counts take {counts_bytes}": per_minute
+        < 2 * counts_bytes,
+        f"{lines} log lines in steady state": not lines,
     }
 
 

@@ -75,8 +75,10 @@ class Loop:
         tracked_s = monotonic()
         output = device.step(sample, publisher.time_s, publisher.unix_s, feed.state, feed.detail)
         stepped_s = monotonic()
+        self.link.cork(True)
         self._carry_out(output)
         publisher.stream(output, tracked_s - taken_s)
+        self.link.cork(False)
         watching = sample is not None and sample.status != "too_dark" and feed.state == "ok"
         for totals in self.counts.step(publisher.time_s, publisher.unix_s, watching):
             publisher.send(totals)

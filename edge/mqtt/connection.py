@@ -180,6 +180,12 @@ class Connection:
             self._unwritten_bytes = waiting_bytes + len(payload)
             return not self._client.publish(topic, payload).rc
 
+    def cork(self, corked: bool) -> None:
+        """What is sent while it is corked leaves in one packet afterwards. Only Linux can do that."""
+        with self._lock:
+            if hasattr(socket, "TCP_CORK") and self._socket.fileno() >= 0:
+                self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_CORK, corked)
+
     def publish(self, topic: str, payload: bytes, *, retain: bool = False) -> MQTTMessageInfo | None:
         """At QoS 1. None means not sent, as the link is lost or too much is unacknowledged."""
         with self._lock:

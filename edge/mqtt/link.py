@@ -70,6 +70,11 @@ class Link:
         if connection is None or not connection.send(topic, payload):
             self.dropped += 1
 
+    def cork(self, corked: bool) -> None:
+        """As `Connection.cork`. It spares the kernel and the broker a wake for each message of a frame."""
+        if (connection := self._connection) is not None:
+            connection.cork(corked)
+
     def answer(self, topic: str, payload: bytes) -> None:
         """At QoS 1, or at 0 when a flood of requests has the broker's acknowledgements queued behind it."""
         connection = self._connection
