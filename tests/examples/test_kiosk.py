@@ -19,8 +19,13 @@ from tests.web.relay import Relay
 
 KIOSK = Path(__file__).parents[2] / "examples/kiosk"
 SCREEN = (960, 540)
-# The demo's face looks upward, and its drawn irises move less than real ones: this screen suits it.
-CONFIG = 'preset = "kiosk"\n[gaze]\nscreen_width_mm = 120\nscreen_height_mm = 268\ncamera_y = 0.75'
+# The demo's face looks up and aside, and its drawn irises move less than real ones: this screen suits it.
+CONFIG = """preset = "kiosk"
+[gaze]
+screen_width_mm = 120
+screen_height_mm = 268
+camera_x = 0.31
+camera_y = 0.75"""
 pytestmark = pytest.mark.skipif(
     not (KIOSK / "mqtt.min.js").exists(), reason="run: make examples/kiosk/mqtt.min.js"
 )
