@@ -1,5 +1,6 @@
 """Whether the Cortex-A72 finds the same pupils as this machine, with the newest and the oldest libraries."""
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +16,10 @@ FRAMES = {"default": 40, "paper": 2}
 def compare(machine: Machine, folder: Path) -> tuple[str, bool]:
     """The table, and whether every gap is within its limit. A missed pupil shows as nan."""
     width = max(np.load(min(folder.iterdir())).shape)
-    # `paper` has no refiner to average over cells, so it is allowed one int8 step of a box's offset.
-    limits_px = {"default": 0.1, "paper": STEP * max(STRIDES) * width / 416}
     native = machine.run_natively("pupils", folder=folder, counts=FRAMES)
+    apart_px = math.dist(*native["pupils"]["default"][:2])
+    # `paper` has no refiner to average over cells, so it is allowed one int8 step of a box's offset.
+    limits_px = {"default": 0.001 * apart_px, "paper": STEP * max(STRIDES) * width / 416}
     rows, passed = [], True
     for stack in ("current", "oldest"):
         emulated = machine.run(stack, "pupils", folder=folder, counts=FRAMES)
