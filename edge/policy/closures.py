@@ -86,10 +86,13 @@ class _Lid:
     def stays_open(self, threshold: float | None) -> bool:
         return self.eye is not None and self.gap > settings.LOW * self.before and not self.is_shut(threshold)
 
-    def has_fallen(self, *, winking: bool) -> bool:
-        """Glare, shadow or a wink's squeeze can hide that an eye is shut, but cannot raise its lid."""
+    def has_fallen(self, *, likely: bool) -> bool:
+        """Glare, shadow or a wink's squeeze can hide that an eye is shut, but cannot raise its lid.
+
+        So the lid alone decides where shut is `likely`: in a wink, and once a closure has begun.
+        """
         assert self.eye
-        maybe = winking or (self.eye.closed_probability or 0) > settings.MAYBE_SHUT
+        maybe = likely or (self.eye.closed_probability or 0) > settings.MAYBE_SHUT
         return maybe and self.gap < settings.FALLEN * self.before
 
 
@@ -165,7 +168,8 @@ class Closures:
         one, two = first.is_shut(threshold), last.is_shut(threshold)
         # An open other eye rules out a look down. A wink that goes on into sleep is a drooping lid.
         winking = self._other is not None and self._other.stays_open(threshold) and not self.sleep_s
-        down = (one or first.has_fallen(winking=winking)) and (two or last.has_fallen(winking=winking))
+        likely = winking or self.shut
+        down = (one or first.has_fallen(likely=likely)) and (two or last.has_fallen(likely=likely))
         level = max(first.level, last.level)
         edge_s = min(self.elapsed_s / 2, settings.EDGE_S)
         self._motion.add_gap(self._now_s, first.gap + last.gap)

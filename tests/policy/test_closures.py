@@ -173,6 +173,17 @@ def test_lids_that_fall_but_are_not_seen_shut_select_nothing_and_say_so(seat):
     assert (stage.selected(), stage.blocked) == ([], "not_shut")
 
 
+def test_glare_that_makes_a_shut_eye_read_open_does_not_end_the_closure(seat):
+    def glare(sample):
+        return replace(sample, left=replace(sample.left, state="open", closed_probability=0.02))
+
+    stage = seat()
+    for change in (None, glare, None):
+        stage.shut(0.5, change=change)
+    stage.look(MIDDLE, 1)
+    assert [event.duration_ms for event in stage.take("blink", "long_blink")] == [1500]
+
+
 def test_a_long_blink_straight_after_a_look_at_the_bottom_row_selects(seat):
     stage = seat()
     stage.look(MIDDLE, 0.5, lids=(0.5, 0.5))

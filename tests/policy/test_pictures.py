@@ -92,7 +92,7 @@ def held_share(real_sharp_blinks):
     return sum(len(selections(between(opened, shut))) == 1 for opened, shut, _ in blinks) / len(blinks)
 
 
-_NEVER_SHUT = pytest.mark.xfail(strict=True, reason="one of the 27 blinks never quite shuts")
+_NEVER_SHUT = pytest.mark.xfail(strict=True, reason="two of the 27 blinks never quite shut")
 
 
 @pytest.mark.parametrize("least", [0.9, pytest.param(0.98, marks=_NEVER_SHUT)])
