@@ -86,12 +86,14 @@ class _ClosureGuide(Guide):
             self._looking_down.append(sample)
             if sample.time_s - self._looking_down[0].time_s >= _LOOK_DOWN_S:
                 self._advance()
-        elif run.measuring or run.step:
+        else:
+            # The open eyes are learnt while the words are read, so the person may shut them on the cue.
             self._closing.append(sample)
-            if self._counter is None and sample.time_s - self._closing[0].time_s >= _OPEN_S:
+            if self._counter and self._counter.saw_open_eye:
+                if run.step < min(self._counter.update(sample), _LOOK_DOWN):
+                    self._advance()
+            elif run.measuring and sample.time_s - self._closing[0].time_s >= _OPEN_S:
                 self._counter = showing.Counter(self._closing)
-            elif self._counter and run.step < min(self._counter.update(sample), _LOOK_DOWN):
-                self._advance()
 
     def _advance(self, *, called: bool = False) -> None:
         step, self.idle_s = self.run.step + 1, 0.0

@@ -20,7 +20,7 @@ _ANY = Preferences(
 
 
 class Counter:
-    """Counts closures of any depth and speed, by either eye. The eyes were open in the `first` samples."""
+    """Counts closures of any depth and speed, by either eye, that end after the `first` samples."""
 
     def __init__(self, first: Sequence[Sample]) -> None:
         self._counts: dict[Closures, int] = {}
@@ -29,8 +29,10 @@ class Counter:
                 self._counts[
                     Closures(replace(_ANY, eye=eye, closure_threshold=settings.SHOWN_DEPTH * opened))
                 ] = 0
-        for sample in first:
-            self.update(sample)
+        self.saw_open_eye = bool(self._counts)
+        """If not, it will count nothing."""
+        for closures, sample in product(self._counts, first):
+            closures.update(sample)
 
     def update(self, sample: Sample) -> int:
         for closures in self._counts:

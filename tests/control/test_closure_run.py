@@ -111,6 +111,27 @@ def test_a_run_that_gets_nowhere_gives_the_device_back_unchanged(anna, upset, co
     assert anna.dwells()
 
 
+def test_eyes_that_shut_on_the_cue_are_counted(anna):
+    anna.ok("closures/run")
+    anna.look(MIDDLE, 2)
+    anna.ok("calibration/shown", step=0)
+    anna.look(MIDDLE, 1, lids=SHUT)
+    anna.look(MIDDLE, 0.4)
+    assert anna.state.run.step == 1
+
+
+@pytest.mark.parametrize("open_s", [0, 1], ids=["shut from the start", "shut while reading"])
+def test_eyes_that_shut_before_the_cue_do_not_spoil_the_run(anna, open_s):
+    anna.ok("closures/run")
+    anna.look(MIDDLE, open_s)
+    anna.look(MIDDLE, 1, lids=SHUT)
+    anna.look(MIDDLE, open_s)
+    anna.ok("calibration/shown", step=0)
+    anna.look(MIDDLE, 1, lids=OPEN if open_s else SHUT)
+    show(anna)
+    assert anna.state.run.phase == "call"
+
+
 def test_it_waits_for_a_face_that_has_left(anna):
     anna.ok("closures/run")
     close(anna)
