@@ -75,6 +75,8 @@ class Model:
             self._interpreter.allocate_tensors()
         self.inputs = self._views(self._interpreter.get_input_details())
         self.outputs = self._views(self._interpreter.get_output_details())
+        for view in self.inputs.values():
+            view().fill(0)  # LiteRT leaves in them whatever the memory held.
 
     def _views(self, tensors: list[dict[str, Any]]) -> dict[str, View]:
         named = sorted((tensor["name"], tensor["index"]) for tensor in tensors)

@@ -30,6 +30,13 @@ def test_a_run_in_parts_gives_the_same_boxes_after_one_that_was_abandoned():
     assert detector.boxes(picture) == boxes != []
 
 
+def test_a_new_model_s_inputs_hold_nothing_from_an_earlier_one():
+    for _ in range(5):
+        for view in network.Model("gaze").inputs.values():
+            assert not view().any()
+            view().fill(1)
+
+
 def test_the_networks_cost_what_they_should():
     parts = [macs(part) for part in part_names("default")]
     assert sum(parts) <= 100e6 and max(parts) <= 25e6
