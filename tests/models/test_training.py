@@ -134,12 +134,16 @@ def test_the_tracker_reads_the_exported_networks_as_training_does(material, tmp_
     image, eyes = photograph(), (complex(*RIGHT_PUPIL), complex(*LEFT_PUPIL))
     refiner, gaze = Refiner(), GazeReader()
     readings = refiner.read(image, eyes)
-    pose = gaze.read(image, eyes, readings)
 
-    face = np.vstack([refiner.network.input(0), refiner.network.input(1), gaze.network.input()])
-    with torch.no_grad():
-        maps, _, answers = network(torch.from_numpy(face * np.float32(STEP))[None, None])
+    # So brief a training leaves it to chance whether an eye counts as seen, so each case is forced.
+    for seen_logit, given in ((-np.inf, readings), (np.inf, (None, None))):
+        monkeypatch.setattr("models.refiner.network.SEEN_LOGIT", seen_logit)
+        pose = gaze.read(image, eyes, given)
+        face = np.vstack([refiner.network.input(0), refiner.network.input(1), gaze.network.input()])
+        with torch.no_grad():
+            maps, _, answers = network(torch.from_numpy(face * np.float32(STEP))[None, None])
+        read = [*pose.gaze, pose.yaw_deg, pose.pitch_deg] / GAINS
+        assert read == pytest.approx(answers.ravel(), abs=STEP)
     for index, points in enumerate(landmarks(maps)[0].tolist()):
         wanted = [eye_window(eyes, index).to_frame(complex(*point)) for point in points]
         assert list(readings[index][:5]) == pytest.approx(wanted, abs=0.5)
-    assert [*pose.gaze, pose.yaw_deg, pose.pitch_deg] / GAINS == pytest.approx(answers.ravel(), abs=STEP)
