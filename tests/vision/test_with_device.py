@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from bench.faces.stage import Figure, demo_portrait, draw, wall
+from bench.selection import acts
 from edge import Tracker
 from edge.demo.face import with_noise
 from tests.control.desk import Desk
@@ -20,13 +22,14 @@ class Room(Desk):
 
     def show(self, seconds, *people, pictures=()):
         for _ in range(round(seconds * self.fps)):
-            self.time_s, self._seq = self.time_s + 1 / self.fps, self._seq + 1
             self._sway_s += 0 if any(one.shut for one in people) else 0.5 / self.fps
             swaying = [replace(one, offset=one.swaying(self._sway_s).offset / 3) for one in people]
-            self.step(
-                self.tracker.process(with_noise(draw(wall(), [*pictures, *swaying]), self._seq), self.time_s)
-            )
-            self.tracker.expect(self.device.expected)
+            self.see(draw(wall(), [*pictures, *swaying]))
+
+    def see(self, image):
+        self.time_s, self._seq = self.time_s + 1 / self.fps, self._seq + 1
+        self.step(self.tracker.process(with_noise(image, self._seq), self.time_s))
+        self.tracker.expect(self.device.expected)
 
     def long_blink_selects(self, who, *others, pictures=()):
         self.take()
@@ -72,6 +75,32 @@ def test_a_poster_does_not_take_the_switch_when_the_eyes_are_hidden(room):
     room.show(2, USER, pictures=[BESIDE])
     room.show(0.5, replace(USER, hidden=True), pictures=[BESIDE])
     assert room.long_blink_selects(USER, pictures=[BESIDE])
+
+
+@pytest.mark.parametrize(
+    ("act", "takes_over"), [("look far down", False), ("look at a plate", False), ("closure", True)]
+)
+def test_a_carer_beside_a_covered_user_takes_over_by_closures_and_not_by_looks_down(
+    room, shared_data, act, takes_over
+):
+    if not (shared_data / "ict-facekit").is_dir():
+        pytest.skip("needs ict-facekit")
+    carer = [image[:, 160:480] for image, _ in acts.film(shared_data, act, "plain")][:: acts.FPS // room.fps]
+
+    def show(user, pictures):
+        for picture in pictures:
+            room.see(np.hstack([draw(wall((320, 480)), [user]), picture]))
+
+    room.calibrate_at_one_dot(USER, profile="anna")
+    show(USER, carer[:1] * 45)
+    room.take()
+    show(replace(USER, hidden=True), carer * 6)
+    assert room.state.present == takes_over
+    if takes_over:
+        room.show(2, USER)  # To be found again, and then the wait for `outranked`.
+    else:
+        assert not room.call.active and not room.selected()
+    assert room.long_blink_selects(USER)
 
 
 def test_a_calibrated_user_keeps_the_switch_leaning_back_and_after_leaving(room):
