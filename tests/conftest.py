@@ -29,6 +29,14 @@ def shared_data():
     return folder
 
 
+@pytest.fixture(scope="session")
+def render_data(shared_data):
+    """The same folder, for tests that render a person."""
+    if not (shared_data / "ict-facekit").is_dir():
+        pytest.skip("no mesh; run python -m bench fetch")
+    return shared_data
+
+
 @pytest.fixture
 def broker(tmp_path):
     with Broker(tmp_path / "broker") as running:

@@ -64,10 +64,8 @@ def test_a_lens_moves_a_label_as_it_moves_the_picture():
 
 
 @pytest.fixture(scope="module")
-def person(shared_data):
-    if not (shared_data / "ict-facekit").is_dir():
-        pytest.skip("no mesh; run python -m bench fetch")
-    return Person(shared_data)
+def person(render_data):
+    return Person(render_data)
 
 
 @pytest.mark.parametrize(

@@ -81,11 +81,9 @@ def test_a_poster_does_not_take_the_switch_when_the_eyes_are_hidden(room):
     ("act", "takes_over"), [("look far down", False), ("look at a plate", False), ("closure", True)]
 )
 def test_a_carer_beside_a_covered_user_takes_over_by_closures_and_not_by_looks_down(
-    room, shared_data, act, takes_over
+    room, render_data, act, takes_over
 ):
-    if not (shared_data / "ict-facekit").is_dir():
-        pytest.skip("needs ict-facekit")
-    carer = [image[:, 160:480] for image, _ in acts.film(shared_data, act, "plain")][:: acts.FPS // room.fps]
+    carer = [image[:, 160:480] for image, _ in acts.film(render_data, act, "plain")][:: acts.FPS // room.fps]
 
     def show(user, pictures):
         for picture in pictures:
