@@ -1,5 +1,7 @@
 """The main path in Firefox and WebKit: aim, calibrate, and select by dwell after a reload."""
 
+import time
+
 import pytest
 
 from bench.rig.waiting import until
@@ -28,13 +30,19 @@ def test_aim_calibrate_and_select(kind, tmp_path):
 
             until(probe, f"{text!r} in {selector}", 120)
 
+        def has_moved_below(y):
+            time.sleep(0.1)  # The device answers ten such requests a second.
+            return any(it["y"] > y for it in bedside.ask("zones/get")["zones"][:1])
+
         bedside.sit_down()
         browser.go(bedside.url)
         says("#advice", "Well aimed")
         says("#status", "Not calibrated")
         browser.click("#aim-view .primary")
         says("title", "Profile")
+        next_button = browser.run(PLACE % "#settings-next")
         browser.run("document.getElementById('new-name').value = 'Zoë'")
+        assert browser.run(PLACE % "#settings-next") == next_button  # Or it could move under a press.
         browser.click("#settings-next")
         says("title", "Calibrate")
         browser.run("document.getElementById('count').value = 5")
@@ -48,7 +56,7 @@ def test_aim_calibrate_and_select(kind, tmp_path):
         until(lambda: bedside.state["layer"])
         full_screen = bedside.ask("zones/get")["zones"][0]
         browser.run("location.reload()")
-        below_toolbars = full_screen["y"] + 0.02
-        until(lambda: any(it["y"] > below_toolbars for it in bedside.ask("zones/get")["zones"][:1]))
+        until(lambda: has_moved_below(full_screen["y"] + 0.02))
         says("#board-status", "Tracking Zoë", looking_at="#bar")
+        time.sleep(0.6)  # A button that appears under the gaze needs a look away first.
         says("#said", "Yes", looking_at="#board .cell")
