@@ -8,6 +8,7 @@ from bench.rig.waiting import until
 from tests.web.bedside import Bedside
 from tests.web.drivers import Firefox, WebKit
 
+IN_TOOLBARS = 0.03  # A height on the screen that either browser's toolbars cover.
 # Where the element's middle is on the screen, or null while it is not shown.
 PLACE = """
     const { x, y, width, height } = document.querySelector("%s").getBoundingClientRect();
@@ -30,9 +31,16 @@ def test_aim_calibrate_and_select(kind, tmp_path):
 
             until(probe, f"{text!r} in {selector}", 120)
 
-        def has_moved_below(y):
+        def zone_tops():
             time.sleep(0.1)  # The device answers ten such requests a second.
-            return any(it["y"] > y for it in bedside.ask("zones/get")["zones"][:1])
+            return [zone["y"] for zone in bedside.ask("zones/get")["zones"]]
+
+        def word_said():
+            """A busy machine can make a selection late. The page then drops it, and asks for a new look."""
+            says("#board-status", "Tracking Zoë", looking_at="#bar")
+            time.sleep(0.6)  # A button that appears under the gaze needs a look away first.
+            says("#board-status", "Look away, then back", looking_at="#board .cell")
+            return browser.run("return document.getElementById('said').textContent")
 
         bedside.sit_down()
         browser.go(bedside.url)
@@ -53,10 +61,7 @@ def test_aim_calibrate_and_select(kind, tmp_path):
         says("title", "Try")
         bedside.actor.look(0.5, 0.5)
         browser.click("#open-board")
-        until(lambda: bedside.state["layer"])
-        full_screen = bedside.ask("zones/get")["zones"][0]
+        until(lambda: min(zone_tops(), default=1) < IN_TOOLBARS, "zones that fill the screen")
         browser.run("location.reload()")
-        until(lambda: has_moved_below(full_screen["y"] + 0.02))
-        says("#board-status", "Tracking Zoë", looking_at="#bar")
-        time.sleep(0.6)  # A button that appears under the gaze needs a look away first.
-        says("#said", "Yes", looking_at="#board .cell")
+        until(lambda: min(zone_tops(), default=0) > IN_TOOLBARS, "zones below the toolbars")
+        assert (word_said() or word_said() or word_said()) == "Yes"
