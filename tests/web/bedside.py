@@ -73,10 +73,13 @@ class Bedside(ExitStack):
     def is_seen_to_stir(self):
         if self.state["present"] and self.state["blocked"] not in ("still_face", "asleep", "no_face"):
             return True
+        self.stir()
+        return False
+
+    def stir(self):
         for pose in ({"x": 0.54}, {"closed": True}, {}):
             self.actor.pose(**pose)
             time.sleep(0.15)
-        return False
 
     def tidy(self):
         """Leave the device as Anna had it, for the next test."""

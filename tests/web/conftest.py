@@ -43,6 +43,7 @@ def annas_device(tmp_path_factory, browser, annas_state):
 @pytest.fixture
 def anna(annas_device):
     """A device that Anna has calibrated, and is using. A file's tests share it, so keep her calibration."""
+    annas_device.stir()  # Or her minute without a move could run out in the middle of this test.
     annas_device.sit_down()
     yield annas_device
     annas_device.tidy()
