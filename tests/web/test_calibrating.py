@@ -137,15 +137,19 @@ def test_undo_names_whose_calibration_it_is_touches_only_that_and_can_be_redone(
     anna.ask("profile/select", profile="Ben")
     go_to(page, "Profile")
     cara = page.get_by_role("listitem").filter(has_text="Cara")
+    title = page.locator("#profiles-title")  # It takes the focus when the device has answered.
     expect(page.get_by_role("button", name="Undo")).to_have_text(["Undo Cara's last calibration"])
     button(page, "Undo Cara's last calibration").click()
+    expect(title).to_be_focused()
     expect(cara).to_contain_text("Not calibrated")
     assert anna.state["profile"] == "Ben" and error_of(anna, "Anna") is not None
     button(page, "Redo Cara's last calibration").press("Enter")
+    expect(title).to_be_focused()
     until(lambda: error_of(anna, "Cara") == error)
 
     page.once("dialog", lambda question: question.accept())
     button(page, "Delete Cara").press("Enter")
+    expect(title).to_be_focused()
     button(page, "Bring Cara back").press("Enter")
     expect(cara).to_contain_text("Calibrated")
     assert error_of(anna, "Cara") == error
