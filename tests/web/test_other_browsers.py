@@ -15,6 +15,14 @@ PLACE = """
     const toolbars = outerHeight - innerHeight;
     return width ? [(x + width / 2) / outerWidth, (toolbars + y + height / 2) / outerHeight] : null;
 """
+# The page's link passes an event on only if it came in time.
+NOTE_TIMELY_DWELL = """
+    const { dispatchEvent } = window.EventTarget.prototype;
+    window.EventTarget.prototype.dispatchEvent = function (event) {
+        window.timelyDwell ||= event.detail?.event_type === "dwell";
+        return dispatchEvent.call(this, event);
+    };
+"""
 
 
 @pytest.mark.timeout(400)
@@ -35,12 +43,12 @@ def test_aim_calibrate_and_select(kind, tmp_path):
             time.sleep(0.1)  # The device answers ten such requests a second.
             return [zone["y"] for zone in bedside.ask("zones/get")["zones"]]
 
-        def word_said():
+        def selects_in_time():
             """A busy machine can make a selection late. The page then drops it, and asks for a new look."""
             says("#board-status", "Tracking Zoë", looking_at="#bar")
             time.sleep(0.6)  # A button that appears under the gaze needs a look away first.
             says("#board-status", "Look away, then back", looking_at="#board .cell")
-            return browser.run("return document.getElementById('said').textContent")
+            return browser.run("return window.timelyDwell")
 
         bedside.sit_down()
         browser.go(bedside.url)
@@ -64,4 +72,6 @@ def test_aim_calibrate_and_select(kind, tmp_path):
         until(lambda: min(zone_tops(), default=1) < IN_TOOLBARS, "zones that fill the screen")
         browser.run("location.reload()")
         until(lambda: min(zone_tops(), default=0) > IN_TOOLBARS, "zones below the toolbars")
-        assert (word_said() or word_said() or word_said()) == "Yes"
+        browser.run(NOTE_TIMELY_DWELL)
+        assert any(selects_in_time() for _ in range(3))
+        assert browser.run("return document.getElementById('said').textContent") == "Yes"
